@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.20)
+project(giselle VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Proves AMDGPU instruction selection right, or shows the input that breaks it")
+
+option(GISELLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GISELLE_FUZZ "Instrument for coverage and build the libFuzzer targets (needs clang)" OFF)
+option(BUILD_TESTING "Build the unit tests" ON)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Werror)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# Assertions stay on in every configuration: a crash is better than a wrong verdict.
+if(GISELLE_SANITIZE)
+  add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined
+                      -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+elseif(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O2 -g1)
+endif()
+add_compile_options(-UNDEBUG)
+if(GISELLE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
+pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3>=4.8.12)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.66 gio-2.0)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+
+include(ci/cmake/targets.cmake)
+
+giselle_library(core/support Threads::Threads PkgConfig::GMP m)
+giselle_library(core/tablegen core_support)
+giselle_library(core/rules core_tablegen)
+giselle_library(core/table core_rules)
+giselle_library(core/mir core_support PkgConfig::YAML)
+giselle_library(core/select core_table core_mir)
+giselle_library(core/amdgpu core_select)
+giselle_library(verify/term core_support PkgConfig::GLIB PkgConfig::JANSSON)
+giselle_library(verify/semantics verify_term core_amdgpu)
+giselle_library(verify/solver verify_semantics PkgConfig::Z3)
+giselle_library(verify/refine verify_solver PkgConfig::SQLITE)
+giselle_library(fuzz verify_refine)
+
+giselle_embed(core_tablegen embedded_prelude core/tablegen/prelude)
+giselle_embed(core_amdgpu embedded_amdgpu core/amdgpu)
+giselle_embed(verify_semantics embedded_semantics verify/semantics)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(giselle ${cli_sources})
+target_link_libraries(giselle PRIVATE fuzz)
+set_property(SOURCE cli/main.c PROPERTY COMPILE_DEFINITIONS GISELLE_VERSION="${PROJECT_VERSION}")
+
+if(GISELLE_FUZZ)
+  giselle_fuzz_targets(fuzz/targets fuzz)
+endif()
+
+if(BUILD_TESTING)
+  enable_testing()
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  giselle_tests(core/tests core_amdgpu)
+  giselle_tests(verify/tests verify_refine)
+  giselle_tests(fuzz/tests fuzz)
+endif()

@@ -1,0 +1,280 @@
+// Machine IR: generic and selected functions, as llc reads and prints them.
+//
+// Opcodes, classes, banks, physical registers and subregisters are plain strings without their
+// sigil, so this module knows no target. A string must outlive the function that holds it: a
+// literal, a name from the loaded target, or one in the function's arena. Compare with
+// string_equal. Different functions share nothing mutable and may be used from different threads.
+#ifndef GISELLE_MIR_MIR_H
+#define GISELLE_MIR_MIR_H
+
+#include "core/support/diagnostics.h"
+#include "core/support/map.h"
+
+enum {
+  MIR_MAX_TYPE_BITS = 1 << 16,
+  MIR_MAX_REG_NUMBER = (1 << 24) - 1,
+  MIR_MAX_OPERANDS = 1 << 14,
+};
+
+// ---- Types ----
+
+typedef enum { MIR_TYPE_NONE, MIR_TYPE_SCALAR, MIR_TYPE_POINTER } MirTypeKind;
+
+// s32, p1, <2 x s16>. For a vector, `kind` and `bits` describe one element.
+typedef struct {
+  uint32_t bits;
+  uint32_t address_space;
+  uint16_t elements; // 0 unless a vector.
+  uint16_t kind;     // A MirTypeKind.
+} MirType;
+
+static inline MirType mir_scalar(uint32_t bits) {
+  return (MirType){.kind = MIR_TYPE_SCALAR, .bits = bits};
+}
+// Its width is that of AMDGPU's data layout.
+MirType mir_pointer(uint32_t address_space);
+static inline MirType mir_vector(uint32_t elements, MirType element) {
+  element.elements = (uint16_t)elements;
+  return element;
+}
+static inline MirType mir_element_type(MirType type) { return mir_vector(0, type); }
+static inline uint32_t mir_element_count(MirType type) { return type.elements ? type.elements : 1; }
+static inline uint32_t mir_type_bits(MirType type) { return type.bits * mir_element_count(type); }
+static inline bool mir_type_equal(MirType a, MirType b) {
+  return a.kind == b.kind && a.bits == b.bits && a.elements == b.elements &&
+         a.address_space == b.address_space;
+}
+
+// ---- Operands ----
+
+// An index into MirFunction.regs. It is the number that is printed, except in a function whose
+// numbers were out of order: as in llc, registers are numbered in order of first mention.
+typedef uint32_t MirReg;
+
+typedef enum {
+  MIR_VREG,      // %3, %name, %3.sub0: `reg`, `subreg`
+  MIR_PHYSREG,   // $vgpr0_vgpr1, $scc, $noreg: `name`
+  MIR_IMM,       // -64: `imm`
+  MIR_CIMM,      // i32 -64: `bits`, `imm` (the low 64 bits, sign-extended), `words`
+  MIR_FPIMM,     // float 1.0: `bits`, `imm` (the bit pattern), `name` (the text)
+  MIR_INTPRED,   // intpred(eq): `name`
+  MIR_FLOATPRED, // floatpred(olt): `name`
+  MIR_INTRINSIC, // intrinsic(@llvm.amdgcn.perm): `name`, from "llvm."
+  MIR_SUBREG,    // %subreg.sub0: `name`
+  MIR_BLOCK,     // %bb.1: `imm`
+  MIR_SHUFFLE,   // shufflemask(0, undef): `mask` of `bits` entries, -1 for undef
+  MIR_OTHER,     // Globals, stack slots, metadata and the rest: `name` is the text
+} MirOperandKind;
+
+enum {
+  MIR_DEF = 1 << 0,
+  MIR_IMPLICIT = 1 << 1,
+  MIR_DEAD = 1 << 2,
+  MIR_KILLED = 1 << 3,
+  MIR_UNDEF = 1 << 4,
+  MIR_EARLY_CLOBBER = 1 << 5,
+  MIR_RENAMABLE = 1 << 6,
+  MIR_INTERNAL = 1 << 7,
+  MIR_DEBUG_USE = 1 << 8,
+};
+
+typedef struct {
+  uint8_t kind;   // A MirOperandKind.
+  uint8_t tied;   // One more than the N of `(tied-def N)`, or 0.
+  uint16_t flags; // MIR_DEF and the rest, on registers.
+  union {
+    MirReg reg;
+    uint32_t bits;
+  };
+  int64_t imm;
+  union {
+    const char *name;
+    const char *subreg;    // Or NULL.
+    const uint64_t *words; // A MIR_CIMM wider than 64 bits, low word first; else NULL.
+    const int32_t *mask;
+  };
+} MirOperand;
+
+static inline MirOperand mir_use(MirReg reg) { return (MirOperand){.kind = MIR_VREG, .reg = reg}; }
+static inline MirOperand mir_def(MirReg reg) {
+  return (MirOperand){.kind = MIR_VREG, .flags = MIR_DEF, .reg = reg};
+}
+static inline MirOperand mir_physreg(const char *name, unsigned flags) {
+  return (MirOperand){.kind = MIR_PHYSREG, .flags = (uint16_t)flags, .name = name};
+}
+static inline MirOperand mir_imm(int64_t value) {
+  return (MirOperand){.kind = MIR_IMM, .imm = value};
+}
+static inline MirOperand mir_named(MirOperandKind kind, const char *name) {
+  return (MirOperand){.kind = (uint8_t)kind, .name = name};
+}
+// `value` is truncated or sign-extended to `bits`.
+MirOperand mir_cimm(uint32_t bits, int64_t value);
+// The 64 bits of a MIR_CIMM from bit 64 * `index`, with zeros above its width.
+uint64_t mir_cimm_word(const MirOperand *operand, uint32_t index);
+
+static inline bool mir_is_reg(const MirOperand *operand) { return operand->kind <= MIR_PHYSREG; }
+static inline bool mir_is_def(const MirOperand *operand) { return operand->flags & MIR_DEF; }
+
+// ---- Instructions ----
+
+// In the order in which llc prints them.
+#define MIR_INSTR_FLAGS(FLAG)                                                                      \
+  FLAG(FRAME_SETUP, "frame-setup")                                                                 \
+  FLAG(FRAME_DESTROY, "frame-destroy")                                                             \
+  FLAG(NNAN, "nnan")                                                                               \
+  FLAG(NINF, "ninf")                                                                               \
+  FLAG(NSZ, "nsz")                                                                                 \
+  FLAG(ARCP, "arcp")                                                                               \
+  FLAG(CONTRACT, "contract")                                                                       \
+  FLAG(AFN, "afn")                                                                                 \
+  FLAG(REASSOC, "reassoc")                                                                         \
+  FLAG(NUW, "nuw")                                                                                 \
+  FLAG(NSW, "nsw")                                                                                 \
+  FLAG(EXACT, "exact")                                                                             \
+  FLAG(NOFPEXCEPT, "nofpexcept")                                                                   \
+  FLAG(NOMERGE, "nomerge")                                                                         \
+  FLAG(UNPREDICTABLE, "unpredictable")                                                             \
+  FLAG(NOCONVERGENT, "noconvergent")                                                               \
+  FLAG(NNEG, "nneg")                                                                               \
+  FLAG(DISJOINT, "disjoint")                                                                       \
+  FLAG(NUSW, "nusw")                                                                               \
+  FLAG(SAMESIGN, "samesign")                                                                       \
+  FLAG(INBOUNDS, "inbounds")
+
+#define MIR_FLAG_INDEX(id, text) MIR_FLAG_INDEX_##id,
+enum { MIR_INSTR_FLAGS(MIR_FLAG_INDEX) MIR_FLAG_COUNT };
+#define MIR_FLAG_BIT(id, text) MIR_##id = 1 << MIR_FLAG_INDEX_##id,
+enum { MIR_INSTR_FLAGS(MIR_FLAG_BIT) }; // MIR_NUW, MIR_EXACT, ...
+
+// The spelling of the flag `1 << index`.
+const char *mir_flag_name(unsigned index);
+
+typedef struct MirBlock MirBlock;
+typedef struct MirInstr MirInstr;
+
+struct MirInstr {
+  MirInstr *previous, *next;
+  MirBlock *block; // NULL while not in a block.
+  const char *opcode;
+  MirOperand *operands; // Explicit defs, explicit uses, then implicit operands.
+  uint32_t operand_count;
+  uint32_t flags;
+  const char *memory;     // The text after `::`, or NULL.
+  const char *attributes; // Trailing `debug-location !1` and the like, or NULL.
+  SourceLoc loc;
+};
+
+// The leading operands that are explicit defs.
+uint32_t mir_def_count(const MirInstr *instr);
+uint32_t mir_explicit_count(const MirInstr *instr);
+static inline bool mir_is_generic(const MirInstr *instr) {
+  return instr->opcode[0] == 'G' && instr->opcode[1] == '_';
+}
+
+// ---- Functions ----
+
+struct MirBlock {
+  MirInstr *first, *last;
+  uint32_t number;
+  const char *label;      // What follows the number in the header: ".entry (align 4)", or NULL.
+  const char *successors; // The text after `successors:`, or NULL.
+  StringVec liveins;
+};
+
+typedef struct {
+  const char *name; // Of a named register, else NULL.
+  // At most one of the two is set. The banks are sgpr, vgpr, vcc and agpr.
+  const char *bank, *reg_class;
+  MirType type;
+  // Kept up to date by mir_insert, mir_remove and mir_set_operand.
+  MirInstr *def;           // The def inserted last, or NULL.
+  uint32_t def_count;      // 1 in SSA form.
+  uint32_t use_count;      // Operands that read it, in instructions other than DBG_*.
+  uint32_t written_number; // The N of %N in the text that was read; for messages.
+} MirRegInfo;
+
+// A top-level key of a function's document that has no field of its own, as YAML text.
+typedef struct {
+  const char *key, *text;
+} MirExtraKey;
+
+typedef struct {
+  Arena arena; // Holds everything below.
+  const char *name;
+  SourceLoc loc;
+  bool legalized, reg_bank_selected, selected, failed_isel, tracks_reg_liveness;
+  VEC(MirRegInfo) regs;
+  VEC(MirBlock *) blocks;
+  VEC(MirExtraKey) extra_keys;
+  // The scalars under machineFunctionInfo by path, such as "mode.ieee" -> "true".
+  Map machine_info;
+} MirFunction;
+
+// The body may remove `instr`, but not the one after it.
+#define MIR_EACH_INSTR(instr, block)                                                               \
+  for (MirInstr * (instr) = (block)->first, *instr##_next;                                         \
+       (instr) && (instr##_next = (instr)->next, true); (instr) = instr##_next)
+
+// Has no blocks yet. Copies `name`.
+MirFunction *mir_function_new(const char *name);
+// Owns its strings, so it outlives the original and its module. Its locations still point into the
+// original's file.
+MirFunction *mir_function_clone(const MirFunction *function);
+void mir_function_free(MirFunction *function);
+
+MirBlock *mir_add_block(MirFunction *function);
+MirReg mir_add_reg(MirFunction *function, MirType type, const char *bank, const char *reg_class);
+// The pointer lasts until the next mir_add_reg.
+static inline MirRegInfo *mir_reg(const MirFunction *function, MirReg reg) {
+  return &function->regs.items[reg];
+}
+
+// In no block yet. Copies `operands`, or leaves them zeroed if it is NULL.
+MirInstr *mir_instr_new(MirFunction *function, const char *opcode, const MirOperand *operands,
+                        uint32_t count);
+// Inserts before `before`, or at the end of the block if that is NULL.
+void mir_insert(MirFunction *function, MirBlock *block, MirInstr *before, MirInstr *instr);
+// The instruction stays readable and may be inserted again.
+void mir_remove(MirFunction *function, MirInstr *instr);
+void mir_set_operand(MirFunction *function, MirInstr *instr, uint32_t index, MirOperand operand);
+void mir_append_operand(MirFunction *function, MirInstr *instr, MirOperand operand);
+// Rewrites every use of `from`. Takes time in proportion to the function.
+void mir_replace_uses(MirFunction *function, MirReg from, MirReg to);
+uint32_t mir_instr_count(const MirFunction *function);
+
+// ---- Text ----
+
+typedef struct {
+  Arena arena;
+  const SourceFile *file;
+  const char *ir; // The embedded LLVM IR module, or NULL.
+  VEC(MirFunction *) functions;
+  Map by_name; // Name -> MirFunction *.
+} MirModule;
+
+// Both return NULL after a located error. They check syntax, that each register read has a def, and
+// the operands and types of generic instructions; other opcodes are taken as written.
+MirModule *mir_read_file(const char *path, Diagnostics *diagnostics);
+MirModule *mir_read_text(const char *path, const char *text, size_t length,
+                         Diagnostics *diagnostics);
+// Frees the functions too. Accepts NULL.
+void mir_module_free(MirModule *module);
+
+// Whether the generic instructions of a function built in memory have the operands and types that
+// their opcodes need. Reports the first that does not.
+bool mir_check_function(const MirFunction *function, Diagnostics *diagnostics);
+
+void mir_print_type(Text *out, MirType type);
+// `%3` or `%name`.
+void mir_print_reg(Text *out, const MirFunction *function, MirReg reg);
+// One line, with no indent and no newline.
+void mir_print_instr(Text *out, const MirFunction *function, const MirInstr *instr);
+// One YAML document, which llc 14 to 22 can read. As in llc, a def that nothing reads is printed
+// as it is flagged, and a register is listed under `registers:` only if the body cannot declare it.
+void mir_print_function(Text *out, const MirFunction *function);
+// The document that holds the embedded IR, if there is any.
+void mir_print_ir(Text *out, const MirModule *module);
+void mir_print_module(Text *out, const MirModule *module);
+
+#endif

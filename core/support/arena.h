@@ -1,0 +1,43 @@
+// Bump allocation. Everything in an arena is freed at once. Running out of memory aborts.
+#ifndef GISELLE_SUPPORT_ARENA_H
+#define GISELLE_SUPPORT_ARENA_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE(format_index, first_argument)                                                  \
+  __attribute__((format(printf, format_index, first_argument)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef struct ArenaChunk ArenaChunk;
+
+// A zeroed Arena is empty and ready for use.
+typedef struct {
+  char *next, *end;
+  ArenaChunk *chunks;
+  size_t reserved; // Bytes taken from malloc.
+} Arena;
+
+// Zeroed memory, aligned to 8 bytes.
+void *arena_alloc(Arena *arena, size_t size);
+#define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
+
+void *arena_copy(Arena *arena, const void *data, size_t size);
+char *arena_strdup(Arena *arena, const char *string);
+char *arena_strndup(Arena *arena, const char *string, size_t length);
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+// Drops every allocation but keeps the largest chunk for reuse.
+void arena_reset(Arena *arena);
+// Leaves the arena empty and usable.
+void arena_free(Arena *arena);
+
+// malloc's family, aborting when memory runs out.
+void *checked_calloc(size_t count, size_t size);
+void *checked_realloc(void *memory, size_t size);
+
+#endif

@@ -1,0 +1,106 @@
+#include "core/support/source.h"
+
+#include "core/support/diagnostics.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+static uint32_t drop_carriage_returns(char *text, size_t length) {
+  char *out = memchr(text, '\r', length);
+  if (!out)
+    return (uint32_t)length;
+  for (const char *in = out; in < text + length; in++)
+    if (in[0] != '\r' || in[1] != '\n')
+      *out++ = *in;
+  *out = '\0';
+  return (uint32_t)(out - text);
+}
+
+static void index_lines(Arena *arena, SourceFile *file) {
+  const char *end = file->text + file->length;
+  file->line_count = 1;
+  for (const char *c = file->text; (c = memchr(c, '\n', end - c)); c++)
+    file->line_count++;
+  uint32_t *starts = ARENA_ARRAY(arena, uint32_t, file->line_count);
+  file->line_starts = starts;
+  for (const char *c = file->text; (c = memchr(c, '\n', end - c));)
+    *++starts = (uint32_t)(++c - file->text);
+}
+
+static const SourceFile *refuse_size(const char *path, Diagnostics *diagnostics) {
+  diag_file_error(diagnostics, path, "the file is larger than the limit of %zu MiB",
+                  SOURCE_MAX_BYTES >> 20);
+  return NULL;
+}
+
+const SourceFile *source_from_bytes(Arena *arena, const char *path, const char *bytes,
+                                    size_t length, Diagnostics *diagnostics) {
+  if (length > SOURCE_MAX_BYTES)
+    return refuse_size(path, diagnostics);
+  size_t skipped = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+  char *text = arena_strndup(arena, length ? bytes + skipped : "", length - skipped);
+  SourceFile *file = ARENA_NEW(arena, SourceFile);
+  file->path = arena_strdup(arena, path);
+  file->text = text;
+  file->length = drop_carriage_returns(text, length - skipped);
+  index_lines(arena, file);
+  uint32_t first_nul = (uint32_t)strlen(text);
+  if (first_nul == file->length)
+    return file;
+  diag_error(diagnostics, (SourceLoc){file, first_nul},
+             "NUL byte: the file is binary or UTF-16, not UTF-8 text");
+  return NULL;
+}
+
+static const SourceFile *read_stream(Arena *arena, const char *path, FILE *stream,
+                                     Diagnostics *diagnostics) {
+  struct stat status;
+  if (fstat(fileno(stream), &status) == 0 && (uint64_t)status.st_size > SOURCE_MAX_BYTES)
+    return refuse_size(path, diagnostics);
+  Text bytes = {0};
+  char block[1 << 16];
+  for (size_t length; (length = fread(block, 1, sizeof block, stream)) > 0;) {
+    text_append_n(&bytes, block, length);
+    if (bytes.length > SOURCE_MAX_BYTES || memchr(block, '\0', length))
+      break;
+  }
+  const SourceFile *file = NULL;
+  if (ferror(stream))
+    diag_file_error(diagnostics, path, "cannot read the file: %s", strerror(errno));
+  else
+    file = source_from_bytes(arena, path, bytes.bytes, bytes.length, diagnostics);
+  text_free(&bytes);
+  return file;
+}
+
+const SourceFile *source_read(Arena *arena, const char *path, Diagnostics *diagnostics) {
+  if (string_equal(path, "-"))
+    return read_stream(arena, "<stdin>", stdin, diagnostics);
+  FILE *stream = fopen(path, "rbe");
+  if (!stream) {
+    diag_file_error(diagnostics, path, "cannot open the file: %s", strerror(errno));
+    return NULL;
+  }
+  const SourceFile *file = read_stream(arena, path, stream, diagnostics);
+  fclose(stream);
+  return file;
+}
+
+uint32_t source_line(SourceLoc loc) {
+  if (!loc.file)
+    return 0;
+  uint32_t low = 0, high = loc.file->line_count;
+  while (high - low > 1) {
+    uint32_t middle = low + (high - low) / 2;
+    if (loc.file->line_starts[middle] <= loc.offset)
+      low = middle;
+    else
+      high = middle;
+  }
+  return low + 1;
+}
+
+uint32_t source_column(SourceLoc loc) {
+  return loc.file ? loc.offset - loc.file->line_starts[source_line(loc) - 1] + 1 : 0;
+}

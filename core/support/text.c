@@ -1,0 +1,122 @@
+#include "core/support/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static inline char *reserve(Text *text, size_t extra) {
+  if (text->length + extra >= text->capacity) {
+    text->capacity = (text->length + extra) * 2 + 64;
+    text->bytes = checked_realloc(text->bytes, text->capacity);
+  }
+  return text->bytes + text->length;
+}
+
+void text_append_n(Text *text, const char *bytes, size_t length) {
+  char *end = reserve(text, length);
+  if (length)
+    memcpy(end, bytes, length);
+  end[length] = '\0';
+  text->length += length;
+}
+
+void text_append_char(Text *text, char c) { text_append_n(text, &c, 1); }
+
+// Printing MIR is mostly register numbers, and printf would dominate it.
+void text_append_int(Text *text, int64_t number) {
+  char digits[20];
+  size_t start = sizeof digits;
+  uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+  do
+    digits[--start] = (char)('0' + rest % 10);
+  while (rest /= 10);
+  if (number < 0)
+    digits[--start] = '-';
+  text_append_n(text, digits + start, sizeof digits - start);
+}
+
+void text_vprintf(Text *text, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  char *end = reserve(text, 0);
+  size_t room = text->capacity - text->length;
+  size_t length = (size_t)vsnprintf(end, room, format, arguments);
+  if (length >= room)
+    vsnprintf(reserve(text, length), length + 1, format, again);
+  va_end(again);
+  text->length += length;
+}
+
+void text_printf(Text *text, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  text_vprintf(text, format, arguments);
+  va_end(arguments);
+}
+
+void text_append_shell_word(Text *text, const char *word) {
+  static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                              "0123456789_-+=.,/:@%";
+  if (*word && !word[strspn(word, plain)]) {
+    text_append(text, word);
+    return;
+  }
+  text_append_char(text, '\'');
+  for (; *word; word++) {
+    if (*word == '\'')
+      text_append(text, "'\\''");
+    else
+      text_append_char(text, *word);
+  }
+  text_append_char(text, '\'');
+}
+
+void text_truncate(Text *text, size_t length) {
+  if (length < text->length)
+    text->bytes[text->length = length] = '\0';
+}
+
+char *text_finish(Text *text, Arena *arena) {
+  char *string = arena_strndup(arena, text->bytes, text->length);
+  text_free(text);
+  return string;
+}
+
+void text_free(Text *text) {
+  free(text->bytes);
+  *text = (Text){0};
+}
+
+bool string_ends_with(const char *string, const char *suffix) {
+  size_t length = strlen(string), suffix_length = strlen(suffix);
+  return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
+}
+
+enum { LONGEST_SUGGESTED_WORD = 64 };
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
+static size_t edit_distance(const char *a, const char *b, size_t b_length) {
+  size_t row[LONGEST_SUGGESTED_WORD + 1];
+  for (size_t j = 0; j <= b_length; j++)
+    row[j] = j;
+  for (; *a; a++) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b_length; j++) {
+      size_t above = row[j];
+      row[j] = smaller(smaller(above, row[j - 1]) + 1, diagonal + (*a != b[j - 1]));
+      diagonal = above;
+    }
+  }
+  return row[b_length];
+}
+
+void suggestion_offer(Suggestion *suggestion, const char *candidate) {
+  size_t length = strlen(suggestion->word);
+  if (length > LONGEST_SUGGESTED_WORD)
+    return;
+  size_t distance = edit_distance(candidate, suggestion->word, length);
+  if (distance <= 1 + length / 4 && (!suggestion->best || distance < suggestion->distance)) {
+    suggestion->best = candidate;
+    suggestion->distance = distance;
+  }
+}

@@ -1,0 +1,47 @@
+// A growing string on the heap, and small string helpers. A zeroed Text is empty.
+#ifndef GISELLE_SUPPORT_TEXT_H
+#define GISELLE_SUPPORT_TEXT_H
+
+#include "core/support/arena.h"
+
+#include <string.h>
+
+typedef struct {
+  char *bytes; // NUL-terminated once anything was added.
+  size_t length, capacity;
+} Text;
+
+void text_append_n(Text *text, const char *bytes, size_t length);
+static inline void text_append(Text *text, const char *string) {
+  text_append_n(text, string, strlen(string));
+}
+void text_append_char(Text *text, char c);
+void text_append_int(Text *text, int64_t number);
+void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vprintf(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+// One word of a POSIX shell command, quoted if it needs to be.
+void text_append_shell_word(Text *text, const char *word);
+
+static inline const char *text_string(const Text *text) { return text->bytes ? text->bytes : ""; }
+void text_truncate(Text *text, size_t length);
+// Moves the string into the arena and frees the Text.
+char *text_finish(Text *text, Arena *arena);
+void text_free(Text *text);
+
+static inline bool string_equal(const char *a, const char *b) {
+  return a == b || (a && b && strcmp(a, b) == 0);
+}
+static inline bool string_starts_with(const char *string, const char *prefix) {
+  return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+bool string_ends_with(const char *string, const char *suffix);
+
+// Finds the candidate that a mistyped word most likely meant. Set `word`, offer each candidate,
+// then read `best`, which stays NULL if none is near.
+typedef struct {
+  const char *word, *best;
+  size_t distance;
+} Suggestion;
+void suggestion_offer(Suggestion *suggestion, const char *candidate);
+
+#endif

@@ -1,0 +1,46 @@
+// The outcome of one proof: a function on one configuration, or a rule.
+#ifndef GISELLE_REFINE_VERDICT_H
+#define GISELLE_REFINE_VERDICT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+// From best to worst, so that the verdict of several instances is their maximum.
+typedef enum {
+  VERDICT_PROVED,
+  VERDICT_VACUOUS,
+  VERDICT_UNSELECTED,
+  VERDICT_UNSUPPORTED,
+  VERDICT_UNKNOWN,
+  VERDICT_REFUTED,
+  VERDICT_COUNT
+} Verdict;
+
+const char *verdict_name(Verdict verdict);
+bool verdict_from_name(const char *name, Verdict *verdict);
+
+// Start from RESULT_INIT, so that a result which nobody filled in never reads as proved.
+typedef struct {
+  Verdict verdict;
+  char *reason; // One line; NULL for a plain proof.
+  // For a refutation: an object whose "text" is what a person reads and whose "command", if there
+  // is one, shows it again. Its other keys are the prover's own.
+  json_t *counterexample;
+  json_t *extra;      // An object of further keys for the JSON line, such as "instances"; or NULL.
+  bool out_of_budget; // A limit of time, resources or memory decided the verdict.
+} Result;
+
+#define RESULT_INIT ((Result){.verdict = VERDICT_UNKNOWN})
+
+// Replaces the verdict and the reason.
+void result_set(Result *result, Verdict verdict, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+// Adds a key to `extra`, taking over `value`.
+void result_add(Result *result, const char *key, json_t *value);
+// Leaves RESULT_INIT.
+void result_free(Result *result);
+
+// A JSON string in which bytes that are not UTF-8 are replaced. json_string would return NULL.
+json_t *json_text(const char *text);
+
+#endif
