@@ -1,0 +1,69 @@
+// Function against function: does the target refine the source? See docs/proofs.md.
+#ifndef GISELLE_VERIFY_REFINE_REFINE_H
+#define GISELLE_VERIFY_REFINE_REFINE_H
+
+#include "core/mir/mir.h"
+#include "verify/refine/verdict.h"
+#include "verify/solver/prover.h"
+
+struct Subtarget;
+
+// The instructions and their semantics. Loaded once, immutable, and shared between threads.
+typedef struct Checker Checker;
+
+// NULL after reporting an error.
+Checker *checker_load(Diagnostics *diagnostics);
+void checker_free(Checker *checker);
+
+// One thread's working state. Keep it across functions: it reuses memory and remembers queries.
+typedef struct Refiner Refiner;
+
+// `options->seconds` bounds all the work on one function. The checker must outlive the refiner.
+Refiner *refiner_new(const Checker *checker, const ProverOptions *options);
+void refiner_free(Refiner *refiner);
+ProverStats refiner_stats(const Refiner *refiner);
+
+typedef struct {
+  // Either may be generic, partly selected or selected. A target whose `selected` is set must have
+  // no generic instruction, and one whose `failed_isel` is set is `unselected`.
+  const MirFunction *source, *target;
+  const struct Subtarget *subtarget;
+  // Only for the `giselle run` commands of a counterexample; each may be NULL.
+  const char *source_path;
+  const char *target_path;
+  const char *target_producer; // with no target_path: a shell command that prints the target
+  const char *cpu_options;     // "-mcpu=gfx1010 -mattr=+wavefrontsize64", quoted for the shell
+} RefineJob;
+
+// The caller frees the result with result_free. Ill-formed output is refuted with a reason that
+// starts with "ill-formed: ".
+Result refine_function(Refiner *refiner, const RefineJob *job);
+
+typedef enum {
+  COMPARE_SAME,       // on every input that was tried, which proves nothing
+  COMPARE_DIFFERENT,  // on some input, whatever the source chooses
+  COMPARE_ILL_FORMED, // the target
+  COMPARE_UNSUPPORTED,
+} Comparison;
+
+// Evaluates both functions on `samples` seeded edge and random inputs, with no solver. Unless it is
+// NULL, `reason` receives a line that explains any answer but COMPARE_SAME.
+Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned samples, uint64_t seed,
+                          Text *reason);
+
+typedef struct {
+  const MirFunction *function;
+  const struct Subtarget *subtarget;
+  // "$vgpr0=0x10" for all lanes, "$vgpr0=1,2,3" lane by lane, "$vgpr0[5]=7", "$sgpr0_sgpr1=-1",
+  // "$exec=3". Only lane 0 is active by default, and registers that are not given hold zero.
+  const char *const *assignments;
+  size_t assignment_count;
+} RunJob;
+
+typedef enum { RUN_DONE, RUN_BAD_INPUT, RUN_ILL_FORMED, RUN_UNSUPPORTED } RunStatus;
+
+// Executes one function. `listing` receives the program with each register's value beside it and
+// then what is observed, or the reason for any other status than RUN_DONE.
+RunStatus refine_run(Refiner *refiner, const RunJob *job, Text *listing);
+
+#endif
