@@ -1,1 +1,69 @@
-int main(void) { return 2; }
+#include "cli/options.h"
+#include "core/support/text.h"
+
+#include <stdio.h>
+
+// clang-format off
+#define COMMANDS(COMMAND) \
+  /* check */ \
+  /* verify */ \
+  /* select */ \
+  /* emit */ \
+  /* run */ \
+  /* generate */ \
+  /* fuzz */ \
+  /* reduce */ \
+  /* report */
+// clang-format on
+
+#define DECLARE_COMMAND(name) extern const Command name##_command;
+COMMANDS(DECLARE_COMMAND)
+#define POINT_AT_COMMAND(name) &name##_command,
+static const Command *const commands[] = {COMMANDS(POINT_AT_COMMAND) NULL};
+
+static void print_help(FILE *stream) {
+  fputs("Giselle proves AMDGPU instruction selection right, or shows the input that breaks it.\n"
+        "\nUsage:\n  giselle COMMAND [ARGUMENT...]\n  giselle COMMAND --help\n  giselle --version\n"
+        "\nCommands:\n",
+        stream);
+  for (const Command *const *command = commands; *command; command++)
+    fprintf(stream, "  %-10s%s\n", (*command)->name, (*command)->summary);
+  fputs("\nExit status:\n  0 everything proved, 1 something refuted, 2 bad usage or input,\n"
+        "  3 nothing refuted but something not proved.\n",
+        stream);
+}
+
+static bool is_option(const char *argument, const char *name) {
+  return argument[0] == '-' && string_equal(argument + (argument[1] == '-' ? 2 : 1), name);
+}
+
+static int dispatch(int argc, char **argv) {
+  if (argc < 2) {
+    print_help(stderr);
+    return STATUS_BAD_INPUT;
+  }
+  if (is_option(argv[1], "help") || is_option(argv[1], "h") || string_equal(argv[1], "help")) {
+    print_help(stdout);
+    return STATUS_OK;
+  }
+  if (is_option(argv[1], "version")) {
+    printf("giselle %s\n", GISELLE_VERSION);
+    return STATUS_OK;
+  }
+  Suggestion suggestion = {.word = argv[1]};
+  for (const Command *const *command = commands; *command; command++) {
+    if (string_equal(argv[1], (*command)->name))
+      return (*command)->run(argc - 1, argv + 1);
+    suggestion_offer(&suggestion, (*command)->name);
+  }
+  if (suggestion.best)
+    return usage_error("unknown command '%s'; did you mean '%s'?", argv[1], suggestion.best);
+  return usage_error("unknown command '%s'; see 'giselle --help'", argv[1]);
+}
+
+int main(int argc, char **argv) {
+  int status = dispatch(argc, argv);
+  if ((fflush(stdout) != 0 || ferror(stdout)) && status != STATUS_BAD_INPUT)
+    return usage_error("cannot write to standard output");
+  return status;
+}

@@ -1,0 +1,49 @@
+// Runs a real llc on batches of functions, and pins a crash or a hang on the function that caused
+// it. Thread-safe.
+#ifndef GISELLE_CLI_LLC_H
+#define GISELLE_CLI_LLC_H
+
+#include "core/mir/mir.h"
+
+typedef struct {
+  const char *program;
+  const char *triple;      // NULL is amdgcn.
+  const char *cpu, *mattr; // Either may be NULL.
+  const char *passes;      // "legalizer,regbankselect"
+  StringVec extra_arguments;
+  bool verify_machine_code; // -verify-machineinstrs
+  double timeout;           // Seconds that one function may take.
+} Llc;
+
+typedef enum {
+  LLC_COMPILED,
+  LLC_DECLINED, // "cannot select", "unable to legalize" and the like.
+  LLC_REJECTED, // llc finds fault with the input itself.
+  LLC_VERIFIER_ERROR,
+  LLC_CRASHED,
+  LLC_HUNG,
+} LlcStatus;
+
+typedef struct {
+  LlcStatus status;
+  const MirFunction *function; // If LLC_COMPILED.
+  const char *message;         // Otherwise: the cause, in one line.
+  const char *log;             // For a crash or a verifier error: llc's standard error.
+} LlcOutcome;
+
+typedef struct {
+  LlcOutcome *outcomes; // One per function, in order.
+  Arena arena;
+  VEC(MirModule *) modules;
+} LlcBatch;
+
+// Whether the program can be run and knows the CPU and the passes. If not, reports why.
+bool llc_probe(const Llc *llc, Diagnostics *diagnostics);
+// The functions have different names. `ir` is their module's embedded IR, or NULL.
+LlcBatch llc_compile(const Llc *llc, const char *ir, const MirFunction *const *functions,
+                     size_t count);
+void llc_batch_free(LlcBatch *batch);
+// The command that runs llc so on `path`, quoted for a shell.
+void llc_print_command(Text *out, const Llc *llc, const char *path);
+
+#endif
