@@ -1,0 +1,16 @@
+// The built-in target: GCN and RDNA, GFX6 to GFX12.
+#ifndef AMDGPU_TD
+#define AMDGPU_TD
+
+include "llvm/Target/Target.td"
+
+def AMDGPUInstrInfo : InstrInfo;
+def AMDGPU : Target {
+  let InstructionSet = AMDGPUInstrInfo;
+}
+
+include "Predicates.td"
+include "Registers.td"
+include "Operands.td"
+
+#endif // AMDGPU_TD
