@@ -23,8 +23,8 @@ typedef struct GenericOpcode GenericOpcode;
 
 typedef struct {
   TermGraph *graph;
-  struct Arena *arena; // receives the elements of the results
-  unsigned flags;      // GenericFlag
+  Arena *arena;   // receives the elements of the results
+  unsigned flags; // GenericFlag
   // The operands that are read, in order, without the predicate. Immediates are constant scalars:
   // that of G_CONSTANT or G_FCONSTANT at least as wide as the result, the others of any width.
   // A shuffle mask is one operand of 32-bit constant elements, with -1 for undef.

@@ -2,9 +2,8 @@
 #ifndef GISELLE_VERIFY_SEMANTICS_VALUE_H
 #define GISELLE_VERIFY_SEMANTICS_VALUE_H
 
+#include "core/support/arena.h"
 #include "verify/term/term.h"
-
-struct Arena;
 
 typedef struct {
   const Term *bits;
@@ -23,9 +22,9 @@ typedef struct {
 } Shape;
 
 // A scalar. `poison` may be NULL for never.
-Value value_scalar(struct Arena *arena, TermGraph *graph, const Term *bits, const Term *poison);
+Value value_scalar(Arena *arena, TermGraph *graph, const Term *bits, const Term *poison);
 // Cuts `bits` into `count` elements that share `poison`, which may be NULL for never.
-Value value_split(struct Arena *arena, TermGraph *graph, const Term *bits, const Term *poison,
+Value value_split(Arena *arena, TermGraph *graph, const Term *bits, const Term *poison,
                   unsigned count);
 Shape value_shape(Value value);
 unsigned value_width(Value value);
@@ -35,11 +34,11 @@ const Term *value_poison(TermGraph *graph, Value value);
 // The bits from `low` up as one element, which is poison if any element that it touches is.
 Element value_field(TermGraph *graph, Value value, unsigned low, unsigned width);
 // The bits from `low` up in another shape. With `low` 0 and equal sizes, this is a bitcast.
-Value value_extract(struct Arena *arena, TermGraph *graph, Value value, unsigned low, Shape shape);
+Value value_extract(Arena *arena, TermGraph *graph, Value value, unsigned low, Shape shape);
 // `value` with the bits from `low` up replaced by `part`, in the shape of `value`.
-Value value_insert(struct Arena *arena, TermGraph *graph, Value value, unsigned low, Value part);
+Value value_insert(Arena *arena, TermGraph *graph, Value value, unsigned low, Value part);
 // The parts side by side, the first lowest. Each bit keeps the poison that it had.
-Value value_join(struct Arena *arena, TermGraph *graph, const Value *parts, size_t count);
+Value value_join(Arena *arena, TermGraph *graph, const Value *parts, size_t count);
 // Whether `target` may stand for `source`, which has the same shape: each element of `source` is
 // poison, or else that of `target` is equal to it and not poison.
 const Term *value_refines(TermGraph *graph, Value source, Value target);
