@@ -64,13 +64,15 @@ typedef struct CxxEnvironment {
   // what `Imm`, `N->getSExtValue()`, `N->getZExtValue()` and their like read.
   const CxxValue *constant;
   unsigned constant_bits;
+  bool constant_is_apint; // `Imm` is an APInt: only its methods can be read.
 } CxxEnvironment;
 
 typedef struct CxxResult {
   CxxValue value;
   // A bool: the code shifts too far or divides by zero, so C++ gives it no value.
   CxxValue undefined;
-  // From `getTargetConstant(x, SDLoc(N), MVT::i16)`: 16. 0 if the code names no such type.
+  // From `getTargetConstant(x, SDLoc(N), MVT::i16)`: 16, and `value` is sign-extended from that
+  // width, unless it is 1. 0 if the code names no such type.
   unsigned result_bits;
   const char
       *unknown_name; // On failure, what could not be evaluated. It lives as long as the code.
@@ -81,6 +83,10 @@ const CxxCode *cxx_parse(Arena *arena, const char *text, const char **error);
 
 // False if a name is unknown on a path that the known values do not rule out.
 bool cxx_evaluate(const CxxCode *code, const CxxEnvironment *environment, CxxResult *result);
+
+// The same for a test: the value is converted to bool.
+bool cxx_evaluate_condition(const CxxCode *code, const CxxEnvironment *environment,
+                            CxxResult *result);
 
 static inline CxxValue cxx_bool(bool value) { return (CxxValue){{1, false}, value, NULL}; }
 static inline CxxValue cxx_int(int value) {
