@@ -131,12 +131,11 @@ CxxValue cxx_binary(CxxMachine *machine, const char *op, CxxValue a, CxxValue b)
     const char *spelling;
     CxxOp op;
     bool swapped, negated;
-  } forms[] = {{"+", CXX_ADD, 0, 0}, {"-", CXX_SUB, 0, 0},  {"*", CXX_MUL, 0, 0},
-               {"/", CXX_DIV, 0, 0}, {"%", CXX_REM, 0, 0},  {"&", CXX_AND, 0, 0},
-               {"|", CXX_OR, 0, 0},  {"^", CXX_XOR, 0, 0},  {"==", CXX_EQ, 0, 0},
-               {"!=", CXX_EQ, 0, 1}, {"<", CXX_LT, 0, 0},   {">", CXX_LT, 1, 0},
-               {"<=", CXX_LT, 1, 1}, {">=", CXX_LT, 0, 1},  {"<<", CXX_SHL, 0, 0},
-               {">>", CXX_SHR, 0, 0}};
+  } forms[] = {
+      {"+", CXX_ADD, 0, 0}, {"-", CXX_SUB, 0, 0}, {"*", CXX_MUL, 0, 0},  {"/", CXX_DIV, 0, 0},
+      {"%", CXX_REM, 0, 0}, {"&", CXX_AND, 0, 0}, {"|", CXX_OR, 0, 0},   {"^", CXX_XOR, 0, 0},
+      {"==", CXX_EQ, 0, 0}, {"!=", CXX_EQ, 0, 1}, {"<", CXX_LT, 0, 0},   {">", CXX_LT, 1, 0},
+      {"<=", CXX_LT, 1, 1}, {">=", CXX_LT, 0, 1}, {"<<", CXX_SHL, 0, 0}, {">>", CXX_SHR, 0, 0}};
   size_t i = 0;
   while (i + 1 < sizeof forms / sizeof *forms && strcmp(forms[i].spelling, op) != 0)
     i++;

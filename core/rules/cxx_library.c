@@ -27,7 +27,8 @@ static CxxValue count_bits(CxxMachine *machine, CxxOp op, CxxValue x) {
 // ---- Functions of one argument, which has been converted to the parameter's type
 
 static CxxValue is_power_of_2(CxxMachine *machine, CxxValue x) {
-  return both(machine, x, cxx_unary(machine, "!", cxx_binary(machine, "&", x, minus_one(machine, x))));
+  return both(machine, x,
+              cxx_unary(machine, "!", cxx_binary(machine, "&", x, minus_one(machine, x))));
 }
 
 static CxxValue is_mask(CxxMachine *machine, CxxValue x) {
@@ -45,8 +46,12 @@ static CxxValue inverted(CxxMachine *machine, CxxValue x) {
 }
 
 static CxxValue popcount(CxxMachine *m, CxxValue x) { return count_bits(m, CXX_POPCOUNT, x); }
-static CxxValue high_zeros(CxxMachine *m, CxxValue x) { return count_bits(m, CXX_LEADING_ZEROS, x); }
-static CxxValue low_zeros(CxxMachine *m, CxxValue x) { return count_bits(m, CXX_TRAILING_ZEROS, x); }
+static CxxValue high_zeros(CxxMachine *m, CxxValue x) {
+  return count_bits(m, CXX_LEADING_ZEROS, x);
+}
+static CxxValue low_zeros(CxxMachine *m, CxxValue x) {
+  return count_bits(m, CXX_TRAILING_ZEROS, x);
+}
 static CxxValue high_ones(CxxMachine *m, CxxValue x) { return high_zeros(m, inverted(m, x)); }
 static CxxValue low_ones(CxxMachine *m, CxxValue x) { return low_zeros(m, inverted(m, x)); }
 static CxxValue low_half(CxxMachine *m, CxxValue x) { return cxx_convert(m, x, u32); }
@@ -96,9 +101,11 @@ static bool call_with_width(CxxMachine *machine, const char *name, uint64_t widt
   if (width == 0 || width > 64)
     return false;
   if (is(name, "isUInt") || is(name, "isUIntN"))
-    *result = cxx_binary(machine, "==", zero_extend(machine, x, width), cxx_convert(machine, x, u64));
+    *result =
+        cxx_binary(machine, "==", zero_extend(machine, x, width), cxx_convert(machine, x, u64));
   else if (is(name, "isInt") || is(name, "isIntN"))
-    *result = cxx_binary(machine, "==", cxx_sign_extend(machine, x, width), cxx_convert(machine, x, s64));
+    *result =
+        cxx_binary(machine, "==", cxx_sign_extend(machine, x, width), cxx_convert(machine, x, s64));
   else if (is(name, "SignExtend64"))
     *result = cxx_sign_extend(machine, x, width);
   else if (is(name, "SignExtend32"))
@@ -138,7 +145,8 @@ static bool call_binary(CxxMachine *machine, const CxxNode *call, CxxValue a, Cx
       a = cxx_convert(machine, a, call->type);
       b = cxx_convert(machine, b, call->type);
     }
-    *result = cxx_select(machine, cxx_binary(machine, is(name, "std::min") ? "<" : ">", a, b), a, b);
+    *result =
+        cxx_select(machine, cxx_binary(machine, is(name, "std::min") ? "<" : ">", a, b), a, b);
     return true;
   }
   if (is(name, "isIntN") || is(name, "isUIntN"))

@@ -48,9 +48,9 @@ static const char *skip_blanks(const char *p) {
 }
 
 static size_t token_length(const char *p) {
-  static const char *const compounds[] = {"<<=", ">>=", "->", "<<", ">>", "<=", ">=", "==",
-                                          "!=",  "&&",  "||", "+=", "-=", "*=", "/=", "%=",
-                                          "&=",  "|=",  "^=", "++", "--", "::"};
+  static const char *const compounds[] = {
+      "<<=", ">>=", "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
+      "+=",  "-=",  "*=", "/=", "%=", "&=", "|=", "^=", "++", "--", "::"};
   size_t length = 0;
   if (isdigit((unsigned char)*p)) {
     while (is_word_char(p[length]) || p[length] == '.' || p[length] == '\'')
