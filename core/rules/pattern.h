@@ -49,7 +49,7 @@ typedef struct PatternNode {
   size_t argument_name_count;
   const TdRecord *transform;   // In a source, the SDNodeXForm of the fragment here, or NULL.
   const TdRecord *gisel_flags; // The GISelFlags record of the fragment here, or NULL.
-  // In the source of an instruction's own pattern: result i is the def result_order[i]. Else NULL.
+  // On the root of an instruction's own result: def i is the source's result result_order[i].
   const unsigned *result_order;
 } PatternNode;
 
@@ -85,8 +85,8 @@ void pattern_reader_free(PatternReader *reader);
 // True for a Pattern record, and for an Instruction whose own Pattern is not empty or null_frag.
 bool pattern_is_defined_by(const TdRecord *record);
 
-// All forms of one record's pattern; none if it uses null_frag or no alternative can be typed in
-// a way that LLVM accepts silently. On failure *error says why, and the reader stays usable.
+// All forms of one record's pattern; none if it uses null_frag or has a constant where
+// canonical code never has one. On failure *error says why, and the reader stays usable.
 bool pattern_read(PatternReader *reader, const TdRecord *record, PatternList *patterns,
                   const char **error);
 

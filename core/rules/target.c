@@ -1,7 +1,15 @@
 // Loading a target; its value types and modes.
 #include "core/rules/target_internal.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+
+const char *target_lower_case(Arena *arena, const char *name) {
+  char *lower = arena_strdup(arena, name);
+  for (char *p = lower; *p; p++)
+    *p = (char)tolower((unsigned char)*p);
+  return lower;
+}
 
 TdRecordList target_defs_by_id(Arena *arena, const TdRecords *records, const char *class_name) {
   TdRecordList list = td_derived(records, class_name);

@@ -36,7 +36,7 @@ typedef struct HwMode {
 
 typedef struct SubRegIndex {
   const TdRecord *record;
-  const char *name;
+  const char *name, *mir_name;
   unsigned index; // From 0. LLVM's enumerator is index + 1.
   int bits, offset;
 } SubRegIndex;
@@ -49,6 +49,7 @@ typedef struct SubRegister {
 typedef struct TargetRegister {
   const TdRecord *record; // For a tuple, the RegisterTuples record that made it.
   const char *name;       // "VGPR0", "VGPR0_VGPR1".
+  const char *mir_name;   // The same in lower case.
   const char *asm_name, *name_space;
   unsigned index;
   const SubRegister *subs; // Direct ones first, then theirs where a composed index names them.
@@ -57,7 +58,7 @@ typedef struct TargetRegister {
 
 struct RegClass {
   const TdRecord *record; // NULL for an inferred class.
-  const char *name, *name_space;
+  const char *name, *mir_name, *name_space;
   unsigned index; // LLVM's order: a class precedes its subclasses.
   unsigned bits;  // The size of a register in the default mode.
   unsigned spill_bits, spill_alignment;
@@ -136,6 +137,7 @@ const TdRecord *target_select_by_mode(const TargetDesc *target, const TdRecord *
 size_t target_register_count(const TargetDesc *target);
 const TargetRegister *target_register_at(const TargetDesc *target, size_t index);
 const TargetRegister *target_find_register(const TargetDesc *target, const char *name);
+const TargetRegister *target_find_mir_register(const TargetDesc *target, const char *mir_name);
 const TargetRegister *target_subregister(const TargetRegister *reg, const SubRegIndex *index);
 
 size_t target_subreg_index_count(const TargetDesc *target);
@@ -145,6 +147,7 @@ const SubRegIndex *target_find_subreg_index(const TargetDesc *target, const char
 size_t target_class_count(const TargetDesc *target);
 const RegClass *target_class_at(const TargetDesc *target, size_t index);
 const RegClass *target_find_class(const TargetDesc *target, const char *name);
+const RegClass *target_find_mir_class(const TargetDesc *target, const char *mir_name);
 // The class that a RegisterClass, RegisterOperand or RegClassByHwMode record names in a mode.
 const RegClass *target_class_of(const TargetDesc *target, const TdRecord *record, unsigned mode);
 bool target_class_contains(const RegClass *reg_class, const TargetRegister *reg);

@@ -16,6 +16,8 @@ static void add_class(TargetDesc *target, const RegClass *reg_class) {
   RegClass *copy = arena_copy(&target->arena, reg_class, sizeof *reg_class);
   VEC_PUSH(&target->arena, &target->classes, copy);
   map_put(&target->arena, &target->classes_by_name, copy->name, copy);
+  copy->mir_name = target_lower_case(&target->arena, copy->name);
+  map_put(&target->arena, &target->classes_by_mir_name, copy->mir_name, copy);
 }
 
 static bool load_class(TargetDesc *target, const TdRecord *record, Diagnostics *diagnostics) {
@@ -146,6 +148,10 @@ const RegClass *target_class_at(const TargetDesc *target, size_t index) {
 
 const RegClass *target_find_class(const TargetDesc *target, const char *name) {
   return map_get(&target->classes_by_name, name);
+}
+
+const RegClass *target_find_mir_class(const TargetDesc *target, const char *mir_name) {
+  return map_get(&target->classes_by_mir_name, mir_name);
 }
 
 const RegClass *target_class_of(const TargetDesc *target, const TdRecord *record, unsigned mode) {

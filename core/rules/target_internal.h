@@ -18,7 +18,7 @@ struct TargetDesc {
   VEC(RegClass *) classes;
   VEC(TargetInstr) instrs;
   Map types_by_name, types_by_llvm_name, subreg_indices_by_name, registers_by_name;
-  Map classes_by_name, instrs_by_name;
+  Map classes_by_name, classes_by_mir_name, registers_by_mir_name, instrs_by_name;
   Map tuples;               // RegisterTuples record -> RegisterVec.
   Map register_sets;        // RegisterClass record -> RegisterVec, once it has been expanded.
   size_t register_words;    // The length of a set of registers.
@@ -35,6 +35,7 @@ static inline void bitset_add(uint64_t *set, size_t index) {
 
 // The defs of a class in order of definition. The array is in `arena`.
 TdRecordList target_defs_by_id(Arena *arena, const TdRecords *records, const char *class_name);
+const char *target_lower_case(Arena *arena, const char *name);
 // The defs in a list field.
 const TdRecord *const *target_def_list(Arena *arena, const TdRecord *record, const char *field,
                                        size_t *count);

@@ -23,7 +23,9 @@ static void load_indices(TargetDesc *target) {
   for (size_t i = 0; i < list.count; i++) {
     const TdRecord *record = list.items[i];
     VEC_PUSH(&target->arena, &target->subreg_indices,
-             (SubRegIndex){record, td_name(record), (unsigned)i, (int)td_get_int(record, "Size", 0),
+             (SubRegIndex){record, td_name(record),
+                           target_lower_case(&target->arena, td_name(record)), (unsigned)i,
+                           (int)td_get_int(record, "Size", 0),
                            (int)td_get_int(record, "Offset", 0)});
   }
   VEC_EACH (index, &target->subreg_indices)
@@ -35,6 +37,8 @@ TargetRegister *target_add_register(TargetDesc *target, const TdRecord *record, 
   *reg = (TargetRegister){.record = record, .name = name, .index = target->registers.count};
   VEC_PUSH(&target->arena, &target->registers, reg);
   map_put(&target->arena, &target->registers_by_name, name, reg);
+  reg->mir_name = target_lower_case(&target->arena, name);
+  map_put(&target->arena, &target->registers_by_mir_name, reg->mir_name, reg);
   return reg;
 }
 
@@ -190,6 +194,10 @@ const TargetRegister *target_register_at(const TargetDesc *target, size_t index)
 
 const TargetRegister *target_find_register(const TargetDesc *target, const char *name) {
   return map_get(&target->registers_by_name, name);
+}
+
+const TargetRegister *target_find_mir_register(const TargetDesc *target, const char *mir_name) {
+  return map_get(&target->registers_by_mir_name, mir_name);
 }
 
 const TargetRegister *target_subregister(const TargetRegister *reg, const SubRegIndex *index) {
