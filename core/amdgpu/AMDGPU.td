@@ -12,5 +12,6 @@ def AMDGPU : Target {
 include "Predicates.td"
 include "Registers.td"
 include "Operands.td"
+include "Instructions.td"
 
 #endif // AMDGPU_TD

@@ -1,0 +1,46 @@
+// The language in which opcodes are given a meaning. See docs/semantics.md.
+//
+// Operators are recognised by name. `zext`, `sext` and `trunc` are missing here because every
+// target already has records of those names.
+#ifndef GISELLE_SEMANTICS_TD
+#define GISELLE_SEMANTICS_TD
+
+class SemanticsOperator;
+
+foreach name = [
+  // Statements.
+  "bind", "require", "poison_if",
+  // Bit vectors.
+  "bv", "bit", "bvslice", "concat", "ite", "usat", "ssat", "width_of",
+  "bvnot", "bvneg", "bvabs", "bvpopcount", "bvclz", "bvctz", "bvreverse",
+  "bvand", "bvor", "bvxor", "bvadd", "bvsub", "bvmul", "bvumulh", "bvsmulh",
+  "bvudiv", "bvurem", "bvsdiv", "bvsrem", "bvshl", "bvlshr", "bvashr",
+  "bvumin", "bvumax", "bvsmin", "bvsmax",
+  "bveq", "bvne", "bvult", "bvule", "bvugt", "bvuge", "bvslt", "bvsle", "bvsgt", "bvsge",
+  "bvuaddo", "bvsaddo", "bvusubo", "bvssubo",
+  // What is left open.
+  "unspecified", "disputed", "given",
+  // The subtarget and the wave.
+  "since", "wave_size", "lane_number", "exec_mask", "read_lane", "first_lane",
+  // The operator of `Ins` and `Outs`.
+  "ports"] in
+  def name : SemanticsOperator;
+
+// In `Ins` and `Outs` a number is a value of that many bits, and 0 one as wide as its operand.
+class SemanticsPort<string kind, int width> {
+  string Kind = kind;
+  int Bits = width;
+}
+def LaneBit : SemanticsPort<"lane-bit", 1>;
+class Uniform<int width> : SemanticsPort<"scalar", width>;
+
+class Semantics<string opcode, list<dag> body> {
+  int Version = 1;
+  string Opcode = opcode;
+  list<dag> Body = body;
+  dag Outs = (ports);
+  dag Ins = (ports);
+  int SourceBits = 0; // the width of inputs that `Ins` does not list
+}
+
+#endif
