@@ -47,8 +47,7 @@ static inline bool mir_type_equal(MirType a, MirType b) {
 
 // ---- Operands ----
 
-// An index into MirFunction.regs. It is the number that is printed, except in a function whose
-// numbers were out of order: as in llc, registers are numbered in order of first mention.
+// An index into MirFunction.regs. As in llc, registers are indexed in order of first mention.
 typedef uint32_t MirReg;
 
 typedef enum {
@@ -147,6 +146,9 @@ enum { MIR_INSTR_FLAGS(MIR_FLAG_INDEX) MIR_FLAG_COUNT };
 #define MIR_FLAG_BIT(id, text) MIR_##id = 1 << MIR_FLAG_INDEX_##id,
 enum { MIR_INSTR_FLAGS(MIR_FLAG_BIT) }; // MIR_NUW, MIR_EXACT, ...
 
+// An instruction that is followed by `{`, and one that is followed by `}`.
+enum { MIR_OPENS_BUNDLE = 1 << MIR_FLAG_COUNT, MIR_CLOSES_BUNDLE = 2 << MIR_FLAG_COUNT };
+
 // The spelling of the flag `1 << index`.
 const char *mir_flag_name(unsigned index);
 
@@ -191,7 +193,7 @@ typedef struct {
   MirInstr *def;           // The def inserted last, or NULL.
   uint32_t def_count;      // 1 in SSA form.
   uint32_t use_count;      // Operands that read it, in instructions other than DBG_*.
-  uint32_t written_number; // The N of %N in the text that was read; for messages.
+  uint32_t written_number; // The N that is printed in %N: as read, until mir_renumber.
 } MirRegInfo;
 
 // A top-level key of a function's document that has no field of its own, as YAML text.
@@ -199,13 +201,22 @@ typedef struct {
   const char *key, *text;
 } MirExtraKey;
 
+// An entry of the function's own `liveins:` list.
+typedef struct {
+  const char *physreg;
+  bool has_vreg;
+  MirReg vreg;
+} MirLiveIn;
+
 typedef struct {
   Arena arena; // Holds everything below.
   const char *name;
   SourceLoc loc;
   bool legalized, reg_bank_selected, selected, failed_isel, tracks_reg_liveness;
   VEC(MirRegInfo) regs;
+  uint32_t next_number; // Above every written_number.
   VEC(MirBlock *) blocks;
+  VEC(MirLiveIn) liveins;
   VEC(MirExtraKey) extra_keys;
   // The scalars under machineFunctionInfo by path, such as "mode.ieee" -> "true".
   Map machine_info;
@@ -225,6 +236,8 @@ void mir_function_free(MirFunction *function);
 
 MirBlock *mir_add_block(MirFunction *function);
 MirReg mir_add_reg(MirFunction *function, MirType type, const char *bank, const char *reg_class);
+// Numbers each register by its index, as llc does when it reads a function.
+void mir_renumber(MirFunction *function);
 // The pointer lasts until the next mir_add_reg.
 static inline MirRegInfo *mir_reg(const MirFunction *function, MirReg reg) {
   return &function->regs.items[reg];
@@ -258,6 +271,9 @@ typedef struct {
 MirModule *mir_read_file(const char *path, Diagnostics *diagnostics);
 MirModule *mir_read_text(const char *path, const char *text, size_t length,
                          Diagnostics *diagnostics);
+// Checks syntax alone, for a compiler's output that is to be judged function by function.
+MirModule *mir_parse_text(const char *path, const char *text, size_t length,
+                          Diagnostics *diagnostics);
 // Frees the functions too. Accepts NULL.
 void mir_module_free(MirModule *module);
 
@@ -270,8 +286,7 @@ void mir_print_type(Text *out, MirType type);
 void mir_print_reg(Text *out, const MirFunction *function, MirReg reg);
 // One line, with no indent and no newline.
 void mir_print_instr(Text *out, const MirFunction *function, const MirInstr *instr);
-// One YAML document, which llc 14 to 22 can read. As in llc, a def that nothing reads is printed
-// as it is flagged, and a register is listed under `registers:` only if the body cannot declare it.
+// One YAML document. If the function was built in memory, llc 14 to 22 can all read it.
 void mir_print_function(Text *out, const MirFunction *function);
 // The document that holds the embedded IR, if there is any.
 void mir_print_ir(Text *out, const MirModule *module);

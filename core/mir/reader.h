@@ -1,0 +1,66 @@
+// What the parts of the MIR reader share. Not for use outside core/mir.
+#ifndef GISELLE_MIR_READER_H
+#define GISELLE_MIR_READER_H
+
+#include "core/mir/mir.h"
+
+// Reads one function's text in place, so that every location is exact.
+typedef struct {
+  MirModule *module;
+  Diagnostics *diagnostics;
+  Map names; // Interned in the module's arena.
+
+  MirFunction *function;
+  Arena scratch;                 // Lasts for one function.
+  Map numbered_regs, named_regs; // To one more than the MirReg.
+  VEC(MirOperand) operands;
+  const char *at;
+} MirReader;
+
+static inline SourceLoc reader_loc(const MirReader *reader, const char *at) {
+  return (SourceLoc){reader->module->file, (uint32_t)(at - reader->module->file->text)};
+}
+
+static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+static inline bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+
+// Skips blanks and /* */ comments on the line.
+void reader_skip_blanks(MirReader *reader);
+// After blanks: the end of the line, or a `;` comment.
+bool reader_at_line_end(MirReader *reader);
+bool reader_accept(MirReader *reader, char c);
+// The length of the name at `at`: letters, digits, `_` and `-`.
+size_t reader_word_length(const char *at);
+bool reader_accept_word(MirReader *reader, const char *word);
+const char *reader_intern(MirReader *reader, const char *start, size_t length);
+// Reports what was expected and what stands there instead. Returns false.
+bool reader_expected(MirReader *reader, const char *what);
+bool reader_number(MirReader *reader, uint32_t limit, const char *what, uint32_t *number);
+// Text with balanced brackets and quotes, up to the end of the line, `::` or a comma if asked.
+bool reader_raw_text(MirReader *reader, bool ends_at_comma, const char **text);
+
+MirReg reader_numbered_reg(MirReader *reader, uint32_t number);
+MirReg reader_named_reg(MirReader *reader, const char *name, size_t length);
+// Gives a register the class or bank `name`; `_` is neither.
+bool reader_set_class(MirReader *reader, MirReg reg, const char *name, SourceLoc loc);
+
+bool reader_at_register(const MirReader *reader);
+bool reader_register(MirReader *reader, unsigned flags, MirOperand *operand);
+bool reader_operand(MirReader *reader, MirOperand *operand);
+// An integer, or a typed constant such as `i32 7` or `float 1.0`, if reader_at_literal.
+bool reader_at_literal(const MirReader *reader);
+bool reader_literal(MirReader *reader, MirOperand *operand);
+// The blocks in the lines from `start` to `end`.
+bool reader_body(MirReader *reader, const char *start, const char *end);
+
+typedef struct {
+  const char *name;
+  unsigned flags;
+} MirOperandFlag;
+// In the order in which llc prints them, after implicit and def. A NULL name ends them.
+extern const MirOperandFlag mir_operand_flags[];
+
+// The operands of a generic opcode, or NULL: see signatures.c.
+const char *mir_generic_signature(const char *opcode);
+
+#endif
