@@ -10,7 +10,7 @@
   /* select */ \
   /* emit */ \
   /* run */ \
-  /* generate */ \
+  COMMAND(generate) \
   /* fuzz */ \
   /* reduce */ \
   /* report */

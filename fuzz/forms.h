@@ -1,0 +1,82 @@
+// The operations that the generator knows, each expanded into the forms (types and banks of all
+// operands) that are valid at one stage on one subtarget.
+#ifndef GISELLE_FUZZ_FORMS_H
+#define GISELLE_FUZZ_FORMS_H
+
+#include "fuzz/generate.h"
+
+typedef enum { BANK_NONE, BANK_SGPR, BANK_VGPR, BANK_VCC } Bank;
+
+// Registers of one kind can stand for each other.
+typedef struct {
+  MirType type;
+  Bank bank;
+} Kind;
+
+static inline bool kind_equal(Kind a, Kind b) {
+  return a.bank == b.bank && mir_type_equal(a.type, b.type);
+}
+Kind kind_of(const MirFunction *function, MirReg reg);
+const char *bank_name(Bank bank);
+
+// What an operand is for. The values are its letter in a signature.
+typedef enum {
+  ROLE_VALUE = 'T',
+  ROLE_CONDITION = 'c', // s1; a lane mask; or, in an SGPR, an s32 that is 0 or 1
+  ROLE_AMOUNT = 'A',    // of a shift: poison from the width up
+  ROLE_ROTATION = 'R',  // taken modulo the width
+  ROLE_OFFSET = 'O',    // of a bit field
+  ROLE_WIDTH = 'W',     // of a bit field; follows its offset
+  ROLE_INDEX = 'K',     // of a vector's element
+  ROLE_DIVISOR = 'D',
+  // The rest are not registers.
+  ROLE_PREDICATE = 'P',
+  ROLE_EQUALITY = 'E', // eq or ne
+  ROLE_BIT_COUNT = 'I',
+  ROLE_BYTE = 'Y',
+  ROLE_SWITCH = 'Z', // an i1 immediate
+  ROLE_SHUFFLE = 'M',
+  ROLE_INTRINSIC = '@',
+} Role;
+
+typedef struct {
+  Kind kind; // No type unless it is a register.
+  Role role;
+} Slot;
+
+static inline bool slot_is_register(const Slot *slot) {
+  return slot->kind.type.kind != MIR_TYPE_NONE;
+}
+
+enum { FORM_MAX_SLOTS = 6, MAX_OPERATIONS = 160 };
+
+typedef struct {
+  const char *opcode, *intrinsic;
+  uint32_t flags; // The poison flags that it may carry.
+  uint32_t def_count, slot_count;
+  Slot slots[FORM_MAX_SLOTS]; // One per operand.
+} Form;
+
+typedef struct {
+  uint32_t family, weight;
+  VEC(Form) forms; // Not empty.
+} Operation;
+
+struct Generator {
+  Arena arena;
+  const Subtarget *subtarget;
+  Stage stage;
+  uint32_t families;
+  VEC(Operation) operations;
+  Map by_opcode; // Opcode -> FormList *, whatever the families.
+};
+
+typedef VEC(const Form *) FormList;
+
+// NULL if the opcode has no form at this stage on this subtarget.
+const FormList *forms_of_opcode(const Generator *generator, const char *opcode);
+// NULL if the generator could not have made the instruction.
+const Form *form_of_instr(const Generator *generator, const MirFunction *function,
+                          const MirInstr *instr);
+
+#endif

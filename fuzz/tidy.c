@@ -1,0 +1,68 @@
+// What follows every edit of a function: dead code goes, and the rest is made neat.
+#include "fuzz/builder.h"
+
+static bool is_dead(const MirFunction *function, const MirInstr *instr) {
+  uint32_t def_count = mir_def_count(instr);
+  for (uint32_t i = 0; i < def_count; i++)
+    if (instr->operands[i].kind != MIR_VREG || mir_reg(function, instr->operands[i].reg)->use_count)
+      return false;
+  return def_count && !instr->memory && !strstr(instr->opcode, "SIDE_EFFECTS") &&
+         (mir_is_generic(instr) || string_equal(instr->opcode, "COPY"));
+}
+
+static void remove_dead_code(MirFunction *function) {
+  for (uint32_t i = function->blocks.count; i--;) {
+    for (MirInstr *instr = function->blocks.items[i]->last, *previous; instr; instr = previous) {
+      previous = instr->previous;
+      if (is_dead(function, instr))
+        mir_remove(function, instr);
+    }
+  }
+}
+
+static void list_liveins(MirFunction *function) {
+  MirBlock *block = function->blocks.items[0];
+  block->liveins.count = 0;
+  for (const MirInstr *instr = block->first; instr; instr = instr->next) {
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+      const MirOperand *operand = &instr->operands[i];
+      if (operand->kind != MIR_PHYSREG || mir_is_def(operand) || !strstr(operand->name, "gpr"))
+        continue;
+      bool listed = false;
+      VEC_EACH (name, &block->liveins)
+        listed |= string_equal(*name, operand->name);
+      if (!listed)
+        VEC_PUSH(&function->arena, &block->liveins, operand->name);
+    }
+  }
+}
+
+static void renumber(MirFunction *function) {
+  uint32_t *numbers = ARENA_ARRAY(&function->arena, uint32_t, function->regs.count); // One more.
+  MirRegInfo *old =
+      arena_copy(&function->arena, function->regs.items, function->regs.count * sizeof(MirRegInfo));
+  function->regs.count = 0;
+  VEC_EACH (block, &function->blocks) {
+    for (MirInstr *instr = (*block)->first; instr; instr = instr->next) {
+      for (uint32_t i = 0; i < instr->operand_count; i++) {
+        MirOperand *operand = &instr->operands[i];
+        if (operand->kind != MIR_VREG)
+          continue;
+        if (!numbers[operand->reg]) {
+          old[operand->reg].written_number = function->regs.count;
+          function->regs.items[function->regs.count++] = old[operand->reg];
+          numbers[operand->reg] = function->regs.count;
+        }
+        operand->reg = numbers[operand->reg] - 1;
+      }
+    }
+  }
+}
+
+void function_tidy(MirFunction *function) {
+  remove_dead_code(function);
+  if (function->blocks.count == 1)
+    list_liveins(function);
+  if (function->regs.count)
+    renumber(function);
+}
