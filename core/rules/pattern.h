@@ -9,7 +9,7 @@
 typedef enum PatternNodeKind {
   PATTERN_INT,      // A literal: `value`.
   PATTERN_LEAF,     // `record`: a class, operand, register, value type, CondCode, srcvalue...
-  PATTERN_ANY,      // A bare `$name`, or `node:$name`.
+  PATTERN_ANY,      // A bare `$name`, or `node:$name` (whose `record` is set).
   PATTERN_OPERATOR, // `record` (SDNode, Instruction, SDNodeXForm, ComplexPattern) on `children`.
                     // `imm:$x` and every other SDNode written as a leaf is one with no children.
 } PatternNodeKind;
@@ -114,6 +114,9 @@ size_t pattern_bind_operands(const TargetInstr *instr, const PatternNode *node,
 
 // Whether an SDNode, ComplexPattern or Intrinsic record has, say, "SDNPCommutative".
 bool pattern_has_property(const TdRecord *record, const char *property);
+
+// "llvm.amdgcn.perm" for int_amdgcn_perm.
+const char *pattern_intrinsic_name(Arena *arena, const TdRecord *intrinsic);
 
 // As LLVM prints it: `(add:{ *:[i32] } GPR32:{ *:[i32] }:$a, 1:{ *:[i32] })`.
 void pattern_print_node(Text *out, const PatternNode *node);
