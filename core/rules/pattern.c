@@ -261,10 +261,11 @@ static bool same_in_both_modes(const PatternVec *a, const PatternVec *b) {
 }
 
 static void append_for_mode(PatternReader *reader, PatternVec *patterns, const PatternVec *typed,
-                            const HwMode *mode) {
+                            unsigned mode, uint64_t mode_mask) {
   VEC_EACH (each, typed) {
     Pattern *pattern = arena_copy(&reader->arena, *each, sizeof *pattern);
-    pattern->mode = mode;
+    pattern->mode = mode_mask ? target_mode_at(reader->target, mode) : NULL;
+    pattern->mode_mask = mode_mask;
     VEC_PUSH(&reader->arena, patterns, pattern);
   }
 }
@@ -278,7 +279,8 @@ static bool read_as_written(PatternReader *reader, const TdRecord *record, Patte
   PatternVec *typed = ARENA_ARRAY(&reader->scratch, PatternVec, mode_count);
   unsigned first_scope = reader->scope_count;
   pattern_enter_mode(reader, 0);
-  bool good = read_in_mode(reader, record, &typed[0]), varies = false;
+  bool good = read_in_mode(reader, record, &typed[0]);
+  uint64_t like_default = 1;
   const char *error = reader->error;
   if (!reader->depends_on_mode)
     mode_count = 1;
@@ -287,12 +289,14 @@ static bool read_as_written(PatternReader *reader, const TdRecord *record, Patte
     reader->scope_count = first_scope;
     pattern_enter_mode(reader, mode);
     good |= read_in_mode(reader, record, &typed[mode]);
-    varies |= !same_in_both_modes(&typed[0], &typed[mode]);
+    if (same_in_both_modes(&typed[0], &typed[mode]))
+      like_default |= UINT64_C(1) << mode;
+    else
+      append_for_mode(reader, patterns, &typed[mode], mode, UINT64_C(1) << mode);
     reader->scope_count = reader->scope_count > last_scope ? reader->scope_count : last_scope;
   }
-  for (unsigned mode = 1; varies && mode < mode_count; mode++)
-    append_for_mode(reader, patterns, &typed[mode], target_mode_at(reader->target, mode));
-  append_for_mode(reader, patterns, &typed[0], varies ? target_mode_at(reader->target, 0) : NULL);
+  bool varies = (size_t)__builtin_popcountll(like_default) < mode_count;
+  append_for_mode(reader, patterns, &typed[0], 0, varies ? like_default : 0);
   reader->error = good ? NULL : error;
   return good;
 }

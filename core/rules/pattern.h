@@ -60,8 +60,10 @@ typedef struct Pattern {
   const PatternNode *result;
   const TdRecord *const *predicates; // Predicate records, as written.
   size_t predicate_count;
-  // NULL if the types are the same in every mode. For the default mode, no other mode holds.
+  // NULL if the types are the same in every mode. The default mode's form also serves each mode
+  // that types it alike, so it applies unless a mode outside `mode_mask` holds.
   const HwMode *mode;
+  uint64_t mode_mask; // Bit i: this form applies in mode i. 0 if `mode` is NULL.
   const TargetRegister *const *implicit_defs; // Physical registers that `set` writes.
   size_t implicit_def_count;
   int complexity;       // With AddedComplexity. The greater is tried first.

@@ -127,6 +127,18 @@ const TdRecord *target_select_by_mode(const TargetDesc *target, const TdRecord *
 
 // ---- The whole
 
+static bool check_limits(const TargetDesc *target, Diagnostics *diagnostics) {
+  if (target->modes.count > TARGET_MAX_MODES)
+    td_error(diagnostics, VEC_LAST(&target->modes).record, "there are more than %d modes",
+             TARGET_MAX_MODES);
+  else if (target->types.count > TARGET_MAX_TYPES)
+    td_error(diagnostics, VEC_LAST(&target->types)->record, "there are more than %d value types",
+             TARGET_MAX_TYPES);
+  else
+    return true;
+  return false;
+}
+
 TargetDesc *target_load(const TdRecords *records, Diagnostics *diagnostics) {
   TargetDesc *target = checked_calloc(1, sizeof *target);
   target->records = records;
@@ -140,8 +152,8 @@ TargetDesc *target_load(const TdRecords *records, Diagnostics *diagnostics) {
   target->name = targets.count ? td_name(targets.items[0]) : NULL;
   load_modes(target);
   load_types(target);
-  if (target_load_registers(target, diagnostics) && target_load_classes(target, diagnostics) &&
-      target_load_instrs(target, diagnostics))
+  if (check_limits(target, diagnostics) && target_load_registers(target, diagnostics) &&
+      target_load_classes(target, diagnostics) && target_load_instrs(target, diagnostics))
     return target;
   target_free(target);
   return NULL;

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { TARGET_MAX_MODES = 64, TARGET_MAX_TYPES = 384 };
+
 typedef struct TargetDesc TargetDesc;
 typedef struct RegClass RegClass;
 

@@ -13,7 +13,7 @@ bool type_is_anything(const ValueType *type) { return type != NULL; }
 
 void type_set_add(TypeSet *set, const ValueType *type) {
   set->is_constrained = true;
-  if (type && type->index < TYPE_SET_CAPACITY)
+  if (type)
     bitset_add(set->bits, type->index);
 }
 
@@ -55,7 +55,7 @@ static void replace(TypeSolver *solver, TypeSet *set, const TypeSet *members) {
 }
 
 static bool has_type(const TypeSet *set, const ValueType *type) {
-  return type && type->index < TYPE_SET_CAPACITY && bitset_has(set->bits, type->index);
+  return type && bitset_has(set->bits, type->index);
 }
 
 // iPTR in one set stands for the scalar integers that only the other set has. It becomes that type

@@ -4,7 +4,7 @@
 
 #include "core/rules/target.h"
 
-enum { TYPE_SET_WORDS = 6, TYPE_SET_CAPACITY = TYPE_SET_WORDS * 64 };
+enum { TYPE_SET_WORDS = TARGET_MAX_TYPES / 64 };
 
 // A zeroed set is open: nothing is known yet. One that is not open and has no bits is impossible.
 typedef struct TypeSet {
