@@ -22,8 +22,8 @@ typedef enum {
   TERM_VAR,
   TERM_APPLY,   // an uninterpreted function of any number of arguments
   TERM_EXTRACT, // `width` bits of the argument from bit `low` up
-  TERM_SEXT,
-  TERM_CONCAT, // high part, low part
+  TERM_SEXT,    // always of one bit: a "fill" of `width` copies
+  TERM_CONCAT,  // two or more parts, the least significant first
   TERM_ITE,
   // term_unary: the result is as wide as the operand.
   TERM_NOT,
@@ -101,6 +101,8 @@ typedef struct {
   size_t count;
 } TermList;
 
+static inline unsigned term_limb_count(unsigned width) { return (width + 63) / 64; }
+
 // ---- Graphs
 
 TermGraph *term_graph_new(void);
@@ -109,6 +111,13 @@ void term_graph_free(TermGraph *graph);
 void term_graph_clear(TermGraph *graph);
 // The number of terms, which is one more than the largest id.
 size_t term_graph_size(const TermGraph *graph);
+
+// In word form, every computed value wider than TERM_WORD_BITS is a join of words, so that it
+// lines up with code that works on halves. The setting holds for terms built from now on.
+enum { TERM_WORD_BITS = 32 };
+void term_graph_use_words(TermGraph *graph, bool use);
+// Whether the term is one word, or the ragged last one, of a wider computed value.
+bool term_is_word(const Term *term);
 
 // ---- Leaves. Constants are reduced modulo 2^width.
 
@@ -168,16 +177,26 @@ const Term *term_ule(TermGraph *graph, const Term *a, const Term *b);
 const Term *term_slt(TermGraph *graph, const Term *a, const Term *b);
 const Term *term_sle(TermGraph *graph, const Term *a, const Term *b);
 
+// The operator of `like`, which may be a term of another graph, on other arguments of the same
+// widths.
+const Term *term_rebuild(TermGraph *graph, const Term *like, const Term *const *args);
+
+// The same, with image[id] in place of each argument.
+const Term *term_rebuild_mapped(TermGraph *graph, const Term *like, const Term *const *image);
+
 // ---- Questions
 
 // The operator's lower-case name: SMT-LIB's where there is one ("bvadd"), else such as "umulh".
 const char *term_op_name(TermOp op);
+// Whether a value's bits only pass through the term: slices, joins, fills and complements.
+bool term_is_wiring(const Term *term);
 bool term_is_const(const Term *term);
 // Whether the term is the constant with no bit set, or with every bit set, at any width.
 bool term_is_false(const Term *term);
 bool term_is_true(const Term *term);
 // Whether the term is a constant below 2^64, and then its value.
 bool term_as_u64(const Term *term, uint64_t *value);
+bool term_const_bit(const Term *constant, unsigned index);
 void term_const_value(const Term *constant, mpz_t value);
 // An S-expression for people; shared subterms are named.
 void term_print(TermGraph *graph, const Term *term, FILE *out);
@@ -186,6 +205,8 @@ void term_print(TermGraph *graph, const Term *term, FILE *out);
 
 // Every term under the roots, once, arguments before their users.
 TermList term_cone(TermGraph *graph, const Term *const *roots, size_t count);
+// Sorts by id, which also puts arguments before their users.
+void term_list_sort(TermList list);
 // The variables under the roots, in order of creation.
 TermList term_support(TermGraph *graph, const Term *const *roots, size_t count);
 // Whether any of `parts` occurs in `term`.
@@ -196,5 +217,7 @@ const Term *term_substitute(TermGraph *graph, const Term *term, const Term *cons
 // The same for several roots, each replaced in place.
 void term_substitute_all(TermGraph *graph, const Term **roots, size_t root_count,
                          const Term *const *from, const Term *const *to, size_t count);
+// Builds the term afresh, in the form that the graph is now set to.
+const Term *term_renormalise(TermGraph *graph, const Term *term);
 
 #endif

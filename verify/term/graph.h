@@ -1,0 +1,51 @@
+// The inside of a term graph, for this folder and for the tests of its rewrites.
+#ifndef GISELLE_VERIFY_TERM_GRAPH_H
+#define GISELLE_VERIFY_TERM_GRAPH_H
+
+#include "core/support/map.h"
+#include "verify/term/term.h"
+
+enum { TERM_MAX_LIMBS = TERM_MAX_WIDTH / 64 };
+
+typedef struct Rewrite Rewrite;
+typedef VEC(const Term *) TermVec;
+
+typedef struct {
+  const Term *term;
+  const Term *normal[2]; // what the term was rewritten to, in plain and in word form
+  unsigned mark;
+} TermSlot;
+
+typedef void RewriteObserver(void *context, const Rewrite *rewrite, const Term *from,
+                             const Term *to);
+
+struct TermGraph {
+  Arena arena;
+  TermSlot *slots; // by id
+  unsigned count, capacity;
+  const Term **table;
+  unsigned table_mask;
+  unsigned epoch; // a slot whose mark equals this has been visited by the current walk
+  unsigned depth; // of rewrites inside rewrites
+  unsigned fresh_count;
+  bool words;
+  TermVec stack;
+  RewriteObserver *observer;
+  void *observer_context;
+};
+
+// The term exactly as given, with no rewriting. `shape` supplies all but the arguments.
+const Term *term_intern(TermGraph *graph, const Term *shape, const Term *const *args);
+const Term *term_const_limbs(TermGraph *graph, unsigned width, const uint64_t *limbs);
+// Sets the known and active bits of a new term from those of its arguments.
+void term_infer_bits(Term *term);
+
+bool term_op_commutes(TermOp op);
+
+static inline uint64_t low_bits(unsigned count) {
+  return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
+}
+static inline unsigned min_unsigned(unsigned a, unsigned b) { return a < b ? a : b; }
+static inline unsigned max_unsigned(unsigned a, unsigned b) { return a > b ? a : b; }
+
+#endif
