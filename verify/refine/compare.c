@@ -1,0 +1,70 @@
+// Compares two functions on samples, with no solver.
+#include "verify/refine/refine_internal.h"
+#include "verify/term/samples.h"
+
+// Samples that differ under the guessed choices but perhaps not under all.
+enum { MAX_SUSPECTS = 8 };
+
+// Whether the sample makes `differs` true whatever values the variables `open` have.
+static bool always_differs(Pair *pair, const Term *differs, const TermVec *open,
+                           TermSamples *samples, unsigned sample) {
+  Arena *arena = pair->wave.arena;
+  TermGraph *graph = pair->wave.graph;
+  Map is_open = {0};
+  VEC_EACH (var, open)
+    map_put_ptr(arena, &is_open, *var, *var);
+  TermModel *model = term_samples_model(samples, differs, sample);
+  TermList support = term_support(graph, &differs, 1);
+  TermVec vars = {0}, values = {0};
+  for (size_t i = 0; i < support.count; i++)
+    if (!map_get_ptr(&is_open, support.items[i])) {
+      VEC_PUSH(arena, &vars, support.items[i]);
+      VEC_PUSH(arena, &values, term_model_const(model, support.items[i]));
+    }
+  term_model_free(model);
+  return term_is_true(term_substitute(graph, differs, vars.items, values.items, vars.count));
+}
+
+static int find_difference(Pair *pair, unsigned sample_count, uint64_t seed) {
+  Arena *arena = pair->wave.arena;
+  TermGraph *graph = pair->wave.graph;
+  pair_survey(pair);
+  const Term *differs = term_and(graph, pair->assumption, term_not(graph, pair->claim));
+  const Term *suspect = differs;
+  TermVec open = {0};
+  VEC_EACH (choice, &pair->choices)
+    VEC_PUSH(arena, &open, (*choice)->var);
+  if (open.count)
+    suspect = term_substitute(graph, differs, open.items, witness_guess(pair), open.count);
+  VEC_EACH (dispute, &pair->disputes)
+    VEC_PUSH(arena, &open, (*dispute)->var);
+  TermSamples *samples = term_samples_new(graph, sample_count, seed);
+  term_samples_suggest(samples, suspect);
+  int sample = term_samples_find(samples, suspect, 0);
+  for (unsigned tried = 1;
+       sample >= 0 && open.count && !always_differs(pair, differs, &open, samples, sample); tried++)
+    sample = tried < MAX_SUSPECTS ? term_samples_find(samples, suspect, sample + 1) : -1;
+  term_samples_free(samples);
+  return sample;
+}
+
+Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned samples, uint64_t seed,
+                          Text *reason) {
+  refiner_reset(refiner);
+  unsigned size = job->subtarget->wave_size;
+  uint64_t lanes = 1 | (uint64_t)2 << (seed % (size - 1));
+  Pair pair = {0};
+  wave_init_explicit(&pair.wave, &refiner->arena, refiner->graph, size, lanes,
+                     pair_changes_exec(job));
+  const Encoding *failed = pair_encode_checked(refiner, job, &pair);
+  if (failed) {
+    if (reason)
+      text_append(reason, pair_failure_reason(&pair, failed));
+    return pair_is_ill_formed(&pair, failed) ? COMPARE_ILL_FORMED : COMPARE_UNSUPPORTED;
+  }
+  int sample = term_is_true(pair.claim) || !samples ? -1 : find_difference(&pair, samples, seed);
+  if (sample >= 0 && reason)
+    text_printf(reason, "the functions differ on sample %d of seed %llu", sample,
+                (unsigned long long)seed);
+  return sample >= 0 ? COMPARE_DIFFERENT : COMPARE_SAME;
+}

@@ -1,0 +1,378 @@
+// A refutation for a person to read, as text and as JSON.
+#include "verify/refine/refine_internal.h"
+
+typedef struct {
+  const RefineJob *job;
+  Pair *pair;
+  Arena *arena;
+  TermGraph *graph;
+  const MirFunction *source, *target;
+  StringVec names, values; // of the inputs
+  json_t *json;
+  Text text;
+} Report;
+
+static Report report_start(const RefineJob *job, Pair *pair) {
+  Arena *arena = pair->wave.arena;
+  return (Report){
+      job, pair, arena, pair->wave.graph, job->source, job->target, .json = json_object()};
+}
+
+static void report_set(Report *report, const char *key, const char *text) {
+  json_object_set_new(report->json, key, json_text(text));
+}
+
+static const char *value_text(Report *report, Value value) {
+  Text text = {0};
+  listing_append_value(&text, report->graph, value);
+  return text_finish(&text, report->arena);
+}
+
+static const char *bits_text(Report *report, const Term *bits) {
+  return value_text(report, value_scalar(report->arena, report->graph, bits, NULL));
+}
+
+static const char *instr_text(Report *report, const MirFunction *function, const MirInstr *instr) {
+  Text text = {0};
+  mir_print_instr(&text, function, instr);
+  return text_finish(&text, report->arena);
+}
+
+// ---- Inputs, under the names that the functions use for them
+
+static void add_input(Report *report, const char *name, const char *value) {
+  VEC_PUSH(report->arena, &report->names, name);
+  VEC_PUSH(report->arena, &report->values, value);
+}
+
+static const char *input_text(Report *report, PhysRegister reg, unsigned lane) {
+  Wave *wave = &report->pair->wave;
+  const Term *bits = NULL;
+  for (unsigned i = 0; i * 32 < reg.width; i++) {
+    const Term *dword = wave_input(wave, reg.kind, reg.first + i)[lane];
+    bits = bits ? term_concat(report->graph, dword, bits) : dword;
+  }
+  return bits_text(report, term_slice(report->graph, bits, reg.offset, reg.width));
+}
+
+// `unshown` holds the wave's inputs, by dword, until they are listed.
+static void add_register(Report *report, Map *unshown, const char *name) {
+  Wave *wave = &report->pair->wave;
+  PhysRegister reg;
+  if (!amdgpu_physical_register(name, &reg))
+    return;
+  if (reg.width == 16) {
+    add_register(report, unshown,
+                 arena_strndup(report->arena, name, strlen(name) - strlen("_lo16")));
+    return;
+  }
+  bool wanted = false;
+  for (unsigned i = 0; i * 32 < reg.width; i++) {
+    void **slot = map_slot_ptr(report->arena, unshown, wave_register_key(reg.kind, reg.first + i));
+    wanted |= *slot != NULL;
+    *slot = NULL;
+  }
+  if (!wanted)
+    return;
+  const char *first = input_text(report, reg, 0);
+  add_input(report, arena_printf(report->arena, "$%s", name), first);
+  for (unsigned lane = 1; lane < wave->count && wave_is_per_lane(reg.kind); lane++) {
+    const char *value = input_text(report, reg, lane);
+    if (!string_equal(value, first))
+      add_input(report, arena_printf(report->arena, "$%s[%u]", name, wave->numbers[lane]), value);
+  }
+}
+
+static void collect_inputs(Report *report) {
+  Pair *pair = report->pair;
+  Map unshown = {0};
+  VEC_EACH (input, &pair->wave.inputs)
+    map_put_ptr(report->arena, &unshown, wave_register_key(input->kind, input->dword), input);
+  if (pair->wave.state->exec != 1)
+    add_input(report, "$exec", bits_text(report, pair->wave.exec));
+  const Encoding *both[] = {&pair->source, &pair->target};
+  for (size_t side = 0; side < COUNT_OF(both); side++)
+    VEC_EACH (step, &both[side]->steps)
+      for (uint32_t i = 0; i < step->instr->operand_count; i++)
+        if (step->instr->operands[i].kind == MIR_PHYSREG)
+          add_register(report, &unshown, step->instr->operands[i].name);
+  static const char *const implicit[] = {"scc", "vcc", "m0"};
+  for (size_t i = 0; i < COUNT_OF(implicit); i++)
+    add_register(report, &unshown, implicit[i]);
+}
+
+static void append_inputs(Report *report) {
+  json_t *inputs = json_object();
+  text_printf(&report->text, "Input%s:\n",
+              report->pair->wave.state->exec == 1 ? " (lane 0 alone is active)" : "");
+  for (uint32_t i = 0; i < report->names.count; i++) {
+    text_printf(&report->text, "  %s = %s\n", report->names.items[i], report->values.items[i]);
+    json_object_set_new(inputs, report->names.items[i], json_text(report->values.items[i]));
+  }
+  if (!report->names.count)
+    text_append(&report->text, "  any\n");
+  json_object_set_new(report->json, "inputs", inputs);
+}
+
+// ---- The commands that show it again
+
+static void append_word(Text *command, const char *word) {
+  text_append_char(command, ' ');
+  text_append_shell_word(command, word);
+}
+
+// NULL if there is neither a file nor a way to make one.
+static const char *run_command(Report *report, const char *path, const char *producer) {
+  const RefineJob *job = report->job;
+  if (!path && !producer)
+    return NULL;
+  Text command = {0};
+  if (!path)
+    text_printf(&command, "%s | ", producer);
+  text_append(&command, "giselle run");
+  append_word(&command, !path          ? "-"
+                        : *path == '-' ? arena_printf(report->arena, "./%s", path)
+                                       : path);
+  text_printf(&command, " %s",
+              job->cpu_options ? job->cpu_options
+                               : arena_printf(report->arena, "-mcpu=%s", job->subtarget->cpu));
+  append_word(&command, arena_printf(report->arena, "--function=%s", job->source->name));
+  for (uint32_t i = 0; i < report->names.count; i++)
+    append_word(&command, arena_printf(report->arena, "%s=%s", report->names.items[i],
+                                       report->values.items[i]));
+  return text_finish(&command, report->arena);
+}
+
+static void report_finish(Report *report, bool with_source, Result *result) {
+  const RefineJob *job = report->job;
+  const char *source = with_source ? run_command(report, job->source_path, NULL) : NULL;
+  const char *target = run_command(report, job->target_path, job->target_producer);
+  if (source || target) {
+    text_append(&report->text, "To see it again:\n");
+    report_set(report, "command",
+               source && target ? arena_printf(report->arena, "%s && %s", source, target)
+               : source         ? source
+                                : target);
+  }
+  if (source) {
+    text_printf(&report->text, "  %s\n", source);
+    report_set(report, "source_command", source);
+  }
+  if (target) {
+    text_printf(&report->text, "  %s\n", target);
+    report_set(report, "target_command", target);
+  }
+  report_set(report, "text", text_string(&report->text));
+  text_free(&report->text);
+  result->counterexample = report->json;
+}
+
+// ---- Where the functions part
+
+typedef struct {
+  const MirOperand *source_register, *target_register;
+  uint32_t source_step, target_step;
+  Value source, target;
+} Difference;
+
+// Finds an observation that fails, best one that does so whatever the open bits are.
+static bool find_failure(Pair *pair, TermModel *model, uint32_t *index, unsigned *lane) {
+  Wave *wave = &pair->wave;
+  TermVec choices = {0};
+  VEC_EACH (choice, &pair->choices)
+    VEC_PUSH(wave->arena, &choices, (*choice)->var);
+  int best = 0;
+  for (uint32_t i = 0; i < pair->source.observations.count && best < 3; i++)
+    for (unsigned j = 0; j < wave->count && best < 3; j++) {
+      const Term *agrees = pair_agreement(pair, i, j);
+      if (term_is_false(wave_starts_active(wave, j)) || term_model_holds(model, agrees))
+        continue;
+      int rank = term_is_const(agrees)                                              ? 3
+                 : term_mentions(wave->graph, agrees, choices.items, choices.count) ? 1
+                                                                                    : 2;
+      if (rank > best) {
+        best = rank;
+        *index = i;
+        *lane = j;
+      }
+    }
+  return best;
+}
+
+// Marks the steps that `last` depends on.
+static bool *steps_behind(Arena *arena, const Encoding *encoding, uint32_t last) {
+  bool *marks = ARENA_ARRAY(arena, bool, encoding->steps.count + 1);
+  if (last == NO_STEP)
+    return marks;
+  marks[last] = true;
+  for (uint32_t i = last + 1; i-- > 0;)
+    VEC_EACH (read, &encoding->steps.items[i].reads)
+      marks[*read] |= marks[i];
+  return marks;
+}
+
+// Whether the target's namesake of a source register plainly holds something else.
+static bool is_different(Report *report, Held source, Held target, unsigned lane,
+                         Difference *found) {
+  Wave *wave = &report->pair->wave;
+  found->source = held_lane(source, lane);
+  found->target = held_lane(target, lane);
+  unsigned width = value_width(found->target);
+  if (source.is_lane_bits && width == wave->size)
+    found->target =
+        value_extract(wave->arena, wave->graph, found->target, wave->numbers[lane], (Shape){1, 1});
+  else if (width < value_width(found->source) ||
+           (value_width(found->source) == 1 && target.from_mask))
+    return false;
+  found->target =
+      value_extract(wave->arena, wave->graph, found->target, 0, value_shape(found->source));
+  return term_is_false(value_refines(wave->graph, found->source, found->target));
+}
+
+static const char *source_name(Report *report, const MirOperand *operand, bool renumbered) {
+  if (renumbered && operand->kind == MIR_VREG && !mir_reg(report->source, operand->reg)->name)
+    return arena_printf(report->arena, "%%%u", operand->reg);
+  return encode_register_name(report->arena, report->source, operand);
+}
+
+// Passes keep a register's name for its value. llc numbers the source's registers afresh as it
+// reads them, so its output goes by that number; a target that a person wrote goes by the text.
+static bool find_earlier(Report *report, unsigned lane, bool renumbered, Difference *difference) {
+  const Encoding *source = &report->pair->source, *target = &report->pair->target;
+  const bool *in_source = steps_behind(report->arena, source, difference->source_step);
+  const bool *in_target = steps_behind(report->arena, target, difference->target_step);
+  Map writers = {0};
+  for (uint32_t i = 0; i < target->steps.count; i++)
+    VEC_EACH (write, &target->steps.items[i].writes)
+      if (in_target[i] && write->operand.kind == MIR_VREG)
+        map_put(report->arena, &writers,
+                encode_register_name(report->arena, report->target, &write->operand),
+                &target->steps.items[i]);
+  for (uint32_t i = 0; i < source->steps.count; i++)
+    VEC_EACH (write, &source->steps.items[i].writes) {
+      const char *name = source_name(report, &write->operand, renumbered);
+      const Step *step = in_source[i] ? map_get(&writers, name) : NULL;
+      if (!step)
+        continue;
+      VEC_EACH (other, &step->writes) {
+        Difference found = {&write->operand, &other->operand, i,
+                            .target_step = (uint32_t)(step - target->steps.items)};
+        if (string_equal(name,
+                         encode_register_name(report->arena, report->target, &other->operand)) &&
+            is_different(report, write->held, other->held, lane, &found)) {
+          *difference = found;
+          return true;
+        }
+      }
+    }
+  return false;
+}
+
+// Whether the target names the source's observed registers by their position and not as written.
+static bool is_renumbered(Report *report) {
+  const Encoding *source = &report->pair->source, *target = &report->pair->target;
+  int votes = report->job->target_path ? 0 : 1;
+  for (uint32_t i = 0; i < source->observations.count; i++) {
+    const MirOperand *from = source->observations.items[i].operand;
+    const MirOperand *to = target->observations.items[i].operand;
+    if (from->kind != MIR_VREG || to->kind != MIR_VREG)
+      continue;
+    const char *name = encode_register_name(report->arena, report->target, to);
+    votes += 2 * string_equal(name, source_name(report, from, true));
+    votes -= 2 * string_equal(name, encode_register_name(report->arena, report->source, from));
+  }
+  return votes > 0;
+}
+
+static void append_side(Report *report, json_t *json, const char *side, const Encoding *encoding,
+                        const MirOperand *reg, uint32_t step, Value value) {
+  const MirFunction *function = encoding == &report->pair->source ? report->source : report->target;
+  const char *name = mir_is_reg(reg) ? encode_register_name(report->arena, function, reg) : "it";
+  const char *instr =
+      step == NO_STEP ? NULL : instr_text(report, function, encoding->steps.items[step].instr);
+  text_printf(&report->text, "  %s: %s = %s%s%s\n", side, name, value_text(report, value),
+              instr ? "  from  " : ", which it does not write", instr ? instr : "");
+  json_object_set_new(json, side,
+                      json_pack("{s:o, s:o, s:o*}", "register", json_text(name), "value",
+                                json_text(value_text(report, value)), "instruction",
+                                instr ? json_text(instr) : NULL));
+}
+
+static void append_parting(Report *report, Difference difference, unsigned lane) {
+  find_earlier(report, lane, is_renumbered(report), &difference);
+  json_t *json = json_object();
+  text_append(&report->text, "They first part at:\n");
+  append_side(report, json, "source", &report->pair->source, difference.source_register,
+              difference.source_step, difference.source);
+  append_side(report, json, "target", &report->pair->target, difference.target_register,
+              difference.target_step, difference.target);
+  json_object_set_new(report->json, "parting", json);
+}
+
+static void explain_observation(Report *report, TermModel *model, uint32_t index, unsigned lane,
+                                Result *result) {
+  Wave *wave = &report->pair->wave;
+  const Observation *from = &report->pair->source.observations.items[index];
+  const Observation *to = &report->pair->target.observations.items[index];
+  Difference difference = {from->operand,
+                           to->operand,
+                           from->step,
+                           to->step,
+                           held_lane(from->held, lane),
+                           held_lane(to->held, lane)};
+  const char *name = mir_is_reg(from->operand)
+                         ? encode_register_name(report->arena, report->source, from->operand)
+                         : arena_printf(report->arena, "an operand of %s", from->user->opcode);
+  const char *expected = value_text(report, difference.source);
+  const char *got = value_text(report, difference.target);
+  const Term *bits = value_bits(report->graph, difference.target);
+  Text reason = {0};
+  text_printf(&reason, "%s is %s in the source but %s in the target", name, expected, got);
+  if (!term_is_const(bits) && term_is_false(value_poison(report->graph, difference.target)))
+    text_printf(&reason, ", such as %s", bits_text(report, term_model_const(model, bits)));
+  if (wave->state->exec != 1 && (from->held.spread || to->held.spread))
+    text_printf(&reason, ", in lane %u", wave->numbers[lane]);
+  result_set(result, VERDICT_REFUTED, "%s", text_string(&reason));
+  text_free(&reason);
+  report_set(report, "observed", name);
+  report_set(report, "expected", expected);
+  report_set(report, "got", got);
+  json_object_set_new(report->json, "lane", json_integer(wave->numbers[lane]));
+  append_parting(report, difference, lane);
+}
+
+void counterexample_report(const RefineJob *job, Pair *pair, TermModel *model, Result *result) {
+  Report report = report_start(job, pair);
+  collect_inputs(&report);
+  append_inputs(&report);
+  text_append(&report.text, "Source:\n");
+  listing_append_function(&report.text, &pair->wave, &pair->source);
+  text_append(&report.text, "Target:\n");
+  listing_append_function(&report.text, &pair->wave, &pair->target);
+  uint32_t index = 0;
+  unsigned lane = 0;
+  if (!term_model_holds(model, pair->target.undefined) && find_failure(pair, model, &index, &lane))
+    explain_observation(&report, model, index, lane, result);
+  else
+    result_set(result, VERDICT_REFUTED, "the target's behaviour is undefined, the source's is not");
+  if (strchr(text_string(&report.text), '?'))
+    text_append(&report.text,
+                "A ? has bits that the source may choose, or that are unknown in the target.\n");
+  report_finish(&report, true, result);
+}
+
+void counterexample_report_ill_formed(const RefineJob *job, Pair *pair, Result *result) {
+  Report report = report_start(job, pair);
+  const MirInstr *culprit = pair->target.culprit;
+  text_append(&report.text, "Target:\n");
+  VEC_EACH (block, &job->target->blocks)
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
+      text_printf(&report.text, "  %s", instr_text(&report, report.target, instr));
+      if (instr == culprit)
+        text_printf(&report.text, "  ; %s", pair->target.reason);
+      text_append_char(&report.text, '\n');
+    }
+  if (culprit)
+    report_set(&report, "instruction", instr_text(&report, report.target, culprit));
+  report_finish(&report, false, result);
+}

@@ -1,0 +1,129 @@
+// Executes one function on values that a user gives.
+#include "verify/refine/refine_internal.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+typedef struct {
+  Arena *arena;
+  WaveState state;
+  unsigned wave_size;
+  const char *text; // the assignment being read
+  Text *error;
+} Assigner;
+
+static bool reject(Assigner *assigner, const char *cause) {
+  text_printf(assigner->error, "cannot read '%s': %s", assigner->text, cause);
+  return false;
+}
+
+// Decimal, or hexadecimal after 0x, or binary after 0b; negative values in two's complement.
+static bool read_number(Assigner *assigner, const char *text, unsigned width, mpz_t value) {
+  bool negative = *text == '-';
+  text += negative;
+  int base = text[0] != '0' ? 10 : tolower(text[1]) == 'x' ? 16 : tolower(text[1]) == 'b' ? 2 : 10;
+  text += base == 10 ? 0 : 2;
+  if (!*text || text[strspn(text, "0123456789abcdefABCDEF")] || mpz_set_str(value, text, base))
+    return reject(assigner, "a value must be a decimal, 0x or 0b number");
+  if (negative && mpz_sgn(value)) {
+    mpz_sub_ui(value, value, 1);
+    width--;
+  } else {
+    negative = false;
+  }
+  if (mpz_sgn(value) && mpz_sizeinbase(value, 2) > width)
+    return reject(assigner, "the value does not fit the register");
+  if (negative)
+    mpz_com(value, value);
+  return true;
+}
+
+// Sets the lanes from `first` up to `end`.
+static bool assign(Assigner *assigner, PhysRegister reg, const char *number, unsigned first,
+                   unsigned end) {
+  mpz_t value;
+  mpz_init(value);
+  bool read = read_number(assigner, number, reg.width, value);
+  for (unsigned bit = 0; read && bit < reg.width; bit++) {
+    unsigned at = reg.offset + bit;
+    RegisterValue *slot =
+        wave_state_register(assigner->arena, &assigner->state, reg.kind, reg.first + at / 32);
+    for (unsigned lane = first; lane < end; lane++)
+      slot->lanes[lane] = (slot->lanes[lane] & ~(1U << at % 32)) | (uint32_t)mpz_tstbit(value, bit)
+                                                                       << at % 32;
+  }
+  mpz_clear(value);
+  return read;
+}
+
+static bool read_assignment(Assigner *assigner) {
+  char *name = arena_strdup(assigner->arena, assigner->text + (assigner->text[0] == '$'));
+  char *values = strchr(name, '=');
+  if (!values)
+    return reject(assigner, "expected $REGISTER=VALUE");
+  *values++ = '\0';
+  char *index = strchr(name, '[');
+  if (index)
+    *index++ = '\0';
+  PhysRegister reg;
+  if (!amdgpu_physical_register(name, &reg))
+    return reject(assigner, *name ? "there is no such register"
+                                  : "no register is named; quote the argument, or the shell takes "
+                                    "$vgpr0 for a variable");
+  if (!index && !strchr(values, ','))
+    return assign(assigner, reg, values, 0, assigner->wave_size);
+  if (!wave_is_per_lane(reg.kind))
+    return reject(assigner, "a scalar register has one value for all lanes");
+  char *rest = NULL;
+  unsigned long lane = index ? strtoul(index, &rest, 10) : 0;
+  if (index && (!isdigit((unsigned char)*index) || !string_equal(rest, "]")))
+    return reject(assigner, "expected a lane's number in brackets");
+  for (const char *number; (number = strsep(&values, ",")); lane++) {
+    if (lane >= assigner->wave_size)
+      return reject(assigner, "the wave has no such lane");
+    if (!assign(assigner, reg, number, lane, lane + 1))
+      return false;
+  }
+  return true;
+}
+
+static bool read_state(Assigner *assigner, const RunJob *job) {
+  WaveState *state = &assigner->state;
+  wave_state_register(assigner->arena, state, PHYS_EXEC, 0)->lanes[0] = 1;
+  for (size_t i = 0; i < job->assignment_count; i++) {
+    assigner->text = job->assignments[i];
+    if (!read_assignment(assigner))
+      return false;
+  }
+  for (unsigned dword = 0; dword < assigner->wave_size / 32; dword++)
+    state->exec |= (uint64_t)wave_state_register(assigner->arena, state, PHYS_EXEC, dword)->lanes[0]
+                   << 32 * dword;
+  if (!state->exec)
+    text_append(assigner->error, "$exec must have a lane of the wave active");
+  return state->exec;
+}
+
+RunStatus refine_run(Refiner *refiner, const RunJob *job, Text *listing) {
+  refiner_reset(refiner);
+  const MirFunction *function = job->function;
+  Assigner assigner = {&refiner->arena, .wave_size = job->subtarget->wave_size, .error = listing};
+  if (!read_state(&assigner, job))
+    return RUN_BAD_INPUT;
+  Pair pair = {0};
+  wave_init_concrete(&pair.wave, &refiner->arena, refiner->graph, assigner.wave_size,
+                     &assigner.state, encode_changes_exec(function));
+  EncodeContext context = refiner_context(refiner, job->subtarget, &pair.wave);
+  context.has_banks = encode_has_banks(function);
+  Encoding *encoding = &pair.target;
+  if (!refiner_check_form(refiner, function, job->subtarget, encoding) ||
+      !encode_function(&context, function, NULL, encoding)) {
+    text_append(listing, pair_failure_reason(&pair, encoding));
+    return encoding->status == ENCODE_ILL_FORMED ? RUN_ILL_FORMED : RUN_UNSUPPORTED;
+  }
+  listing_append_function(listing, &pair.wave, encoding);
+  if (encoding->assumes_uniformity)
+    text_append(listing, "It puts a divergent value in a scalar register.\n");
+  text_append(listing, "Observed:\n");
+  listing_append_observations(listing, &pair.wave, encoding);
+  return RUN_DONE;
+}

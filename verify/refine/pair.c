@@ -1,0 +1,159 @@
+// Encodes a source and a target on one wave and states what refinement claims of them.
+#include "verify/refine/refine_internal.h"
+
+#include <stdlib.h>
+
+Checker *checker_load(Diagnostics *diagnostics) {
+  Machine *machine = machine_load(NULL, diagnostics);
+  if (!machine)
+    return NULL;
+  Checker *checker = checked_calloc(1, sizeof *checker);
+  checker->machine = machine;
+  return checker;
+}
+
+void checker_free(Checker *checker) {
+  if (checker)
+    machine_free(checker->machine);
+  free(checker);
+}
+
+Refiner *refiner_new(const Checker *checker, const ProverOptions *options) {
+  Refiner *refiner = checked_calloc(1, sizeof *refiner);
+  *refiner = (Refiner){checker, prover_new(options), options->seconds, .graph = term_graph_new()};
+  return refiner;
+}
+
+void refiner_free(Refiner *refiner) {
+  if (!refiner)
+    return;
+  prover_free(refiner->prover);
+  term_graph_free(refiner->graph);
+  arena_free(&refiner->arena);
+  free(refiner);
+}
+
+ProverStats refiner_stats(const Refiner *refiner) { return prover_stats(refiner->prover); }
+
+void refiner_reset(Refiner *refiner) {
+  term_graph_clear(refiner->graph);
+  arena_reset(&refiner->arena);
+}
+
+EncodeContext refiner_context(const Refiner *refiner, const Subtarget *subtarget, Wave *wave) {
+  return (EncodeContext){refiner->checker->machine, subtarget, .wave = wave};
+}
+
+bool pair_changes_exec(const RefineJob *job) {
+  return encode_changes_exec(job->source) || encode_changes_exec(job->target);
+}
+
+const Term *pair_agreement(Pair *pair, uint32_t index, unsigned lane) {
+  Wave *wave = &pair->wave;
+  Value source = held_lane(pair->source.observations.items[index].held, lane);
+  Value target = held_lane(pair->target.observations.items[index].held, lane);
+  target = value_extract(wave->arena, wave->graph, target, 0, value_shape(source));
+  return value_refines(wave->graph, source, target);
+}
+
+static const Term *claim_of(Pair *pair) {
+  Wave *wave = &pair->wave;
+  TermGraph *graph = wave->graph;
+  const Term *claim = pair->target.undefined == pair->source.undefined
+                          ? term_bool(graph, true)
+                          : term_not(graph, pair->target.undefined);
+  for (uint32_t i = 0; i < pair->source.observations.count; i++) {
+    if (pair->source.observations.items[i].held.spread == SPREAD_UNIFORM &&
+        pair->target.observations.items[i].held.spread == SPREAD_UNIFORM) {
+      claim = term_and(graph, claim, pair_agreement(pair, i, 0));
+      continue;
+    }
+    for (unsigned lane = 0; lane < wave->count; lane++)
+      claim = term_and(
+          graph, claim,
+          term_implies(graph, wave_starts_active(wave, lane), pair_agreement(pair, i, lane)));
+  }
+  return claim;
+}
+
+bool refiner_check_form(Refiner *refiner, const MirFunction *function, const Subtarget *subtarget,
+                        Encoding *encoding) {
+  Text reason = {0};
+  const MirInstr *culprit =
+      machine_find_ill_formed(refiner->checker->machine, subtarget, function, &reason);
+  if (culprit)
+    *encoding = (Encoding){function, ENCODE_ILL_FORMED, text_finish(&reason, &refiner->arena),
+                           .culprit = culprit};
+  return !culprit;
+}
+
+static const Encoding *encode_both(Refiner *refiner, const RefineJob *job, Pair *pair, bool check) {
+  EncodeContext context = refiner_context(refiner, job->subtarget, &pair->wave);
+  context.has_banks = encode_has_banks(job->source) || encode_has_banks(job->target);
+  if (!encode_function(&context, job->source, NULL, &pair->source) ||
+      (check && !refiner_check_form(refiner, job->source, job->subtarget, &pair->source)))
+    return &pair->source;
+  if ((check && !refiner_check_form(refiner, job->target, job->subtarget, &pair->target)) ||
+      !encode_function(&context, job->target, &pair->source, &pair->target))
+    return &pair->target;
+  pair->claim = claim_of(pair);
+  return NULL;
+}
+
+const Encoding *pair_encode(Refiner *refiner, const RefineJob *job, Pair *pair) {
+  return encode_both(refiner, job, pair, false);
+}
+
+const Encoding *pair_encode_checked(Refiner *refiner, const RefineJob *job, Pair *pair) {
+  return encode_both(refiner, job, pair, true);
+}
+
+bool pair_is_ill_formed(const Pair *pair, const Encoding *failed) {
+  return failed == &pair->target && failed->status == ENCODE_ILL_FORMED;
+}
+
+const char *pair_failure_reason(Pair *pair, const Encoding *failed) {
+  Arena *arena = pair->wave.arena;
+  if (failed->status != ENCODE_ILL_FORMED)
+    return failed->reason;
+  Text reason = {0};
+  text_printf(&reason, "%s: %s",
+              failed == &pair->source ? "the source is ill-formed" : "ill-formed", failed->reason);
+  if (failed->culprit) {
+    text_append(&reason, ", in `");
+    mir_print_instr(&reason, failed->function, failed->culprit);
+    text_append_char(&reason, '`');
+  }
+  return text_finish(&reason, arena);
+}
+
+static void collect_open_bits(Pair *pair, const Encoding *encoding, const Map *mentioned) {
+  VEC_EACH (open, &encoding->open) {
+    if (!map_get_ptr(mentioned, open->var))
+      continue;
+    if (open->dispute)
+      VEC_PUSH(pair->wave.arena, &pair->disputes, open);
+    else if (encoding == &pair->source)
+      VEC_PUSH(pair->wave.arena, &pair->choices, open);
+  }
+}
+
+void pair_survey(Pair *pair) {
+  Wave *wave = &pair->wave;
+  TermGraph *graph = wave->graph;
+  TermList cone = term_cone(graph, (const Term *[]){pair->claim, pair->source.undefined}, 2);
+  Map mentioned = {0};
+  for (size_t i = 0; i < cone.count; i++) {
+    const Term *term = cone.items[i];
+    if (term->op != TERM_VAR && term->op != TERM_APPLY)
+      continue;
+    map_put_ptr(wave->arena, &mentioned, term, term);
+    pair->has_stand_ins |= wave_is_stand_in(wave, term);
+    pair->has_lane_values |= map_get_ptr(&wave->varying, term) != NULL;
+  }
+  collect_open_bits(pair, &pair->source, &mentioned);
+  collect_open_bits(pair, &pair->target, &mentioned);
+  pair->assumption = term_not(graph, pair->source.undefined);
+  if (!wave->abstract_lane || map_get_ptr(&mentioned, wave->exec))
+    pair->assumption = term_and(graph, pair->assumption, wave_assumption(wave));
+}

@@ -1,0 +1,246 @@
+// Decides a pair of functions on ever more lanes, and replays each counterexample before it counts.
+#include "verify/refine/refine_internal.h"
+
+#include <glib.h>
+
+typedef enum {
+  OUTCOME_PROVED,
+  OUTCOME_REFUTED,   // the result is filled in
+  OUTCOME_INEXACT,   // more lanes may decide it
+  OUTCOME_UNDECIDED, // the result is filled in
+} Outcome;
+
+typedef struct {
+  Refiner *refiner;
+  const RefineJob *job;
+  Result *result;
+  bool changes_exec;
+  gint64 deadline; // 0 for none
+} Task;
+
+static double seconds_left(const Task *task) {
+  double left = (double)(task->deadline - g_get_monotonic_time()) / G_USEC_PER_SEC;
+  return !task->deadline ? 0 : left > 1e-3 ? left : 1e-3;
+}
+
+// A pair's claim, ready for the prover.
+typedef struct {
+  const Term *assumption, *claim;
+  TermVec choices, hints;
+  bool is_narrowed; // some choices were made for the source, so a counterexample may be spurious
+} Question;
+
+// The abstract lane would let the source choose anew for each lane, and after the other lanes are
+// known. That is right only for bits of its own that no other lane reads.
+static bool must_be_fixed(const Pair *pair, const OpenBits *choice) {
+  return pair->wave.abstract_lane &&
+         (pair->has_stand_ins || (choice->uniform && pair->has_lane_values));
+}
+
+static Question pose(Pair *pair) {
+  Wave *wave = &pair->wave;
+  pair_survey(pair);
+  const Term **guesses = witness_guess(pair);
+  Question question = {0};
+  TermVec fixed = {0}, values = {0};
+  for (uint32_t i = 0; i < pair->choices.count; i++) {
+    const OpenBits *choice = pair->choices.items[i];
+    bool fix = must_be_fixed(pair, choice);
+    const Term *guess = guesses[i];
+    if (fix && choice->uniform)
+      guess = wave_first_lane(wave, wave->exec, &guess);
+    VEC_PUSH(wave->arena, fix ? &fixed : &question.choices, choice->var);
+    VEC_PUSH(wave->arena, fix ? &values : &question.hints, guess);
+  }
+  const Term *roots[] = {pair->assumption, pair->claim};
+  if (fixed.count)
+    term_substitute_all(wave->graph, roots, 2, fixed.items, values.items, fixed.count);
+  question.assumption = roots[0];
+  question.claim = roots[1];
+  question.is_narrowed = fixed.count;
+  return question;
+}
+
+// A refutation must hold however a dispute about the hardware is settled.
+static void concede_disputes(Pair *pair, Question *question) {
+  VEC_EACH (dispute, &pair->disputes) {
+    VEC_PUSH(pair->wave.arena, &question->choices, (*dispute)->var);
+    VEC_PUSH(pair->wave.arena, &question->hints, NULL);
+  }
+}
+
+static ProverResult ask(Task *task, const Question *question, double seconds) {
+  ProverGoal goal = {question->assumption,    question->claim,       question->choices.items,
+                     question->choices.count, question->hints.items, .seconds = seconds};
+  return prover_prove(task->refiner->prover, task->refiner->graph, &goal);
+}
+
+// ---- Replay
+
+// Executes both functions on constants. What is left to decide are the open bits alone.
+static bool replay(Task *task, const WaveState *state) {
+  Refiner *refiner = task->refiner;
+  Pair pair = {0};
+  wave_init_concrete(&pair.wave, &refiner->arena, refiner->graph, task->job->subtarget->wave_size,
+                     state, task->changes_exec);
+  if (!state->exec || pair_encode(refiner, task->job, &pair))
+    return false;
+  Question question = pose(&pair);
+  concede_disputes(&pair, &question);
+  double left = seconds_left(task);
+  ProverResult answer = ask(task, &question, left > 0 && left < 1 ? 1 : left);
+  if (answer.answer != PROVER_INVALID)
+    return false;
+  counterexample_report(task->job, &pair, answer.model, task->result);
+  term_model_free(answer.model);
+  return true;
+}
+
+static bool replay_model(Task *task, Wave *wave, TermModel *model) {
+  WaveState state = {.exec = term_model_u64(model, wave->exec)};
+  VEC_EACH (input, &wave->inputs) {
+    RegisterValue value = {.kind = input->kind, .dword = input->dword};
+    bool alike = wave->abstract_lane || !wave_is_per_lane(input->kind);
+    for (unsigned lane = 0; lane < (alike ? wave->size : wave->count); lane++)
+      value.lanes[alike ? lane : wave->numbers[lane]] =
+          (uint32_t)term_model_u64(model, input->lanes[alike ? 0 : lane]);
+    VEC_PUSH(wave->arena, &state.registers, value);
+  }
+  if (!wave->abstract_lane)
+    return replay(task, &state);
+  uint64_t others = state.exec;
+  state.exec = (uint64_t)1 << term_model_u64(model, wave->abstract_lane);
+  if (replay(task, &state))
+    return true;
+  others &= ~state.exec;
+  state.exec |= others;
+  return others && replay(task, &state);
+}
+
+// ---- One wave
+
+static ProverResult ask_and_replay(Task *task, Pair *pair, const Question *question,
+                                   bool *refuted) {
+  ProverResult answer = ask(task, question, seconds_left(task));
+  if (answer.answer == PROVER_INVALID) {
+    *refuted = replay_model(task, &pair->wave, answer.model);
+    term_model_free(answer.model);
+  }
+  return answer;
+}
+
+static Outcome decide(Task *task, Pair *pair) {
+  if (term_is_true(pair->claim))
+    return OUTCOME_PROVED;
+  Question question = pose(pair);
+  bool refuted = false;
+  bool inexact = pair->has_stand_ins || question.is_narrowed ||
+                 (pair->wave.abstract_lane && pair->source.assumes_uniformity);
+  ProverResult answer = ask_and_replay(task, pair, &question, &refuted);
+  if (answer.answer == PROVER_VALID)
+    return OUTCOME_PROVED;
+  if (answer.answer == PROVER_UNKNOWN) {
+    result_set(task->result, VERDICT_UNKNOWN, "%s", answer.reason);
+    task->result->out_of_budget = true;
+    return inexact && seconds_left(task) != 1e-3 ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
+  }
+  if (!refuted && pair->disputes.count) {
+    concede_disputes(pair, &question);
+    ask_and_replay(task, pair, &question, &refuted);
+  }
+  if (refuted)
+    return OUTCOME_REFUTED;
+  if (pair->disputes.count) {
+    result_set(task->result, VERDICT_UNKNOWN, "the answer rests on a disputed result: %s",
+               pair->disputes.items[0]->dispute);
+    return inexact ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
+  }
+  result_set(task->result, VERDICT_UNKNOWN, "a counterexample did not hold when it was replayed");
+  return OUTCOME_INEXACT;
+}
+
+static Outcome decide_on_lanes(Task *task, uint64_t lanes) {
+  Refiner *refiner = task->refiner;
+  Pair pair = {0};
+  wave_init_explicit(&pair.wave, &refiner->arena, refiner->graph, task->job->subtarget->wave_size,
+                     lanes, task->changes_exec);
+  const Encoding *failed = pair_encode(refiner, task->job, &pair);
+  if (!failed)
+    return decide(task, &pair);
+  result_set(task->result, VERDICT_UNKNOWN, "%s", pair_failure_reason(&pair, failed));
+  return OUTCOME_UNDECIDED;
+}
+
+// Two lanes show most faults between lanes, and cheaply, but only the whole wave gives a proof.
+static Outcome decide_on_more_lanes(Task *task) {
+  Outcome outcome = decide_on_lanes(task, 3);
+  if (outcome == OUTCOME_REFUTED || outcome == OUTCOME_UNDECIDED)
+    return outcome;
+  return decide_on_lanes(task, UINT64_MAX);
+}
+
+// ---- The verdict
+
+// Whether no input leaves the source defined with a register that is not poison.
+static bool is_vacuous(Task *task, Pair *pair) {
+  Wave *wave = &pair->wave;
+  TermGraph *graph = wave->graph;
+  const Term *all_poison = NULL;
+  VEC_EACH (seen, &pair->source.observations)
+    for (unsigned lane = 0; lane < wave->count && mir_is_reg(seen->operand); lane++) {
+      Value value = held_lane(seen->held, lane);
+      for (unsigned i = 0; i < value.count; i++)
+        all_poison = term_and(graph, value.elements[i].poison,
+                              all_poison ? all_poison : value.elements[i].poison);
+    }
+  const Term *undefined = pair->source.undefined;
+  const Term *defined =
+      term_not(graph, all_poison ? term_or(graph, undefined, all_poison) : undefined);
+  if (term_is_const(defined))
+    return term_is_false(defined);
+  ProverGoal goal = {
+      .claim = term_not(graph, defined), .seconds = seconds_left(task), .any_model = true};
+  ProverResult answer = prover_prove(task->refiner->prover, graph, &goal);
+  if (answer.answer == PROVER_INVALID)
+    term_model_free(answer.model);
+  return answer.answer == PROVER_VALID;
+}
+
+Result refine_function(Refiner *refiner, const RefineJob *job) {
+  Result result = RESULT_INIT;
+  if (job->target->failed_isel) {
+    result_set(&result, VERDICT_UNSELECTED, "the selector gave the function up");
+    return result;
+  }
+  refiner_reset(refiner);
+  Task task = {refiner, job, &result, .changes_exec = pair_changes_exec(job)};
+  if (refiner->seconds > 0)
+    task.deadline = g_get_monotonic_time() + (gint64)(refiner->seconds * G_USEC_PER_SEC);
+  Pair pair = {0};
+  unsigned size = job->subtarget->wave_size;
+  if (task.changes_exec)
+    wave_init_explicit(&pair.wave, &refiner->arena, refiner->graph, size, UINT64_MAX, true);
+  else
+    wave_init_abstract(&pair.wave, &refiner->arena, refiner->graph, size);
+  const Encoding *failed = pair_encode_checked(refiner, job, &pair);
+  if (failed) {
+    bool ill_formed = pair_is_ill_formed(&pair, failed);
+    result_set(&result, ill_formed ? VERDICT_REFUTED : VERDICT_UNSUPPORTED, "%s",
+               pair_failure_reason(&pair, failed));
+    if (ill_formed)
+      counterexample_report_ill_formed(job, &pair, &result);
+    return result;
+  }
+  Outcome outcome = decide(&task, &pair);
+  if (outcome == OUTCOME_INEXACT && !task.changes_exec)
+    outcome = decide_on_more_lanes(&task);
+  if (outcome == OUTCOME_PROVED) {
+    result_free(&result);
+    if (is_vacuous(&task, &pair))
+      result_set(&result, VERDICT_VACUOUS, "the source is undefined or poison on every input");
+    else
+      result.verdict = VERDICT_PROVED;
+  }
+  result.out_of_budget &= result.verdict == VERDICT_UNKNOWN;
+  return result;
+}

@@ -1,0 +1,73 @@
+// What the files behind refine.h share.
+#ifndef GISELLE_VERIFY_REFINE_REFINE_INTERNAL_H
+#define GISELLE_VERIFY_REFINE_REFINE_INTERNAL_H
+
+#include "verify/refine/refine.h"
+#include "verify/semantics/encode.h"
+
+struct Checker {
+  Machine *machine;
+};
+
+struct Refiner {
+  const Checker *checker;
+  Prover *prover;
+  double seconds; // for one function; 0 for no limit
+  // Both are cleared for each function.
+  TermGraph *graph;
+  Arena arena;
+};
+
+// ---- pair.c
+
+// A source and a target on one wave.
+typedef struct {
+  Wave wave;
+  Encoding source, target;
+  const Term *claim; // wherever the source is defined
+  // The rest is set by pair_survey.
+  const Term *assumption;
+  VEC(const OpenBits *) choices;  // of the source, that matter
+  VEC(const OpenBits *) disputes; // of either, that matter
+  bool has_stand_ins, has_lane_values;
+} Pair;
+
+void refiner_reset(Refiner *refiner);
+// Checks what needs no wave. If that fails, `encoding` says why.
+bool refiner_check_form(Refiner *refiner, const MirFunction *function, const Subtarget *subtarget,
+                        Encoding *encoding);
+EncodeContext refiner_context(const Refiner *refiner, const Subtarget *subtarget, Wave *wave);
+
+bool pair_changes_exec(const RefineJob *job);
+// The wave must be initialised. Returns NULL, or the encoding that failed.
+const Encoding *pair_encode(Refiner *refiner, const RefineJob *job, Pair *pair);
+// The same, and both functions must be well-formed.
+const Encoding *pair_encode_checked(Refiner *refiner, const RefineJob *job, Pair *pair);
+// Whether a failure is the target's fault, and a line that explains it.
+bool pair_is_ill_formed(const Pair *pair, const Encoding *failed);
+const char *pair_failure_reason(Pair *pair, const Encoding *failed);
+// Whether observation `index` of the target refines that of the source in the lane.
+const Term *pair_agreement(Pair *pair, uint32_t index, unsigned lane);
+void pair_survey(Pair *pair);
+
+// ---- witness.c
+
+// For each of the pair's choices, a term over the inputs and the target's unknown bits that is
+// likely to make the source agree. A wrong guess costs time, never soundness.
+const Term **witness_guess(Pair *pair);
+
+// ---- listing.c
+
+// The value in the lane, which must have no variables but open bits: those are shown as `?`.
+void listing_append_value(Text *out, TermGraph *graph, Value value);
+// The function, with what each instruction wrote beside it.
+void listing_append_function(Text *out, Wave *wave, const Encoding *encoding);
+void listing_append_observations(Text *out, Wave *wave, const Encoding *encoding);
+
+// ---- counterexample.c
+
+// `pair` is on a concrete wave, and its claim fails under `model`.
+void counterexample_report(const RefineJob *job, Pair *pair, TermModel *model, Result *result);
+void counterexample_report_ill_formed(const RefineJob *job, Pair *pair, Result *result);
+
+#endif

@@ -1,0 +1,209 @@
+// Guesses what the source should choose for its open bits so that it equals the target.
+//
+// Bits beside a narrow value are most likely those of the target's register that holds that value,
+// which samples find. Bits that reach an observation directly are read off the target's.
+#include "verify/refine/refine_internal.h"
+#include "verify/term/samples.h"
+
+enum {
+  SAMPLE_COUNT = 32,
+  MAX_COMPARISONS = 1 << 20, // keeps the search linear in a large function
+  MAX_CHAINED = 32,          // choices whose guesses are put into the values beside later ones
+  MAX_MATCH_DEPTH = 64,
+};
+
+typedef struct {
+  Pair *pair;
+  Arena *arena;
+  TermGraph *graph;
+  const Term **vars, **guesses;
+  Map index_of; // variable -> one more than its index
+  Map matched;
+  TermSamples *samples;
+  TermVec candidates[WAVE_MAX_LANES];
+  unsigned comparisons;
+} Search;
+
+// ---- By the value beside the bits
+
+static void add_candidates(Search *search, unsigned lane) {
+  TermVec *candidates = &search->candidates[lane];
+  const Encoding *target = &search->pair->target;
+  VEC_EACH (open, &target->open) {
+    if (!open->beside.bits || (!open->uniform && open->lane != lane))
+      continue;
+    Element old = open->beside;
+    VEC_PUSH(search->arena, candidates,
+             open->extends ? term_concat(search->graph, open->var, old.bits)
+                           : term_ite(search->graph, old.poison, open->var, old.bits));
+  }
+  VEC_EACH (step, &target->steps)
+    VEC_EACH (write, &step->writes) {
+      Value value = held_lane(write->held, lane);
+      for (unsigned i = 0; i < value.count; i++)
+        VEC_PUSH(search->arena, candidates, value.elements[i].bits);
+    }
+}
+
+static uint64_t low_word(Search *search, const Term *term, unsigned sample) {
+  return term_samples_values(search->samples, term)[(size_t)sample * ((term->width + 63) / 64)];
+}
+
+static bool holds_value(Search *search, const Term *candidate, Element value) {
+  uint64_t mask = value.bits->width < 64 ? ((uint64_t)1 << value.bits->width) - 1 : UINT64_MAX;
+  search->comparisons++;
+  for (unsigned sample = 0; sample < SAMPLE_COUNT; sample++)
+    if (((low_word(search, candidate, sample) ^ low_word(search, value.bits, sample)) & mask) &&
+        !low_word(search, value.poison, sample))
+      return false;
+  return true;
+}
+
+// The target's first value of `width` bits or more whose low bits are `value`; else a narrower one.
+static const Term *find_holder(Search *search, unsigned lane, Element value, unsigned width) {
+  if (!search->samples)
+    search->samples = term_samples_new(search->graph, SAMPLE_COUNT, 1);
+  if (!search->candidates[lane].count)
+    add_candidates(search, lane);
+  const Term *best = NULL;
+  VEC_EACH (candidate, &search->candidates[lane]) {
+    if (search->comparisons > MAX_COMPARISONS || (best && best->width >= width))
+      break;
+    if ((*candidate)->width >= value.bits->width && (!best || (*candidate)->width > best->width) &&
+        holds_value(search, *candidate, value))
+      best = *candidate;
+  }
+  return best;
+}
+
+static const Term *guess_beside(Search *search, uint32_t index) {
+  const OpenBits *open = search->pair->choices.items[index];
+  const Term *value[] = {open->beside.bits, open->beside.poison};
+  if (index && index <= MAX_CHAINED)
+    term_substitute_all(search->graph, value, 2, search->vars, search->guesses, index);
+  unsigned low = open->extends ? value[0]->width : 0, width = low + open->var->width;
+  const Term *holder = find_holder(search, open->lane, (Element){value[0], value[1]}, width);
+  holder = term_zext(search->graph, holder ? holder : value[0], width);
+  return term_slice(search->graph, holder, low, open->var->width);
+}
+
+// The target's next unknown bits that are like these and stand beside nothing.
+static const Term *guess_alone(Search *search, const OpenBits *open, uint32_t *next) {
+  const Encoding *target = &search->pair->target;
+  for (uint32_t i = *next; i < target->open.count && search->comparisons++ < MAX_COMPARISONS; i++) {
+    const OpenBits *unknown = &target->open.items[i];
+    if (!unknown->beside.bits && unknown->var->width >= open->var->width &&
+        (unknown->uniform || unknown->lane == open->lane)) {
+      *next = i + (unknown->uniform && open->lane + 1 < search->pair->wave.count ? 0 : 1);
+      return term_trunc(search->graph, unknown->var, open->var->width);
+    }
+  }
+  return term_zero(search->graph, open->var->width);
+}
+
+// ---- By the shape of an observation
+
+static const Term **guess_slot(Search *search, const Term *term) {
+  uintptr_t number = (uintptr_t)map_get_ptr(&search->index_of, term);
+  return number ? &search->guesses[number - 1] : NULL;
+}
+
+// Whether the term is only choices, so that it can be made to equal anything.
+static bool is_free(Search *search, const Term *term) {
+  return guess_slot(search, term->op == TERM_EXTRACT ? term->args[0] : term);
+}
+
+static void match(Search *search, const Term *source, const Term *target, unsigned depth);
+
+static bool match_by_inverse(Search *search, const Term *source, const Term *target,
+                             unsigned depth) {
+  if (source->arity != 2)
+    return false;
+  unsigned side = is_free(search, source->args[1]);
+  if (!is_free(search, source->args[side]))
+    return false;
+  const Term *other = source->args[1 - side];
+  TermGraph *graph = search->graph;
+  switch (source->op) {
+  case TERM_XOR: target = term_xor(graph, target, other); break;
+  case TERM_ADD: target = term_sub(graph, target, other); break;
+  case TERM_SUB:
+    target = side ? term_sub(graph, other, target) : term_add(graph, target, other);
+    break;
+  case TERM_AND:
+  case TERM_OR: break;
+  default: return false;
+  }
+  match(search, source->args[side], target, depth + 1);
+  return true;
+}
+
+static void match(Search *search, const Term *source, const Term *target, unsigned depth) {
+  TermGraph *graph = search->graph;
+  if (source == target || depth > MAX_MATCH_DEPTH || map_get_ptr(&search->matched, source))
+    return;
+  map_put_ptr(search->arena, &search->matched, source, source);
+  const Term *const *args = source->args;
+  if (is_free(search, source)) {
+    bool part = source->op == TERM_EXTRACT;
+    const Term **guess = guess_slot(search, part ? args[0] : source);
+    *guess = term_insert(graph, *guess, part ? source->low : 0, target);
+  } else if (source->op == TERM_CONCAT) {
+    match(search, args[1], term_trunc(graph, target, args[1]->width), depth + 1);
+    match(search, args[0], term_slice(graph, target, args[1]->width, args[0]->width), depth);
+  } else if (source->op == TERM_SEXT) {
+    match(search, args[0], term_trunc(graph, target, args[0]->width), depth + 1);
+  } else if (source->op == TERM_NOT || source->op == TERM_NEG) {
+    match(search, args[0], term_unary(graph, source->op, target), depth + 1);
+  } else if (source->op == TERM_ITE) {
+    match(search, args[1], target, depth + 1);
+    match(search, args[2], target, depth + 1);
+  } else {
+    match_by_inverse(search, source, target, depth);
+  }
+}
+
+static void match_observations(Search *search) {
+  Pair *pair = search->pair;
+  for (uint32_t i = 0; i < pair->source.observations.count; i++)
+    for (unsigned lane = 0; lane < pair->wave.count; lane++) {
+      Value source = held_lane(pair->source.observations.items[i].held, lane);
+      Value target = held_lane(pair->target.observations.items[i].held, lane);
+      unsigned width = value_shape(source).width;
+      for (unsigned j = 0; j < source.count; j++)
+        match(search, source.elements[j].bits,
+              value_field(search->graph, target, j * width, width).bits, 0);
+    }
+}
+
+// An inverse may mention other choices. Each gets its own guess, or zero if that is circular.
+static void close_guesses(Search *search, uint32_t count) {
+  TermGraph *graph = search->graph;
+  const Term **zeros = ARENA_ARRAY(search->arena, const Term *, count);
+  for (uint32_t i = 0; i < count; i++)
+    zeros[i] = term_zero(graph, search->vars[i]->width);
+  const Term **open = arena_copy(search->arena, search->guesses, count * sizeof *open);
+  term_substitute_all(graph, search->guesses, count, search->vars, open, count);
+  term_substitute_all(graph, search->guesses, count, search->vars, zeros, count);
+}
+
+const Term **witness_guess(Pair *pair) {
+  uint32_t count = pair->choices.count, next_unknown = 0;
+  Arena *arena = pair->wave.arena;
+  Search search = {pair, arena, pair->wave.graph, ARENA_ARRAY(arena, const Term *, count),
+                   .guesses = ARENA_ARRAY(arena, const Term *, count)};
+  for (uint32_t i = 0; i < count; i++) {
+    const OpenBits *open = pair->choices.items[i];
+    search.vars[i] = open->var;
+    map_put_ptr(arena, &search.index_of, open->var, int_to_ptr(i + 1));
+    search.guesses[i] =
+        open->beside.bits ? guess_beside(&search, i) : guess_alone(&search, open, &next_unknown);
+  }
+  if (search.samples)
+    term_samples_free(search.samples);
+  if (count) {
+    match_observations(&search);
+    close_guesses(&search, count);
+  }
+  return search.guesses;
+}

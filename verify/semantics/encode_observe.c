@@ -1,0 +1,167 @@
+// What a function makes observable: the operands of its returns, in order, and at the end the
+// physical registers that the source wrote. A target is read as the source says.
+#include "verify/semantics/encode_internal.h"
+
+static bool is_return(const char *opcode) {
+  return string_starts_with(opcode, "S_ENDPGM") || string_starts_with(opcode, "SI_RETURN") ||
+         string_starts_with(opcode, "S_SETPC_B64");
+}
+
+// Tests also keep values alive with S_NOP.
+bool observe_is_user(const char *opcode) {
+  return opcode[0] == 'S' && (is_return(opcode) || string_equal(opcode, "S_NOP"));
+}
+
+static bool read_in_source(Encoder *e, const MirOperand *operand, Held *held) {
+  Place place;
+  if (operand->kind == MIR_PHYSREG)
+    return registers_read(e, operand, &place, held);
+  if (!registers_place(e, operand, &place))
+    return false;
+  return place.shape.width ? registers_read_typed(e, operand, held)
+                           : registers_read(e, operand, &place, held);
+}
+
+// An s1 with no bank may end up as a lane mask or as a uniform bit, and only the class and the
+// history of the target's register tell which.
+static bool became_mask(Encoder *e, const Observation *wanted, const MirOperand *operand,
+                        const Place *place, Held held) {
+  if (wanted->held.is_lane_bits)
+    return place->is_condition || (!place->shape.width && place->home == HOME_SCALAR) ||
+           held.is_lane_bits;
+  if (held_width(wanted->held) != 1 || wanted->operand->kind != MIR_VREG)
+    return false;
+  if (place->is_condition)
+    return true;
+  const MirRegInfo *from = mir_reg(e->source->function, wanted->operand->reg);
+  if (from->bank || from->reg_class || operand->kind != MIR_VREG || place->shape.width ||
+      place->home != HOME_SCALAR || place->width != e->wave->size)
+    return false;
+  const char *class_name = mir_reg(e->function, operand->reg)->reg_class;
+  return e->wave->size == 64 || held.from_mask || wanted->held.spread == SPREAD_DIVERGENT ||
+         (class_name && strstr(class_name, "xexec"));
+}
+
+static bool read_in_target(Encoder *e, const Observation *wanted, const MirOperand *operand,
+                           Held *held) {
+  Place place;
+  if (!registers_read(e, operand, &place, held))
+    return false;
+  if (became_mask(e, wanted, operand, &place, *held)) {
+    *held = held_as_lane_bits(e, *held);
+    return true;
+  }
+  *held = held_resize(e, held_as_mask(e, *held), held_width(wanted->held), place.home);
+  return true;
+}
+
+static bool observe(Encoder *e, const MirOperand *operand) {
+  Observation seen = {operand, e->instr, .step = NO_STEP};
+  const Observation *wanted =
+      e->source ? &e->source->observations.items[e->out->observations.count] : NULL;
+  const Term *immediate = encode_immediate(e, operand);
+  if (immediate) {
+    seen.held = held_uniform(e, immediate, NULL);
+    if (wanted)
+      seen.held = held_resize(e, seen.held, held_width(wanted->held), HOME_SCALAR);
+  } else {
+    Place place;
+    if (!(wanted ? read_in_target(e, wanted, operand, &seen.held)
+                 : read_in_source(e, operand, &seen.held)) ||
+        !registers_place(e, operand, &place))
+      return false;
+    const Slot *slot = registers_slot(e, operand, &place);
+    seen.step = slot->held.lanes ? slot->step : NO_STEP;
+  }
+  VEC_PUSH(e->arena, &e->out->observations, seen);
+  return true;
+}
+
+// The source's next instruction that observes something, or NULL.
+static const MirInstr *next_source_user(Encoder *e) {
+  while (e->next_source_step < e->source->steps.count) {
+    const MirInstr *instr = e->source->steps.items[e->next_source_step++].instr;
+    if (observe_is_user(instr->opcode))
+      return instr;
+  }
+  return NULL;
+}
+
+bool observe_user(Encoder *e) {
+  const MirInstr *instr = e->instr, *model = instr;
+  for (uint32_t i = 0; i < instr->operand_count; i++)
+    if (mir_is_def(&instr->operands[i]))
+      return encode_fail(e, ENCODE_UNSUPPORTED, "%s with a def", instr->opcode);
+  if (e->source) {
+    uint32_t position = e->next_source_step;
+    model = next_source_user(e);
+    bool differs = !model || !string_equal(model->opcode, instr->opcode);
+    if (differs && !is_return(instr->opcode)) {
+      e->next_source_step = position;
+      return true;
+    }
+    if (differs)
+      return encode_fail(e, ENCODE_ILL_FORMED, "the source has %s where the target has %s",
+                         model ? model->opcode : "no return", instr->opcode);
+    if (instr->operand_count < model->operand_count)
+      return encode_fail(e, ENCODE_ILL_FORMED, "%s has fewer operands than in the source",
+                         instr->opcode);
+    if (is_return(instr->opcode) && instr->next && !model->next)
+      return encode_fail(e, ENCODE_ILL_FORMED, "%s follows the return", instr->next->opcode);
+  }
+  for (uint32_t i = 0; i < model->operand_count; i++)
+    if (!observe(e, &instr->operands[i]))
+      return false;
+  return true;
+}
+
+// $scc, $vcc and $m0 also carry values from one instruction to another. Once read, they are free.
+static bool is_spent(const Slot *slot, PhysKind kind) {
+  return slot->is_read && (kind == PHYS_SCC || kind == PHYS_VCC || kind == PHYS_M0);
+}
+
+static bool is_result(Encoder *e, const MirOperand *operand, const Place *place) {
+  PhysRegister reg = place->physical;
+  if (is_spent(registers_slot(e, operand, place), reg.kind) || reg.kind == PHYS_NULL)
+    return false;
+  for (Place part = *place; part.physical.first * 32 < reg.first * 32 + reg.width;
+       part.physical.first++)
+    if (registers_slot(e, operand, &part)->is_dead)
+      return false;
+  return true;
+}
+
+static bool observe_physical(Encoder *e, const char *name) {
+  MirOperand *operand = ARENA_NEW(e->arena, MirOperand);
+  *operand = mir_physreg(name, 0);
+  return observe(e, operand);
+}
+
+static bool observe_written_registers(Encoder *e) {
+  Map seen = {0};
+  VEC_EACH (step, &e->out->steps)
+    VEC_EACH (write, &step->writes) {
+      const MirOperand *operand = &write->operand;
+      if (operand->kind != MIR_PHYSREG || (operand->flags & MIR_IMPLICIT) ||
+          map_get(&seen, operand->name))
+        continue;
+      map_put(e->arena, &seen, operand->name, operand);
+      Place place;
+      if (!registers_place(e, operand, &place) ||
+          (is_result(e, operand, &place) && !observe_physical(e, operand->name)))
+        return false;
+    }
+  return !e->wave->exec_changes || observe_physical(e, e->wave->size == 32 ? "exec_lo" : "exec");
+}
+
+bool observe_end(Encoder *e) {
+  if (!e->source)
+    return observe_written_registers(e);
+  const MirInstr *missing = next_source_user(e);
+  if (missing)
+    return encode_fail(e, ENCODE_ILL_FORMED, "the target lacks the source's %s", missing->opcode);
+  while (e->out->observations.count < e->source->observations.count)
+    if (!observe(e, e->source->observations.items[e->out->observations.count].operand))
+      return false;
+  return true;
+}

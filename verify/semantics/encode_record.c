@@ -1,0 +1,219 @@
+// An instruction whose meaning is a Semantics record, in every lane.
+#include "verify/semantics/encode_internal.h"
+
+typedef struct {
+  Encoder *e;
+  const Semantics *semantics;
+  Held inputs[SEMANTICS_MAX_INPUTS]; // `lanes` is NULL for one that is absent
+  const SemanticsPort *result_ports;
+  Held results[SEMANTICS_MAX_RESULTS];
+  // While one lane is computed: the inputs that were read in other lanes, and their poison there.
+  bool read_across[SEMANTICS_MAX_INPUTS];
+  const Term *poison;
+} Application;
+
+static const Term *read_first_lane(void *context, size_t input) {
+  Application *a = context;
+  Value first = held_first_lane(a->e, a->inputs[input]).lanes[0];
+  a->read_across[input] = true;
+  a->poison = term_or(a->e->graph, a->poison, value_poison(a->e->graph, first));
+  return value_bits(a->e->graph, first);
+}
+
+// Instructions skip inactive lanes, so what a register holds there is open.
+static const Term *read_lane(void *context, size_t input, const Term *number) {
+  Application *a = context;
+  Encoder *e = a->e;
+  TermGraph *graph = e->graph;
+  const Term *lanes[WAVE_MAX_LANES];
+  a->read_across[input] = true;
+  held_lane_poison(e, a->inputs[input], lanes);
+  const Term *active =
+      term_bit(graph, term_lshr(graph, e->exec, term_zext(graph, number, e->wave->size)), 0);
+  a->poison =
+      term_or(graph, a->poison, term_and(graph, active, wave_read_lane(e->wave, lanes, number)));
+  held_lane_terms(e, a->inputs[input], lanes);
+  Element read = {wave_read_lane(e->wave, lanes, number), term_not(graph, active)};
+  return term_ite(graph, active, read.bits, encode_open_bits(e, read.bits->width, &read, false));
+}
+
+static const Term *unspecified(void *context, unsigned width, bool disputed) {
+  Encoder *e = ((Application *)context)->e;
+  const Term *var = encode_open_bits(e, width, NULL, false);
+  if (disputed)
+    VEC_LAST(&e->out->open).dispute = e->instr->opcode;
+  return var;
+}
+
+static bool apply_in_lane(Application *a, SemanticsOutcome *outcome) {
+  Encoder *e = a->e;
+  const Semantics *semantics = a->semantics;
+  SemanticsWave wave = {a, e->exec, wave_lane_number(e->wave, e->lane), read_lane, read_first_lane};
+  SemanticsCall call = {e->graph, e->context->subtarget, .wave = &wave, .unspecified = unspecified,
+                        .context = a};
+  for (size_t i = 0; i < semantics->input_count; i++)
+    if (a->inputs[i].lanes)
+      call.inputs[i] = value_bits(e->graph, held_lane(a->inputs[i], e->lane));
+  uint32_t opened = e->out->open.count;
+  a->poison = e->never;
+  if (!semantics_apply(semantics, &call, outcome))
+    return encode_fail(e, ENCODE_UNSUPPORTED, "%s%s%s",
+                       strstr(outcome->error, semantics->opcode) ? "" : semantics->opcode,
+                       strstr(outcome->error, semantics->opcode) ? "" : ": ", outcome->error);
+  for (OpenBits *open = e->out->open.items; opened < e->out->open.count; opened++)
+    if (open[opened].dispute && outcome->dispute)
+      open[opened].dispute = arena_printf(e->arena, "%s: %s", semantics->opcode, outcome->dispute);
+  if (outcome->poison)
+    a->poison = term_or(e->graph, a->poison, outcome->poison);
+  for (size_t i = 0; i < semantics->input_count; i++) {
+    if (!a->inputs[i].lanes || a->read_across[i])
+      continue;
+    const Term *poison = value_poison(e->graph, held_lane(a->inputs[i], e->lane));
+    if (poison != e->never)
+      a->poison = term_or(e->graph, a->poison, poison);
+  }
+  return true;
+}
+
+// Fills a->results. A lane-bit result is left as one bit in each lane.
+static bool apply(Application *a) {
+  Encoder *e = a->e;
+  const Semantics *semantics = a->semantics;
+  Spread spread = semantics->cross_lane ? SPREAD_DIVERGENT : SPREAD_UNIFORM;
+  bool from_mask = false, all_scalar = true;
+  for (size_t i = 0; i < semantics->input_count; i++) {
+    spread = spread_join(spread, a->inputs[i].spread);
+    from_mask |= a->inputs[i].from_mask;
+  }
+  for (size_t i = 0; i < semantics->result_count; i++)
+    all_scalar &= a->result_ports[i].kind == PORT_SCALAR;
+  if (all_scalar && semantics->cross_lane)
+    spread = SPREAD_UNIFORM;
+  e->opens_uniform |= all_scalar;
+  Value *lanes = ARENA_ARRAY(e->arena, Value, semantics->result_count * e->wave->count);
+  uint32_t opened = e->out->open.count;
+  for (e->lane = 0; e->lane < held_lane_count(e, spread); e->lane++) {
+    SemanticsOutcome outcome;
+    if (!apply_in_lane(a, &outcome))
+      return false;
+    for (size_t i = 0; i < semantics->result_count; i++)
+      lanes[i * e->wave->count + e->lane] =
+          value_scalar(e->arena, e->graph, outcome.results[i], a->poison);
+    if (e->out->open.count != opened && !e->opens_uniform)
+      spread = spread_join(spread, SPREAD_LOOSE);
+  }
+  for (size_t i = 0; i < semantics->result_count; i++)
+    a->results[i] = (Held){lanes + i * e->wave->count, spread,
+                           .from_mask = from_mask && spread == SPREAD_UNIFORM};
+  return true;
+}
+
+static Held fit_port(Encoder *e, Held held, const SemanticsPort *port) {
+  if (port->kind == PORT_LANE_BIT)
+    return held_as_lane_bits(e, held);
+  return port->kind == PORT_SCALAR ? held_first_lane(e, held) : held;
+}
+
+// ---- G_AMDGPU_* and intrinsics
+
+bool encode_generic_record(Encoder *e, const Semantics *semantics) {
+  const MirInstr *instr = e->instr;
+  uint32_t defs = mir_def_count(instr), end = mir_explicit_count(instr);
+  uint32_t first = defs + (defs < end && instr->operands[defs].kind == MIR_INTRINSIC);
+  if (defs != semantics->result_count || end - first != semantics->input_count)
+    return encode_fail(e, ENCODE_UNSUPPORTED, "%s with %u results and %u operands",
+                       semantics->opcode, defs, end - first);
+  Application a = {e, semantics, .result_ports = semantics->results};
+  for (size_t i = 0; i < semantics->input_count; i++) {
+    const Term *immediate = encode_immediate(e, &instr->operands[first + i]);
+    if (immediate)
+      a.inputs[i] = held_uniform(e, term_sext(e->graph, immediate, 64), NULL);
+    else if (!registers_read_typed(e, &instr->operands[first + i], &a.inputs[i]))
+      return false;
+    a.inputs[i] = fit_port(e, a.inputs[i], &semantics->inputs[i]);
+  }
+  e->opens_uniform = false;
+  if (!apply(&a))
+    return false;
+  for (uint32_t i = 0; i < defs; i++) {
+    Place place;
+    if (!registers_place(e, &instr->operands[i], &place))
+      return false;
+    unsigned width = place.shape.width ? place.shape.count * place.shape.width : place.width;
+    Held held = a.results[i];
+    if (semantics->results[i].kind == PORT_LANE_BIT && width > 1)
+      held = held_ballot(e, held);
+    if (!registers_write(e, &instr->operands[i], held_zero_extend(e, held, width)))
+      return false;
+  }
+  return true;
+}
+
+// ---- Machine instructions
+
+static bool read_input(Encoder *e, const MirOperand *operand, const SemanticsPort *port,
+                       Held *held) {
+  const Term *immediate = encode_immediate(e, operand);
+  Place place;
+  if (immediate)
+    *held = held_uniform(e, port->bits ? immediate : term_sext(e->graph, immediate, 64), NULL);
+  else if (!(port->kind == PORT_LANE_BIT ? registers_read(e, operand, &place, held)
+                                         : registers_read_bits(e, operand, held)))
+    return false;
+  if (port->kind != PORT_LANE_BIT && port->bits && held_width(*held) > port->bits)
+    *held = held_slice(e, *held, 0, port->bits);
+  *held = fit_port(e, held_freeze(e, *held), port);
+  return true;
+}
+
+static bool is_result(const MachineInstr *decoded, const MirOperand *def) {
+  for (size_t i = 0; i < decoded->semantics->result_count; i++) {
+    const MirOperand *result = &decoded->results[i];
+    if (!decoded->has_result[i] || result->kind != def->kind)
+      continue;
+    // "vcc" stands for "vcc_lo" as well.
+    if (def->kind == MIR_VREG ? result->reg == def->reg
+                              : string_starts_with(result->name, def->name) ||
+                                    string_starts_with(def->name, result->name))
+      return true;
+  }
+  return false;
+}
+
+// A def that the record says nothing about is clobbered.
+static bool clobber_other_defs(Encoder *e, const MachineInstr *decoded) {
+  for (uint32_t i = 0; i < e->instr->operand_count; i++) {
+    const MirOperand *def = &e->instr->operands[i];
+    Place place;
+    if (!mir_is_reg(def) || !mir_is_def(def) || is_result(decoded, def))
+      continue;
+    if (!registers_place(e, def, &place) ||
+        !registers_write(e, def, held_open(e, (Shape){1, place.width}, place.home == HOME_SCALAR)))
+      return false;
+  }
+  return true;
+}
+
+bool encode_machine(Encoder *e) {
+  MachineInstr decoded;
+  Text reason = {0};
+  if (!machine_decode(e->context->machine, e->context->subtarget, e->instr, &decoded, &reason))
+    return encode_fail(e, ENCODE_UNSUPPORTED, "%s", text_finish(&reason, e->arena));
+  const Semantics *semantics = decoded.semantics;
+  Application a = {e, semantics, .result_ports = decoded.result_ports};
+  for (size_t i = 0; i < semantics->input_count; i++)
+    if (decoded.has_input[i] &&
+        !read_input(e, &decoded.inputs[i], &decoded.input_ports[i], &a.inputs[i]))
+      return false;
+  e->opens_uniform = !decoded.vector;
+  if (!apply(&a) || !clobber_other_defs(e, &decoded))
+    return false;
+  // Masks first: they take the lanes that were active before the instruction, which may write exec.
+  for (size_t i = 0; i < semantics->result_count; i++)
+    if (decoded.has_result[i] && decoded.result_ports[i].kind == PORT_LANE_BIT)
+      a.results[i] = held_ballot(e, a.results[i]);
+  for (size_t i = 0; i < semantics->result_count; i++)
+    if (decoded.has_result[i] && !registers_write(e, &decoded.results[i], a.results[i]))
+      return false;
+  return true;
+}
