@@ -118,6 +118,14 @@ multiclass BySign16<string sign, SemanticsOperator extend, SemanticsOperator sat
 defm : BySign16<"U", zext, usat, bvumin, bvumax>;
 defm : BySign16<"I", sext, ssat, bvsmin, bvsmax>;
 
+// Bit 0 of a source's modifiers says that its fields are signed. Only two signed sources are modelled.
+foreach width = [4, 8] in
+  def : Vector<"V_DOT"#!div(32, width)#"_I32_IU"#width, [
+    (require (bvand (bveq $src0_modifiers, 9), (bveq $src1_modifiers, 9),
+                    (bveq (bvand $src2_modifiers, -9), 0)), "a dot product with an unsigned source"),
+    (bind $a, $src0), (bind $b, $src1), (bind $sum, Dot<sext, width>.v),
+    (bind $vdst, (ite $clamp, (ssat 32, $sum), (trunc 32, $sum)))]>;
+
 defm : True16<"V_MOV_B16", 1, A>;
 defm : True16<"V_NOT_B16", 1, (bvnot $a)>;
 defm : True16<"V_AND_B16", 2, (bvand $a, $b)>;

@@ -6,11 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "core/amdgpu/subtarget.h"
+#include "core/tablegen/tablegen.h"
 #include "verify/term/term.h"
-
-struct Diagnostics;
-struct RecordSet;
-struct Subtarget;
 
 // The embedded file that declares the language. Read it after a target and before a user's file.
 #define SEMANTICS_LANGUAGE_FILE "verify/semantics/Semantics.td"
@@ -43,7 +41,7 @@ typedef struct {
   const char *opcode; // "V_ADD_U32_e64", "G_AMDGPU_FFBH_U32", "llvm.amdgcn.perm", "AMDGPUISD::PERM"
   const SemanticsPort *inputs;
   size_t input_count;
-  const SemanticsPort *results; // without an `Outs` list: the names that no later statement reads
+  const SemanticsPort *results; // without `Outs`: $scc, $vcc, each $...dst..., each unread name
   size_t result_count;
   bool cross_lane; // needs SemanticsWave
   const SemanticsBody *body;
@@ -54,11 +52,10 @@ typedef struct SemanticsSet SemanticsSet;
 // ---- Loading
 
 // The built-in records, which need no target. NULL after reporting an error.
-SemanticsSet *semantics_load_builtin(struct Diagnostics *diagnostics);
+SemanticsSet *semantics_load_builtin(Diagnostics *diagnostics);
 // Adds the Semantics records of `records`, which may be freed afterwards. They replace built-in
 // ones of the same opcode. False after reporting located errors.
-bool semantics_add_records(SemanticsSet *set, const struct RecordSet *records,
-                           struct Diagnostics *diagnostics);
+bool semantics_add_records(SemanticsSet *set, const TdRecords *records, Diagnostics *diagnostics);
 void semantics_free(SemanticsSet *set);
 
 // NULL if the opcode has no record.
@@ -69,6 +66,12 @@ const Semantics *semantics_at(const SemanticsSet *set, size_t index);
 int semantics_input_index(const Semantics *semantics, const char *name);
 // Changes whenever the record's meaning may have: for cache keys.
 uint64_t semantics_hash(const Semantics *semantics);
+
+enum { SEMANTICS_ERROR_SIZE = 200 };
+
+// The widths of the results, given those of the inputs. False if they do not fit the record.
+bool semantics_result_widths(const Semantics *semantics, const unsigned *input_widths,
+                             unsigned *result_widths, char error[SEMANTICS_ERROR_SIZE]);
 
 // ---- Applying
 
@@ -85,7 +88,7 @@ typedef struct {
 
 typedef struct {
   TermGraph *graph;
-  const struct Subtarget *subtarget;
+  const Subtarget *subtarget;
   // One for each of Semantics.inputs; NULL for an optional one that is absent. A term wider than
   // its port is truncated, so pass whole registers, and immediates sign-extended to 64 bits.
   // Where the port's `bits` is 0, pass the operand at its own width, and 1 bit of a lane mask.
@@ -103,10 +106,10 @@ typedef struct {
 // are then unspecified in the first sense. An intrinsic's may be wider than its type: truncate it.
 typedef struct {
   const Term *results[SEMANTICS_MAX_RESULTS]; // one for each of Semantics.results
-  const Term *poison;   // NULL, or when the results are poison although no input is
-  const Term *disputed; // NULL, or when a result is disputed
-  const char *dispute;  // what is disputed; lives as long as the set
-  char error[200];      // why the call failed
+  const Term *poison;               // NULL, or when the results are poison although no input is
+  const Term *disputed;             // NULL, or when a result is disputed
+  const char *dispute;              // what is disputed; lives as long as the set
+  char error[SEMANTICS_ERROR_SIZE]; // why the call failed
 } SemanticsOutcome;
 
 // False if these operands are not modelled or their widths do not fit the record: the verdict is
