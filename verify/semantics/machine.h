@@ -17,9 +17,8 @@ void machine_free(Machine *machine);
 const AmdgpuTarget *machine_target(const Machine *machine);
 const SemanticsSet *machine_semantics(const Machine *machine);
 
-// Checks the instructions that the target describes, and copies into scalar registers; it passes
-// over the rest, generic ones included. Returns the first that is ill formed, with a sentence
-// appended to `reason`, or NULL.
+// Checks the machine instructions that have semantics and passes over the rest. Returns the first
+// that is ill formed, with a sentence appended to `reason`, or NULL.
 const MirInstr *machine_find_ill_formed(const Machine *machine, const Subtarget *subtarget,
                                         const MirFunction *function, Text *reason);
 

@@ -11,7 +11,7 @@ struct SemanticsSet {
 };
 
 SemanticsSet *semantics_load_builtin(Diagnostics *diagnostics) {
-  TdInput input = {.path = "verify/semantics/BuiltIn.td", .embedded = true};
+  TdInput input = {.path = "BuiltIn.td", .folder = embedded_semantics};
   TdRecords *records =
       td_load(&(TdOptions){.inputs = &input, .input_count = 1, .no_disk = true}, diagnostics);
   if (!records)

@@ -10,8 +10,9 @@
 #include "core/tablegen/tablegen.h"
 #include "verify/term/term.h"
 
-// The embedded file that declares the language. Read it after a target and before a user's file.
-#define SEMANTICS_LANGUAGE_FILE "verify/semantics/Semantics.td"
+// The file of embedded_semantics that declares the language. Read it after a target and before a
+// user's file.
+#define SEMANTICS_LANGUAGE_FILE "Semantics.td"
 
 enum { SEMANTICS_FORMAT_VERSION = 1, SEMANTICS_MAX_INPUTS = 24, SEMANTICS_MAX_RESULTS = 4 };
 
