@@ -11,6 +11,7 @@
 enum {
   TABLE_MAX_INSNS = 256, // Matched instructions; also built ones, and temporary registers.
   TABLE_MAX_SLOTS = 64,  // Recorded operands; also complex patterns, and recorded types.
+  TABLE_MAX_OPERANDS = 4096, // Of one instruction.
 };
 
 typedef enum {
@@ -167,7 +168,7 @@ typedef struct {
 typedef struct {
   const TdRecord *const *predicates;
   size_t predicate_count;
-  const HwMode *mode; // Or NULL.
+  uint64_t modes; // Bit i is set if HwMode i will do; 0 for any.
   const char *name;   // "HasA_HasB".
   unsigned index;
 } TableFeatures;

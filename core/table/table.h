@@ -33,7 +33,7 @@ typedef struct {
   StepVec steps; // Filled by table_finish. Running off the end means that no rule matched.
 
   // For interning.
-  VEC(const HwMode *) modes;
+  VEC(uint64_t) mode_sets;
   Map hooks_by_label, features_by_name, names;
 } Table;
 
@@ -47,7 +47,7 @@ const TableHook *table_hook(Table *table, TableHook hook); // Told apart by labe
 const char *table_name(Table *table, const char *name);
 // Predicates with no condition are dropped. NULL if nothing is left to check.
 const TableFeatures *table_features(Table *table, const TdRecord *const *predicates, size_t count,
-                                    const HwMode *mode);
+                                    uint64_t modes);
 
 // Adds a rule of lower priority than those before it. Copies its steps and appends STEP_DONE.
 const TableRule *table_add_rule(Table *table, TableRule rule);
