@@ -124,7 +124,7 @@ bool exec_constrain_reg(Executor *executor, MirReg reg, const RegClass *reg_clas
 // Narrows the operand's register, or else puts a copy between it and the instruction.
 void exec_constrain_operand(Executor *executor, MirInstr *instr, uint32_t index,
                             const RegClass *reg_class);
-// Does so for each explicit operand with the class in `definition`, and ties tied operands.
+// Does so for each explicit operand with the class in `definition`.
 void exec_constrain(Executor *executor, MirInstr *instr, const TargetInstr *definition);
 
 #endif

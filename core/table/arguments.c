@@ -128,8 +128,12 @@ static void encode_register_flags(Encoder *encoder, const char *label, unsigned 
 }
 
 static void encode_ordering(Encoder *encoder, const char *label, TableOrdering ordering) {
-  static const char *const names[] = {"NotAtomic", "Unordered",      "Monotonic",
-                                      "Acquire",   "Release",        "AcquireRelease",
+  static const char *const names[] = {"NotAtomic",
+                                      "Unordered",
+                                      "Monotonic",
+                                      "Acquire",
+                                      "Release",
+                                      "AcquireRelease",
                                       "SequentiallyConsistent"};
   encode_name(encoder, label, 1, in_bytes(encoder) ? "(uint8_t)" : "(int64_t)",
               "AtomicOrdering::", names[ordering]);

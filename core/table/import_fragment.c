@@ -43,7 +43,7 @@ static bool read_memory_condition(Importer *importer, Fragment *fragment) {
   const TdValue *spaces = td_get_list(record, "AddressSpaces");
   if (td_count(spaces)) {
     add_check(importer, fragment, STEP_ADDRESS_SPACE, 0);
-    VEC_LAST(fragment->checks).list = spaces;
+    VEC_LAST(&fragment->checks).list = spaces;
     return true;
   }
   if (td_get_int(record, "MinAlignment", 0) > 0)
@@ -72,7 +72,8 @@ static const TableHook *read_code(Importer *importer, const TdRecord *record, Ta
   if (!*code)
     return NULL;
   const char *label = arena_printf(&importer->arena, "%s_Predicate_%s", argument, td_name(record));
-  return table_hook(importer->table, (TableHook){kind, record, td_name(record), code, field, label, 0});
+  return table_hook(importer->table,
+                    (TableHook){kind, record, td_name(record), code, field, label, 0});
 }
 
 static void read_immediate_code(Importer *importer, Fragment *fragment) {
@@ -84,7 +85,7 @@ static void read_immediate_code(Importer *importer, Fragment *fragment) {
     return;
   StepKind kind = is_wide ? STEP_APINT_PREDICATE : STEP_INT_PREDICATE;
   add_check(importer, fragment, is_float ? STEP_FLOAT_PREDICATE : kind, 0);
-  VEC_LAST(fragment->checks).hook = fragment->immediate;
+  VEC_LAST(&fragment->checks).hook = fragment->immediate;
 }
 
 const Fragment *import_fragment(Importer *importer, const TdRecord *record) {

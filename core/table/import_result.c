@@ -107,7 +107,8 @@ static bool copy_complex(Importer *importer, Builder *builder, const char *name)
     return import_skip(importer, "$%s is not a complex pattern in the source", name);
   return operand &&
          add(importer, builder,
-             (Step){.kind = STEP_ADD_COMPLEX, .slot = (uint16_t)operand->complex_slot, .note = name});
+             (Step){
+                 .kind = STEP_ADD_COMPLEX, .slot = (uint16_t)operand->complex_slot, .note = name});
 }
 
 static bool skip_operand(Importer *importer, const PatternNode *node) {
@@ -145,10 +146,10 @@ static bool render_transform(Importer *importer, Builder *builder, const Pattern
     return import_skip(importer, "The SDNodeXForm %s has no GISDNodeXFormEquiv",
                        td_name(node->record));
   const char *function = equiv ? td_get_string(equiv, "RendererFn") : td_name(node->record);
-  Step step = {.hook = table_hook(importer->table,
-                                  (TableHook){HOOK_RENDERER, node->record, function,
-                                              td_get_string(node->record, "XFormFunction"),
-                                              "XFormFunction", function, 0})};
+  Step step = {
+      .hook = table_hook(importer->table, (TableHook){HOOK_RENDERER, node->record, function,
+                                                      td_get_string(node->record, "XFormFunction"),
+                                                      "XFormFunction", function, 0})};
   const char *name = node->child_count ? node->children[0]->name : NULL;
   const TdRecord *opcode = td_get_def(node->record, "Opcode");
   bool on_operand = opcode && string_equal(td_name(opcode), "timm");
@@ -405,7 +406,7 @@ static bool copy_physical_inputs(Importer *importer) {
     add(importer, &copy,
         (Step){.kind = STEP_ADD_REGISTER, .flags = STEP_DEFINES, .reg = input->reg});
     add_from(importer, &copy, input->operand, (Step){.kind = STEP_COPY});
-    VEC_LAST(*copy.steps).note = input->reg->name;
+    VEC_LAST(copy.steps).note = input->reg->name;
   }
   return true;
 }

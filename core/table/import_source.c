@@ -152,9 +152,9 @@ static bool match_complex(Importer *importer, MatchOperand *operand, const Patte
     const char *name = node->children[i]->name;
     const ComplexPart *known = name ? map_get(&rule->parts_by_name, name) : NULL;
     if (known && !string_equal(known->owner, operand->name))
-      return import_skip(importer,
-                         "Error: Complex suboperand %s referenced by different operands: %s and %s.",
-                         name, known->owner, operand->name);
+      return import_skip(
+          importer, "Error: Complex suboperand %s referenced by different operands: %s and %s.",
+          name, known->owner, operand->name);
     ComplexPart part = {operand->name, operand->complex_slot, (unsigned)i};
     if (name && !known)
       map_put(&importer->arena, &rule->parts_by_name, name,
@@ -164,7 +164,8 @@ static bool match_complex(Importer *importer, MatchOperand *operand, const Patte
 }
 
 static void record_nested(Importer *importer, MatchOperand *operand) {
-  StepKind kind = importer->rule.through_copies ? STEP_RECORD_INSN_THROUGH_COPIES : STEP_RECORD_INSN;
+  StepKind kind =
+      importer->rule.through_copies ? STEP_RECORD_INSN_THROUGH_COPIES : STEP_RECORD_INSN;
   import_add_check(importer, operand,
                    (Step){.kind = kind, .other = (uint16_t)importer->rule.insns.count});
 }

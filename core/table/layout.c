@@ -100,9 +100,8 @@ static bool same_answer(const Step *a, const Step *b) {
 
 static bool same_question(const Step *a, const Step *b) {
   return !step_is_action(a) && a->kind == b->kind && a->flags == b->flags && a->insn == b->insn &&
-         a->operand == b->operand && a->other == b->other &&
-         a->other_operand == b->other_operand && a->slot == b->slot &&
-         (same_answer(a, b) || (has_one_answer(a) && has_one_answer(b)));
+         a->operand == b->operand && a->other == b->other && a->other_operand == b->other_operand &&
+         a->slot == b->slot && (same_answer(a, b) || (has_one_answer(a) && has_one_answer(b)));
 }
 
 // Moves the cursors that want the same answer as the first to the front, and counts them. Both

@@ -225,7 +225,7 @@ static void print_steps(Listing *listing) {
   listing->encoder.offset = 0;
   for (uint32_t i = 0; i < steps->count; i++) {
     listing->offsets[i] = listing->encoder.offset;
-    while (listing->block_ends.count && VEC_LAST(listing->block_ends) <= i)
+    while (listing->block_ends.count && VEC_LAST(&listing->block_ends) <= i)
       listing->block_ends.count--;
     if (listing->labels[i])
       text_printf(begin_line(listing), "// Label %u: @%u", listing->labels[i] - 1,

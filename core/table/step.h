@@ -9,8 +9,8 @@
 
 // What one rule may use. The importer skips a pattern that needs more.
 enum {
-  TABLE_MAX_INSNS = 256, // Matched instructions; also built ones, and temporary registers.
-  TABLE_MAX_SLOTS = 64,  // Recorded operands; also complex patterns, and recorded types.
+  TABLE_MAX_INSNS = 256,     // Matched instructions; also built ones, and temporary registers.
+  TABLE_MAX_SLOTS = 64,      // Recorded operands; also complex patterns, and recorded types.
   TABLE_MAX_OPERANDS = 4096, // Of one instruction.
 };
 
@@ -168,8 +168,8 @@ typedef struct {
 typedef struct {
   const TdRecord *const *predicates;
   size_t predicate_count;
-  uint64_t modes; // Bit i is set if HwMode i will do; 0 for any.
-  const char *name;   // "HasA_HasB".
+  uint64_t modes;   // Bit i is set if HwMode i will do; 0 for any.
+  const char *name; // "HasA_HasB".
   unsigned index;
 } TableFeatures;
 

@@ -28,7 +28,7 @@ const TableType *table_type(Table *table, TableType type) {
       return *known;
   type.index = table->types.count;
   VEC_PUSH(&table->arena, &table->types, arena_copy(&table->arena, &type, sizeof type));
-  return VEC_LAST(table->types);
+  return VEC_LAST(&table->types);
 }
 
 const char *table_name(Table *table, const char *name) {

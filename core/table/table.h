@@ -74,7 +74,7 @@ typedef enum {
 } TableListing;
 
 // From `constexpr static ... MatchTable0[] = {` to `};`.
-void table_print(Text *out, const Table *table, TableListing listing);
+void table_print(Text *out, const Table *table, TableListing kind);
 // One step with its arguments, on one line and without a newline.
 void table_print_step(Text *out, const Step *step);
 // "s32", "v2s16", "p1s64".
