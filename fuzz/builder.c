@@ -49,6 +49,7 @@ static void draw_style(Builder *builder, bool varied) {
   style->vector_percent = varied ? 60 : PICK(builder, 0, 40, 70, 70, 100, 100);
   style->constant_percent = PICK(builder, 0, 15, 30, 55);
   style->flag_percent = families & FAMILY_POISON ? PICK(builder, 0, 0, 10, 40) : 0;
+  style->copy_percent = PICK(builder, 0, 65, 100, 100);
   style->sharing = PICK(builder, 1, 2, 6);
   style->max_inputs = varied ? 16 : PICK(builder, 1, 2, 3, 3, 4, 6);
 }
@@ -90,6 +91,18 @@ void builder_init(Builder *builder, const Generator *generator, Random *random,
     if (in_reach)
       note_defs(builder, instr);
   }
+}
+
+MirFunction *builder_start(Builder *builder, const Generator *generator, Random *random,
+                           const char *name, bool varied) {
+  MirFunction *function = mir_function_new(name);
+  function->tracks_reg_liveness = true;
+  function->legalized = function->reg_bank_selected = generator->stage == STAGE_BANKED;
+  MirOperand zero = mir_imm(0);
+  MirInstr *end = mir_instr_new(function, "S_ENDPGM", &zero, 1);
+  mir_insert(function, mir_add_block(function), NULL, end);
+  builder_init(builder, generator, random, function, end, varied);
+  return function;
 }
 
 MirInstr *builder_emit(Builder *builder, const char *opcode, const MirOperand *operands,
@@ -371,8 +384,14 @@ MirInstr *builder_operation(Builder *builder, const Form *form, MirReg anchor) {
   for (uint32_t i = 0; i < form->def_count; i++)
     operands[i] = mir_def(builder_add_reg(builder, form->slots[i].kind));
   MirInstr *instr = builder_emit(builder, form->opcode, operands, form->slot_count);
+  instr->flags = builder_flags(builder, form);
+  return instr;
+}
+
+uint32_t builder_flags(Builder *builder, const Form *form) {
+  uint32_t chosen = 0;
   for (uint32_t flags = form->flags; flags; flags &= flags - 1)
     if (builder_chance(builder, builder->style.flag_percent))
-      instr->flags |= flags & -flags;
-  return instr;
+      chosen |= flags & -flags;
+  return chosen;
 }

@@ -16,8 +16,9 @@ typedef struct {
   uint32_t palette_count, palette_weight;
   MirType type;
   uint32_t vector_percent, constant_percent, flag_percent;
-  uint32_t sharing;    // The weight of a value that already has a use.
-  uint32_t max_inputs; // Exceeded only when no value can be converted.
+  uint32_t copy_percent; // Of constants in VGPRs, those that are copies from SGPRs.
+  uint32_t sharing;      // The weight of a value that already has a use.
+  uint32_t max_inputs;   // Exceeded only when no value can be converted.
 } Style;
 
 typedef struct {
@@ -36,6 +37,10 @@ typedef struct {
 // Everything defined ahead of `before` may be used. `varied` rules out a narrow palette.
 void builder_init(Builder *builder, const Generator *generator, Random *random,
                   MirFunction *function, MirInstr *before, bool varied);
+
+// A new function that has only its S_ENDPGM, with the builder before that.
+MirFunction *builder_start(Builder *builder, const Generator *generator, Random *random,
+                           const char *name, bool varied);
 
 static inline bool builder_chance(Builder *builder, uint32_t percent) {
   return random_chance(builder->random, percent);
@@ -70,6 +75,11 @@ MirOperand builder_operand(Builder *builder, const Form *form, const MirOperand 
 // `anchor` may be NO_REG. Returns NULL only if none is found that gives `result`.
 const Form *builder_choose_form(Builder *builder, MirReg anchor, const Kind *result);
 MirInstr *builder_operation(Builder *builder, const Form *form, MirReg anchor);
+uint32_t builder_flags(Builder *builder, const Form *form);
+// Something that the rule is likely to match, and its root; or NULL, perhaps leaving dead code.
+MirInstr *builder_rule(Builder *builder, const TableRule *rule);
+// After edits: makes each condition in an SGPR 0 or 1 again. Moves the builder.
+void builder_repair_conditions(Builder *builder);
 
 // Adds `value` to the operands of `end`, in a type that fills whole registers if it must.
 void builder_observe(Builder *builder, MirInstr *end, MirReg value);
@@ -78,9 +88,12 @@ void builder_observe(Builder *builder, MirInstr *end, MirReg value);
 bool reg_constant(const MirFunction *function, MirReg reg, int64_t *value);
 // Whether it can be a condition. An s32 must be known to be 0 or 1.
 bool reg_is_boolean(const MirFunction *function, MirReg reg);
+// The index of the instruction's condition if that may be neither 0 nor 1, or else 0.
+uint32_t instr_bad_condition(const MirFunction *function, const MirInstr *instr);
 // Whether it is a COPY from a physical register.
 bool instr_is_input(const MirInstr *instr);
 
+void instr_remove_operand(MirFunction *function, MirInstr *instr, uint32_t index);
 // Removes dead generic code, lists the live-ins, and numbers the registers in order.
 void function_tidy(MirFunction *function);
 

@@ -239,7 +239,7 @@ static Slot make_slot(const Generator *generator, char letter, Entry entry, Bank
 }
 
 static Form make_form(Generator *generator, const Row *row, Entry entry, Bank bank) {
-  Form form = {.opcode = row->name, .flags = row->flags};
+  Form form = {.opcode = row->name, .flags = row->flags, .families = row->family | entry.families};
   if (!string_starts_with(row->name, "G_")) {
     bool convergent = row->signature[0] == 'L' || row->signature[0] == 's';
     form.opcode = convergent ? "G_INTRINSIC_CONVERGENT" : "G_INTRINSIC";
@@ -275,7 +275,7 @@ static void add_forms(Generator *generator, const Row *row, const char *list, Ba
       continue;
     Form form = make_form(generator, row, entry, bank);
     index_form(generator, &form);
-    if (!((entry.families | row->family) & ~generator->families))
+    if (!(form.families & ~generator->families))
       VEC_PUSH(&generator->arena, &operation->forms, form);
   }
 }

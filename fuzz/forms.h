@@ -3,6 +3,7 @@
 #ifndef GISELLE_FUZZ_FORMS_H
 #define GISELLE_FUZZ_FORMS_H
 
+#include "core/table/table.h"
 #include "fuzz/generate.h"
 
 typedef enum { BANK_NONE, BANK_SGPR, BANK_VGPR, BANK_VCC } Bank;
@@ -52,7 +53,8 @@ enum { FORM_MAX_SLOTS = 6, MAX_OPERATIONS = 160 };
 
 typedef struct {
   const char *opcode, *intrinsic;
-  uint32_t flags; // The poison flags that it may carry.
+  uint32_t flags;    // The poison flags that it may carry.
+  uint32_t families; // Those that it and its types belong to.
   uint32_t def_count, slot_count;
   Slot slots[FORM_MAX_SLOTS]; // One per operand.
 } Form;
@@ -68,7 +70,9 @@ struct Generator {
   Stage stage;
   uint32_t families;
   VEC(Operation) operations;
-  Map by_opcode; // Opcode -> FormList *, whatever the families.
+  Map by_opcode;                // Opcode -> FormList *, whatever the families.
+  VEC(const TableRule *) rules; // Those that the subtarget enables.
+  bool legal_rules_only;
 };
 
 typedef VEC(const Form *) FormList;

@@ -31,22 +31,15 @@ static void observe_results(Builder *builder, MirInstr *end) {
 
 MirFunction *generate_function(const Generator *generator, Random *random, const char *name,
                                unsigned size) {
-  MirFunction *function = mir_function_new(name);
-  function->tracks_reg_liveness = true;
-  function->legalized = function->reg_bank_selected = generator->stage == STAGE_BANKED;
-  MirOperand zero = mir_imm(0);
-  MirInstr *end = mir_instr_new(function, "S_ENDPGM", &zero, 1);
-  mir_insert(function, mir_add_block(function), NULL, end);
-
   Builder builder;
-  builder_init(&builder, generator, random, function, end, size > LARGE_FUNCTION);
+  MirFunction *function = builder_start(&builder, generator, random, name, size > LARGE_FUNCTION);
   // The last operation tends to overshoot by a constant or a copy.
   while (generator_has_operations(generator) &&
-         builder.instr_count + (builder.instr_count > 0) < size) {
+         (!builder.instr_count || builder.instr_count + 1 < size)) {
     MirReg anchor = builder_chance(&builder, 88) ? builder_pick(&builder) : NO_REG;
     builder_operation(&builder, builder_choose_form(&builder, anchor, NULL), anchor);
   }
-  observe_results(&builder, end);
+  observe_results(&builder, builder.before);
   function_tidy(function);
   return function;
 }

@@ -1,6 +1,12 @@
 // What follows every edit of a function: dead code goes, and the rest is made neat.
 #include "fuzz/builder.h"
 
+void instr_remove_operand(MirFunction *function, MirInstr *instr, uint32_t index) {
+  mir_set_operand(function, instr, index, mir_imm(0));
+  memmove(&instr->operands[index], &instr->operands[index + 1],
+          (--instr->operand_count - index) * sizeof *instr->operands);
+}
+
 static bool is_dead(const MirFunction *function, const MirInstr *instr) {
   uint32_t def_count = mir_def_count(instr);
   for (uint32_t i = 0; i < def_count; i++)
@@ -37,7 +43,7 @@ static void list_liveins(MirFunction *function) {
   }
 }
 
-static void renumber(MirFunction *function) {
+static void drop_unused_registers(MirFunction *function) {
   uint32_t *numbers = ARENA_ARRAY(&function->arena, uint32_t, function->regs.count); // One more.
   MirRegInfo *old =
       arena_copy(&function->arena, function->regs.items, function->regs.count * sizeof(MirRegInfo));
@@ -49,7 +55,6 @@ static void renumber(MirFunction *function) {
         if (operand->kind != MIR_VREG)
           continue;
         if (!numbers[operand->reg]) {
-          old[operand->reg].written_number = function->regs.count;
           function->regs.items[function->regs.count++] = old[operand->reg];
           numbers[operand->reg] = function->regs.count;
         }
@@ -63,6 +68,8 @@ void function_tidy(MirFunction *function) {
   remove_dead_code(function);
   if (function->blocks.count == 1)
     list_liveins(function);
-  if (function->regs.count)
-    renumber(function);
+  // The list of a function's live-ins names registers by index too.
+  if (function->regs.count && !function->liveins.count)
+    drop_unused_registers(function);
+  mir_renumber(function);
 }

@@ -51,6 +51,18 @@ bool reg_is_boolean(const MirFunction *function, MirReg reg) {
   return string_equal(def->opcode, "G_ZEXT") && mir_reg(function, second->reg)->type.bits == 1;
 }
 
+uint32_t instr_bad_condition(const MirFunction *function, const MirInstr *instr) {
+  bool takes_carry = instr->operand_count == 5 && (string_ends_with(instr->opcode, "ADDE") ||
+                                                   string_ends_with(instr->opcode, "SUBE"));
+  uint32_t index = takes_carry ? 4 : string_equal(instr->opcode, "G_SELECT");
+  if (!index)
+    return 0;
+  MirReg condition = instr->operands[index].reg;
+  return mir_reg(function, condition)->type.bits == 1 || reg_is_boolean(function, condition)
+             ? 0
+             : index;
+}
+
 MirReg builder_add_reg(Builder *builder, Kind kind) {
   return mir_add_reg(builder->function, kind.type, bank_name(kind.bank), NULL);
 }
@@ -195,7 +207,8 @@ static MirReg vector_constant(Builder *builder, Kind kind, int64_t value) {
 
 MirReg builder_constant(Builder *builder, Kind kind, int64_t value) {
   // Register-bank selection leaves most constants in SGPRs and copies them.
-  if (kind.bank == BANK_VCC || (kind.bank == BANK_VGPR && builder_chance(builder, 65))) {
+  if (kind.bank == BANK_VCC ||
+      (kind.bank == BANK_VGPR && builder_chance(builder, builder->style.copy_percent))) {
     MirReg uniform = builder_constant(builder, (Kind){kind.type, BANK_SGPR}, value);
     return emit_cast(builder, "COPY", kind, uniform);
   }
@@ -298,6 +311,20 @@ MirReg builder_convert(Builder *builder, MirReg value, Kind kind) {
       value = emit_cast(builder, kind.type.elements ? "G_BITCAST" : "G_INTTOPTR", from, value);
   }
   return from.bank == kind.bank ? value : emit_cast(builder, "COPY", kind, value);
+}
+
+void builder_repair_conditions(Builder *builder) {
+  MirFunction *function = builder->function;
+  for (MirInstr *instr = function->blocks.items[0]->first; instr; instr = instr->next) {
+    uint32_t index = instr_bad_condition(function, instr);
+    if (!index)
+      continue;
+    builder->before = instr;
+    MirReg old = instr->operands[index].reg;
+    MirReg bit = resize(builder, old, 1);
+    mir_set_operand(function, instr, index,
+                    mir_use(emit_cast(builder, "G_ZEXT", kind_of(function, old), bit)));
+  }
 }
 
 void builder_observe(Builder *builder, MirInstr *end, MirReg value) {
