@@ -13,5 +13,11 @@ include "Predicates.td"
 include "Registers.td"
 include "Operands.td"
 include "Instructions.td"
+include "Nodes.td"
+include "Fragments.td"
+include "ScalarPatterns.td"
+include "VectorPatterns.td"
+include "FoldPatterns.td"
+include "Vector16Patterns.td"
 
 #endif // AMDGPU_TD

@@ -129,8 +129,6 @@ let SubtargetPredicate = isGFX9Plus in {
 }
 let SubtargetPredicate = isGFX9GFX10 in
   defm V_SAT_PK_U8_I16 : Vop2<VSrc32>;
-defm V_CVT_U32_U16 : True16<VSrc16, TrueHalves1, VDst32, VDst32>;
-defm V_CVT_I32_I16 : True16<VSrc16, TrueHalves1, VDst32, VDst32>;
 let SubtargetPredicate = HasBitOp3Insts in
   defm V_BITOP3_B16 : Vop3<!con(Halves3, (ins bitop3_0:$bitop3), WithOpSel)>;
 

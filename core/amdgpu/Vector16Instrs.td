@@ -73,5 +73,7 @@ let isCommutable = true in
     defm V_#name#_B16 : True16<VSrc16x2, TrueHalves2>;
 defm V_MOV_B16 : True16<VSrc16, TrueHalves1>;
 defm V_NOT_B16 : True16<VSrc16, TrueHalves1>;
+defm V_CVT_U32_U16 : True16<VSrc16, TrueHalves1, VDst32, VDst32>;
+defm V_CVT_I32_I16 : True16<VSrc16, TrueHalves1, VDst32, VDst32>;
 defm V_CNDMASK_B16
     : True16<!con(Halves2, (ins SSrc_i1:$src2)), !con(TrueHalves2, (ins SSrc_i1:$src2))>;

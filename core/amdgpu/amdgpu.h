@@ -31,6 +31,8 @@ const TargetDesc *amdgpu_target_description(const AmdgpuTarget *target);
 // The target, loaded `with_table`, must outlive the selector. The subtarget is copied.
 AmdgpuSelector *amdgpu_selector_new(const AmdgpuTarget *target, const Subtarget *subtarget);
 void amdgpu_selector_free(AmdgpuSelector *selector);
+// Warns of each rule that never runs, because its C++ can neither be read nor is bound by name.
+void amdgpu_warn_of_unusable_rules(const AmdgpuSelector *selector, Diagnostics *diagnostics);
 
 typedef struct {
   SourceLoc loc;      // Of the instruction.
@@ -41,6 +43,10 @@ typedef struct {
 // The result holds names that belong to the target. `trace` is NULL, or gets the rules tried.
 bool amdgpu_select(const AmdgpuSelector *selector, MirFunction *function, Text *trace,
                    SelectFailure *failure);
+
+// Appends a selected function of one block as assembly, or appends nothing and says why not.
+bool amdgpu_print_assembly(Text *out, const AmdgpuTarget *target, const Subtarget *subtarget,
+                           MirFunction *function, SelectFailure *failure);
 
 // Answers `Subtarget->...` and the names that go with it, for a CxxEnvironment.
 bool amdgpu_resolve_name(const Subtarget *subtarget, const CxxName *name, CxxValue *value);

@@ -20,3 +20,19 @@ bool amdgpu_uses_old_carry_name(const MirInstr *instr, Text *reason) {
   }
   return false;
 }
+
+bool amdgpu_check_opcode_names(MirModule *module, Diagnostics *diagnostics) {
+  Text reason = {0};
+  VEC_EACH (function, &module->functions) {
+    VEC_EACH (block, &(*function)->blocks) {
+      MIR_EACH_INSTR (instr, *block) {
+        if (instr->opcode[0] != 'V' || !amdgpu_uses_old_carry_name(instr, &reason))
+          continue;
+        diag_error(diagnostics, instr->loc, "%s", text_string(&reason));
+        text_free(&reason);
+        return false;
+      }
+    }
+  }
+  return true;
+}

@@ -8,4 +8,7 @@
 // sentence that names today's opcode is appended to `reason`.
 bool amdgpu_uses_old_carry_name(const MirInstr *instr, Text *reason);
 
+// False after reporting the first such instruction as an error.
+bool amdgpu_check_opcode_names(MirModule *module, Diagnostics *diagnostics);
+
 #endif
