@@ -149,8 +149,8 @@ static void match(Search *search, const Term *source, const Term *target, unsign
     const Term **guess = guess_slot(search, part ? args[0] : source);
     *guess = term_insert(graph, *guess, part ? source->low : 0, target);
   } else if (source->op == TERM_CONCAT) {
-    match(search, args[1], term_trunc(graph, target, args[1]->width), depth + 1);
-    match(search, args[0], term_slice(graph, target, args[1]->width, args[0]->width), depth);
+    for (unsigned i = 0, low = 0; i < source->arity; low += args[i++]->width)
+      match(search, args[i], term_slice(graph, target, low, args[i]->width), depth + 1);
   } else if (source->op == TERM_SEXT) {
     match(search, args[0], term_trunc(graph, target, args[0]->width), depth + 1);
   } else if (source->op == TERM_NOT || source->op == TERM_NEG) {

@@ -207,8 +207,10 @@ static const Term *abstract_first_lane(Wave *wave, const Term *term, unsigned de
   if (map_get_ptr(&wave->assumed_uniform, term))
     return term;
   if (term->op == TERM_CONCAT && depth < MAX_MASK_DEPTH) {
-    const Term *low = abstract_first_lane(wave, term->args[1], depth + 1);
-    return term_concat(wave->graph, abstract_first_lane(wave, term->args[0], depth + 1), low);
+    const Term **parts = ARENA_ARRAY(wave->arena, const Term *, term->arity);
+    for (unsigned i = 0; i < term->arity; i++)
+      parts[i] = abstract_first_lane(wave, term->args[i], depth + 1);
+    return term_join(wave->graph, parts, term->arity);
   }
   if (term->op == TERM_EXTRACT && depth < MAX_MASK_DEPTH)
     return term_slice(wave->graph, abstract_first_lane(wave, term->args[0], depth + 1), term->low,
@@ -240,10 +242,8 @@ const Term *wave_read_lane(Wave *wave, const Term *const *lanes, const Term *num
 
 void wave_assume_uniform(Wave *wave, const Term *term) {
   mark(wave, &wave->assumed_uniform, term);
-  for (; term->op == TERM_CONCAT; term = term->args[1]) {
-    mark(wave, &wave->assumed_uniform, term->args[0]);
-    mark(wave, &wave->assumed_uniform, term->args[1]);
-  }
+  for (unsigned i = 0; term->op == TERM_CONCAT && i < term->arity; i++)
+    mark(wave, &wave->assumed_uniform, term->args[i]);
 }
 
 bool wave_is_uniform(Wave *wave, const Term *term) {

@@ -65,8 +65,8 @@ static int evaluate(Fixture *f, const char *opcode, unsigned flags, size_t opera
   for (size_t i = 0; i < operands; i++)
     values[i] = value_scalar(&f->arena, f->graph, term_const(f->graph, 8, f->operands[i]), NULL);
   const Shape shapes[] = {{1, 8}, {1, 8}};
-  GenericCall call = {f->graph, &f->arena, flags, values, operands, .shapes = shapes,
-                      .result_count = defs};
+  GenericCall call = {f->graph,         &f->arena,           flags, values, operands,
+                      .shapes = shapes, .result_count = defs};
   const Term *undefined;
   assert_null(generic_apply(generic_find(opcode), &call, results, &undefined));
   if (term_is_true(undefined))
