@@ -58,7 +58,10 @@ giselle_embed(verify_semantics embedded_semantics verify/semantics)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(giselle ${cli_sources})
 target_link_libraries(giselle PRIVATE fuzz)
-set_property(SOURCE cli/main.c PROPERTY COMPILE_DEFINITIONS GISELLE_VERSION="${PROJECT_VERSION}")
+# The proof cache is keyed by the build id.
+target_link_options(giselle PRIVATE LINKER:--build-id)
+set_property(SOURCE cli/main.c cli/format_sarif.c
+             PROPERTY COMPILE_DEFINITIONS GISELLE_VERSION="${PROJECT_VERSION}")
 
 if(GISELLE_FUZZ)
   giselle_fuzz_targets(fuzz/targets fuzz)

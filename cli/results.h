@@ -36,6 +36,10 @@ typedef struct Results Results;
 Results *results_open(const ResultOptions *options, const JobOptions *jobs, const char *noun);
 // Prints the verdict and keeps a copy. Not thread-safe: call it from Jobs.finish.
 void results_add(Results *results, const ResultItem *item);
+// The same for a line that --json wrote, which is taken over.
+void results_add_line(Results *results, json_t *line);
+// Adds HTML above the results on the page.
+void results_add_section(Results *results, const char *html);
 // Says that the run covers only part of its files, so absent baseline entries may still apply.
 void results_set_partial(Results *results);
 // Prints the summary with the commonest reasons for what is undecided, writes the reports and

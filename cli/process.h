@@ -1,0 +1,19 @@
+// Runs a program on some text, with a time limit. Thread-safe.
+#ifndef GISELLE_CLI_PROCESS_H
+#define GISELLE_CLI_PROCESS_H
+
+#include "core/support/text.h"
+
+typedef struct {
+  char *start_error; // If it could not be started.
+  bool timed_out;
+  int signal; // That ended it, or 0.
+  int status;
+  Text output, log; // Standard output and standard error.
+} ProcessResult;
+
+// `arguments` ends in NULL.
+ProcessResult process_run(const char *const *arguments, const Text *input, double seconds);
+void process_result_free(ProcessResult *result);
+
+#endif

@@ -1,0 +1,34 @@
+// One result as the JSON object that --json writes. Every report is made from these.
+#ifndef GISELLE_CLI_RESULT_LINE_H
+#define GISELLE_CLI_RESULT_LINE_H
+
+#include "core/support/diagnostics.h"
+#include "verify/refine/verdict.h"
+
+// The string under `key`, or "".
+const char *line_text(const json_t *line, const char *key);
+Verdict line_verdict(const json_t *line);
+// The counterexample for a person to read, or "".
+const char *line_counterexample(const json_t *line);
+// What names it across moved lines.
+const char *line_identity(const json_t *line);
+// "f [gfx900 -run-pass=legalizer]"
+void line_print_title(Text *out, const json_t *line);
+// Whether it makes the run fail: it is not proved, and no baseline accepts that.
+bool line_fails(const json_t *line);
+
+typedef struct {
+  size_t total, verdicts[VERDICT_COUNT], failing[VERDICT_COUNT];
+} Tally;
+Tally lines_tally(const json_t *lines);
+// "7 proved, 1 refuted"
+void tally_print(Text *out, const Tally *tally);
+
+// The objects of a JSON Lines file, without its blank lines and `#` comments. `accept` returns
+// NULL, or what is wrong with an object. NULL after a located error.
+json_t *lines_read(const char *path, const char *(*accept)(const json_t *line, size_t index),
+                   Diagnostics *diagnostics);
+void lines_print(Text *out, const json_t *lines);
+void json_print(Text *out, const json_t *value, size_t flags);
+
+#endif
