@@ -59,7 +59,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(giselle ${cli_sources})
 target_link_libraries(giselle PRIVATE fuzz)
 # The proof cache is keyed by the build id.
-target_link_options(giselle PRIVATE LINKER:--build-id)
+target_link_options(giselle PRIVATE LINKER:--build-id,--gc-sections)
 set_property(SOURCE cli/main.c cli/format_sarif.c
              PROPERTY COMPILE_DEFINITIONS GISELLE_VERSION="${PROJECT_VERSION}")
 
