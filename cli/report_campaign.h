@@ -1,0 +1,10 @@
+// A campaign folder's part of a report.
+#ifndef GISELLE_CLI_REPORT_CAMPAIGN_H
+#define GISELLE_CLI_REPORT_CAMPAIGN_H
+
+#include "cli/results.h"
+
+// Adds the findings and the campaign's section of the page to `results`. False after an error.
+bool report_campaign(Results *results, const char *folder);
+
+#endif
