@@ -37,6 +37,13 @@ TermModel *term_model_new(TermGraph *graph) {
   return model;
 }
 
+TermModel *term_model_copy(const TermModel *model) {
+  TermModel *copy = term_model_new(model->valuation.graph);
+  MAP_EACH (entry, &model->assigned)
+    map_put_ptr(&copy->arena, &copy->assigned, entry->key, entry->value);
+  return copy;
+}
+
 void term_model_free(TermModel *model) {
   if (!model)
     return;

@@ -9,6 +9,7 @@
 typedef struct TermModel TermModel;
 
 TermModel *term_model_new(TermGraph *graph);
+TermModel *term_model_copy(const TermModel *model);
 void term_model_free(TermModel *model);
 
 void term_model_set(TermModel *model, const Term *var, const mpz_t value);

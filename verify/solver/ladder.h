@@ -1,0 +1,71 @@
+// What the rungs of the ladder share.
+#ifndef GISELLE_VERIFY_SOLVER_LADDER_H
+#define GISELLE_VERIFY_SOLVER_LADDER_H
+
+#include "core/support/map.h"
+#include "verify/solver/prover.h"
+
+typedef struct Backend Backend;
+typedef struct Bdd Bdd;
+typedef VEC(const Term *) Terms;
+
+struct Prover {
+  ProverOptions options;
+  ProverStats stats;
+  Backend *backend;
+  Bdd *bdd;
+  TermGraph *scratch; // holds one local query at a time
+  Arena shape_arena;
+  Map shapes;
+};
+
+// The work on one goal.
+typedef struct {
+  Prover *prover;
+  TermGraph *graph;
+  Arena arena;
+  double deadline; // on the clock of attempt_now, or 0
+  uint64_t spent;  // of the resource limit
+  ProverRung rung; // the highest that was needed
+  const char *reason;
+  bool dump_failed;
+} Attempt;
+
+double attempt_now(void);
+// Whether a limit has been reached; if so, `reason` says which.
+bool attempt_is_over(Attempt *attempt);
+
+// ---- backend.c
+
+typedef struct {
+  TermGraph *graph;
+  const Term *claim;
+  bool abstract;   // leave multiplies and divides uninterpreted
+  uint64_t budget; // in Z3's resource count; 0 for whatever the goal has left
+  unsigned share;  // when not 0, use at most this fraction (1 / share) of what the goal has left
+} Query;
+
+// An invalid claim comes with a model, not yet checked, unless `model` is NULL.
+ProverAnswer backend_check(Attempt *attempt, const Query *query, TermModel **model);
+// Writes a claim that was proved without Z3 for --dump-smt.
+void backend_dump_lemma(Attempt *attempt, TermGraph *graph, const Term *claim, const char *method);
+void backend_free(Backend *backend);
+
+// ---- ladder.c
+
+// Whether the claim holds for all values of its variables. If not, a model that falsifies it.
+ProverAnswer ladder_decide(Attempt *attempt, const Term *claim, TermModel **model);
+// Changes a model that falsifies the claim into one with smaller values that does too.
+void ladder_shrink(Attempt *attempt, const Term *claim, TermModel **model);
+
+// ---- choices.c
+
+ProverAnswer choices_decide(Attempt *attempt, const ProverGoal *goal, const Term *claim,
+                            TermModel **model);
+
+// ---- clauses.c
+
+// Appends terms whose conjunction (TERM_AND) or disjunction (TERM_OR) is `root`.
+void clauses_flatten(Attempt *attempt, const Term *root, TermOp op, Terms *parts);
+
+#endif
