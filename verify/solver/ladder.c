@@ -1,17 +1,104 @@
+// The rungs in order. Each leaves an equivalent claim, so a model of the last fits the first.
 #include "verify/solver/ladder.h"
-#include "verify/term/samples.h"
+#include "verify/solver/smtlib.h"
+
+enum {
+  SAMPLES = 128,
+  FEW_SAMPLES = 16,
+  MAX_SAMPLE_LIMBS = 1 << 25,
+  MORE_SAMPLE_ROUNDS = 32,
+  GLANCE_BUDGET = 100000,
+  ABSTRACT_SHARE = 3,
+};
+
+static void climb(Attempt *attempt, ProverRung rung) {
+  attempt->rung = rung > attempt->rung ? rung : attempt->rung;
+}
+
+static TermSamples *draw_samples(Attempt *attempt, const Term *claim, uint64_t seed) {
+  bool is_huge = term_graph_size(attempt->graph) * SAMPLES > MAX_SAMPLE_LIMBS;
+  TermSamples *samples = term_samples_new(attempt->graph, is_huge ? FEW_SAMPLES : SAMPLES, seed);
+  term_samples_suggest(samples, claim);
+  return samples;
+}
+
+static bool refute(Attempt *attempt, TermSamples *samples, const Term *claim, TermModel **model) {
+  int failing = term_samples_find(samples, term_not(attempt->graph, claim), 0);
+  if (failing >= 0)
+    *model = term_samples_model(samples, claim, failing);
+  return failing >= 0;
+}
+
+static bool refute_patiently(Attempt *attempt, const Term *claim, TermModel **model) {
+  bool refuted = false;
+  for (unsigned seed = 1; seed <= MORE_SAMPLE_ROUNDS && !refuted && !attempt_is_over(attempt); seed++) {
+    TermSamples *samples = draw_samples(attempt, claim, seed);
+    refuted = refute(attempt, samples, claim, model);
+    term_samples_free(samples);
+  }
+  return refuted;
+}
+
+static const Term *simplify(Attempt *attempt, const Term *claim, bool use_z3) {
+  return clauses_discharge(attempt, sweep(attempt, claim, (TermList){0}, use_z3), use_z3);
+}
+
+static bool has_costly_terms(Attempt *attempt, const Term *claim) {
+  TermList cone = term_cone(attempt->graph, &claim, 1);
+  for (size_t i = 0; i < cone.count; i++)
+    if (smtlib_is_costly(cone.items[i]))
+      return true;
+  return false;
+}
+
+static ProverAnswer ask(Attempt *attempt, const Term *claim, uint64_t budget, TermModel **model) {
+  Query query = {attempt->graph, claim, .budget = budget};
+  if (has_costly_terms(attempt, claim)) {
+    Query abstract = {attempt->graph, claim, .abstract = true, budget, ABSTRACT_SHARE};
+    if (backend_check(attempt, &abstract, NULL) == PROVER_VALID) {
+      climb(attempt, PROVER_RUNG_ABSTRACT);
+      return PROVER_VALID;
+    }
+    if (budget)
+      return PROVER_UNKNOWN;
+  }
+  ProverAnswer answer = backend_check(attempt, &query, model);
+  if (answer != PROVER_UNKNOWN || !budget)
+    climb(attempt, PROVER_RUNG_EXACT);
+  return answer;
+}
+
+static ProverAnswer decide_in_words(Attempt *attempt, const Term *claim, TermModel **model) {
+  climb(attempt, PROVER_RUNG_SWEEP);
+  claim = simplify(attempt, term_renormalise(attempt->graph, claim), false);
+  if (term_is_true(claim))
+    return PROVER_VALID;
+  if (refute_patiently(attempt, claim, model))
+    return PROVER_INVALID;
+  // A rare counterexample is often easy, and would only make the patient sweep fail slowly.
+  ProverAnswer answer = ask(attempt, claim, GLANCE_BUDGET, model);
+  if (answer != PROVER_UNKNOWN)
+    return answer;
+  claim = simplify(attempt, claim, true);
+  return term_is_true(claim) ? PROVER_VALID : ask(attempt, claim, 0, model);
+}
 
 ProverAnswer ladder_decide(Attempt *attempt, const Term *claim, TermModel **model) {
   if (term_is_true(claim))
     return PROVER_VALID;
-  TermSamples *samples = term_samples_new(attempt->graph, 256, 0);
-  term_samples_suggest(samples, claim);
-  int failing = term_samples_find(samples, term_not(attempt->graph, claim), 0);
-  if (failing >= 0)
-    *model = term_samples_model(samples, claim, failing);
-  term_samples_free(samples);
-  attempt->rung = failing >= 0 ? PROVER_RUNG_SAMPLES : PROVER_RUNG_EXACT;
-  if (failing >= 0)
-    return PROVER_INVALID;
-  return backend_check(attempt, &(Query){.graph = attempt->graph, .claim = claim}, model);
+  if (attempt->prover->options.whole_query) {
+    climb(attempt, PROVER_RUNG_EXACT);
+    return backend_check(attempt, &(Query){.graph = attempt->graph, .claim = claim}, model);
+  }
+  climb(attempt, PROVER_RUNG_SAMPLES);
+  attempt->samples = draw_samples(attempt, claim, 0);
+  ProverAnswer answer = PROVER_INVALID;
+  if (!refute(attempt, attempt->samples, claim, model)) {
+    term_graph_use_words(attempt->graph, true);
+    answer = decide_in_words(attempt, claim, model);
+    term_graph_use_words(attempt->graph, false);
+  }
+  term_samples_free(attempt->samples);
+  attempt->samples = NULL;
+  return answer;
 }

@@ -3,10 +3,10 @@
 #define GISELLE_VERIFY_SOLVER_LADDER_H
 
 #include "core/support/map.h"
-#include "verify/solver/prover.h"
+#include "verify/solver/bdd.h"
+#include "verify/term/samples.h"
 
 typedef struct Backend Backend;
-typedef struct Bdd Bdd;
 typedef VEC(const Term *) Terms;
 
 struct Prover {
@@ -24,6 +24,7 @@ typedef struct {
   Prover *prover;
   TermGraph *graph;
   Arena arena;
+  TermSamples *samples;
   double deadline; // on the clock of attempt_now, or 0
   uint64_t spent;  // of the resource limit
   ProverRung rung; // the highest that was needed
@@ -63,8 +64,27 @@ void ladder_shrink(Attempt *attempt, const Term *claim, TermModel **model);
 ProverAnswer choices_decide(Attempt *attempt, const ProverGoal *goal, const Term *claim,
                             TermModel **model);
 
+// ---- local.c
+
+// An equality to be shown from the terms near it alone.
+typedef struct {
+  const Term *a, *b;
+  TermList given; // booleans that may be assumed
+  bool use_z3;
+} Lemma;
+
+bool local_prove(Attempt *attempt, const Lemma *lemma);
+
+// ---- sweep.c
+
+// A term that equals `root` wherever all of `given` hold, with the inner terms that could be
+// proved equal merged.
+const Term *sweep(Attempt *attempt, const Term *root, TermList given, bool use_z3);
+
 // ---- clauses.c
 
+// An equivalent claim without the conjuncts that hold under their own conditions.
+const Term *clauses_discharge(Attempt *attempt, const Term *claim, bool use_z3);
 // Appends terms whose conjunction (TERM_AND) or disjunction (TERM_OR) is `root`.
 void clauses_flatten(Attempt *attempt, const Term *root, TermOp op, Terms *parts);
 

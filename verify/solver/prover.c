@@ -6,6 +6,7 @@
 Prover *prover_new(const ProverOptions *options) {
   Prover *prover = checked_calloc(1, sizeof *prover);
   prover->options = *options;
+  prover->bdd = bdd_new();
   prover->scratch = term_graph_new();
   term_graph_use_words(prover->scratch, true);
   return prover;
@@ -15,6 +16,7 @@ void prover_free(Prover *prover) {
   if (!prover)
     return;
   backend_free(prover->backend);
+  bdd_free(prover->bdd);
   term_graph_free(prover->scratch);
   arena_free(&prover->shape_arena);
   free(prover);

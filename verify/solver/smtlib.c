@@ -15,6 +15,7 @@ typedef struct {
 
 // $0 to $2 are the arguments as bit-vectors and ?0 to ?2 as booleans; $w is the operands' width,
 // $m one less, and $d one less than its double. A leading ! marks a boolean result.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 static const char *const templates[TERM_OP_COUNT] = {
     [TERM_ITE] = "(ite ?0 $1 $2)",
     [TERM_ABS] = "(ite (bvslt $0 (_ bv0 $w)) (bvneg $0) $0)",
@@ -39,6 +40,7 @@ static const char *const templates[TERM_OP_COUNT] = {
     [TERM_SMULO] = "!(distinct ((_ sign_extend $w) (bvmul $0 $1)) "
                    "(bvmul ((_ sign_extend $w) $0) ((_ sign_extend $w) $1)))",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static const char *const boolean_templates[TERM_OP_COUNT] = {
     [TERM_ITE] = "!(ite ?0 ?1 ?2)", [TERM_NOT] = "!(not ?0)",    [TERM_AND] = "!(and ?0 ?1)",

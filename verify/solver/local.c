@@ -1,0 +1,202 @@
+// Proves a lemma from ever larger regions. A query is tried on samples, by algebra, by decision
+// diagrams and last by Z3, and its outcome is remembered by its shape.
+#include "verify/solver/algebra.h"
+#include "verify/solver/region.h"
+#include "verify/solver/smtlib.h"
+
+enum {
+  LOCAL_SAMPLES = 128,
+  QUICK_STEPS = 30000,
+  PATIENT_STEPS = 1000000,
+  LOCAL_BUDGET = 400000,
+  MAX_TRIMS = 48,
+  MAX_SHAPE_BYTES = 64 << 20,
+};
+
+typedef enum {
+  SHAPE_NEW,
+  SHAPE_PLAUSIBLE, // passes the samples
+  SHAPE_HARD,      // and is beyond algebra and small diagrams
+  SHAPE_HOPELESS,  // and large ones and Z3
+  SHAPE_FAILS,
+  SHAPE_HOLDS,
+} ShapeState;
+
+// The outcome depends on the shape alone. One that took patience is hidden from callers who have
+// none, and its cost is charged each time, so that no verdict depends on what came before.
+typedef struct {
+  ShapeState quick, patient;
+  uint64_t cost;
+} Shape;
+
+static void append_word(Text *key, uint32_t word) { text_append_n(key, (const char *)&word, 4); }
+
+static void describe(Text *key, Region *region, TermGraph *scratch) {
+  const Term *roots[] = {region->a, region->b, region->hypothesis};
+  TermList cone = term_cone(scratch, roots, 3);
+  uint32_t *index = ARENA_ARRAY(&region->arena, uint32_t, term_graph_size(scratch));
+  for (size_t i = 0; i < cone.count; i++) {
+    const Term *term = cone.items[i];
+    index[term->id] = i;
+    const uint32_t header[] = {term->width << 8 | term->op, term->low, term->arity};
+    text_append_n(key, (const char *)header, sizeof header);
+    for (unsigned j = 0; j < term->arity; j++)
+      append_word(key, index[term->args[j]->id]);
+    if (term->op == TERM_CONST)
+      text_append_n(key, (const char *)term->limbs, term_limb_count(term->width) * sizeof(uint64_t));
+    else if (term->op == TERM_APPLY)
+      text_append_n(key, term->name, strlen(term->name) + 1);
+  }
+  for (size_t i = 0; i < COUNT_OF(roots); i++)
+    append_word(key, index[roots[i]->id]);
+}
+
+static Shape *recall(Prover *prover, Region *region) {
+  Text key = {0};
+  describe(&key, region, prover->scratch);
+  Shape *shape = map_get_n(&prover->shapes, key.bytes, key.length);
+  if (shape) {
+    prover->stats.remembered++;
+  } else {
+    Arena *arena = &prover->shape_arena;
+    shape = ARENA_NEW(arena, Shape);
+    *map_slot_n(arena, &prover->shapes, arena_copy(arena, key.bytes, key.length), key.length) = shape;
+  }
+  text_free(&key);
+  return shape;
+}
+
+static const Term *claim_of(const Region *region, TermGraph *scratch) {
+  return term_implies(scratch, region->hypothesis, term_eq(scratch, region->a, region->b));
+}
+
+static bool passes_samples(const Region *region, TermGraph *scratch) {
+  const Term *differ = term_not(scratch, claim_of(region, scratch));
+  TermSamples *samples = term_samples_new(scratch, LOCAL_SAMPLES, 1);
+  term_samples_suggest(samples, differ);
+  bool passes = term_samples_find(samples, differ, 0) < 0;
+  term_samples_free(samples);
+  return passes;
+}
+
+static Shape *examine(Prover *prover, Region *region) {
+  region_abstract(region, prover->scratch);
+  Shape *shape = recall(prover, region);
+  if (shape->quick == SHAPE_NEW)
+    shape->quick = passes_samples(region, prover->scratch) ? SHAPE_PLAUSIBLE : SHAPE_FAILS;
+  return shape;
+}
+
+typedef struct {
+  bool has_arithmetic, has_costly;
+} Contents;
+
+static Contents contents_of(const Region *region, TermGraph *scratch) {
+  const Term *roots[] = {region->a, region->b, region->hypothesis};
+  TermList cone = term_cone(scratch, roots, 3);
+  Contents contents = {0};
+  for (size_t i = 0; i < cone.count; i++) {
+    const Term *term = cone.items[i];
+    contents.has_arithmetic |= term->op >= TERM_ADD && term->op <= TERM_SREM;
+    contents.has_costly |= (term->op >= TERM_MUL && term->op <= TERM_SREM) || term->op == TERM_APPLY;
+  }
+  return contents;
+}
+
+static ShapeState by_diagrams(Attempt *attempt, const Region *region, uint32_t steps) {
+  TermGraph *scratch = attempt->prover->scratch;
+  ProverAnswer answer = bdd_prove_equal(attempt->prover->bdd, scratch, region->a, region->b,
+                                        region->hypothesis, steps);
+  if (answer == PROVER_VALID) {
+    backend_dump_lemma(attempt, scratch, claim_of(region, scratch), "bdd");
+    return SHAPE_HOLDS;
+  }
+  bool is_exact = answer == PROVER_INVALID && !contents_of(region, scratch).has_costly;
+  return is_exact ? SHAPE_FAILS : SHAPE_HARD;
+}
+
+static ShapeState decide_quickly(Attempt *attempt, const Region *region, Shape *shape) {
+  TermGraph *scratch = attempt->prover->scratch;
+  if (shape->quick != SHAPE_PLAUSIBLE)
+    return shape->quick;
+  if (region->a == region->b)
+    return shape->quick = SHAPE_HOLDS;
+  if (contents_of(region, scratch).has_arithmetic &&
+      algebra_prove_equal(scratch, region->a, region->b, region->hypothesis)) {
+    backend_dump_lemma(attempt, scratch, claim_of(region, scratch), "algebra");
+    return shape->quick = SHAPE_HOLDS;
+  }
+  return shape->quick = by_diagrams(attempt, region, QUICK_STEPS);
+}
+
+static ShapeState decide_patiently(Attempt *attempt, const Region *region, Shape *shape) {
+  if (shape->patient != SHAPE_NEW) {
+    attempt->spent += shape->cost;
+    return shape->patient;
+  }
+  TermGraph *scratch = attempt->prover->scratch;
+  uint64_t before = attempt->spent;
+  ShapeState state = by_diagrams(attempt, region, PATIENT_STEPS);
+  if (state == SHAPE_HARD) {
+    Query query = {scratch, claim_of(region, scratch), .budget = LOCAL_BUDGET};
+    ProverAnswer answer = backend_check(attempt, &query, NULL);
+    // Being cut short says nothing about the shape.
+    if (answer == PROVER_UNKNOWN && attempt_is_over(attempt))
+      return SHAPE_HOPELESS;
+    state = answer == PROVER_VALID ? SHAPE_HOLDS : answer == PROVER_INVALID ? SHAPE_FAILS : SHAPE_HOPELESS;
+  }
+  shape->cost = attempt->spent - before;
+  return shape->patient = state;
+}
+
+// Closes, from the top down, each operation that the samples say the lemma does not need.
+static Shape *trim(Prover *prover, Region *region) {
+  unsigned trims = 0;
+  for (unsigned i = 0; i < region->nodes.count && trims < MAX_TRIMS; i++) {
+    RegionNode *node = region->nodes.items[i];
+    const Term *term = node->term;
+    bool is_inner = term != region->lemma->a && term != region->lemma->b && node->sides;
+    if (!is_inner || !node->is_open || !node->is_live || !term->arity || term_is_wiring(term))
+      continue;
+    trims++;
+    node->is_open = false;
+    if (examine(prover, region)->quick == SHAPE_FAILS) {
+      node->is_open = true;
+      region_abstract(region, prover->scratch);
+    }
+  }
+  return examine(prover, region);
+}
+
+static ShapeState decide(Attempt *attempt, Region *region) {
+  Shape *shape = examine(attempt->prover, region);
+  ShapeState state = decide_quickly(attempt, region, shape);
+  if (state != SHAPE_HARD)
+    return state;
+  shape = trim(attempt->prover, region);
+  state = decide_quickly(attempt, region, shape);
+  if (state == SHAPE_HARD && region->lemma->use_z3)
+    state = decide_patiently(attempt, region, shape);
+  // The samples may have missed what made a trimmed operation matter.
+  return state == SHAPE_FAILS ? SHAPE_HARD : state;
+}
+
+bool local_prove(Attempt *attempt, const Lemma *lemma) {
+  static const unsigned depths[] = {0, 1, 2, 4, 8, 1000};
+  Prover *prover = attempt->prover;
+  if (prover->shape_arena.reserved > MAX_SHAPE_BYTES) {
+    arena_free(&prover->shape_arena);
+    prover->shapes = (Map){0};
+  }
+  Region region = {0};
+  ShapeState state = SHAPE_FAILS;
+  unsigned hard = 0;
+  for (size_t i = 0; i < COUNT_OF(depths) && state != SHAPE_HOLDS && hard < 2; i++) {
+    if (region.is_whole || attempt_is_over(attempt) || !region_choose(&region, lemma, depths[i]))
+      break;
+    state = decide(attempt, &region);
+    hard += state == SHAPE_HARD ? 1 : state == SHAPE_HOPELESS ? 2 : 0;
+  }
+  region_free(&region);
+  return state == SHAPE_HOLDS;
+}
