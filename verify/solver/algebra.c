@@ -84,12 +84,15 @@ static Value unknown_bits(Algebra *algebra, unsigned width) {
 
 // The operator at this width, of which nothing is known but that its result is at most `high`.
 static Value opaque(Ring *ring, TermOp op, unsigned width, Poly a, Poly b, Int high) {
-  return from_atom(ring, &(Atom){.tag = width << 8 | op, .args = {a, b}, .range = {ring->zero, high}});
+  return from_atom(ring,
+                   &(Atom){.tag = width << 8 | op, .args = {a, b}, .range = {ring->zero, high}});
 }
 
 // ---- Operators
 
-static Value value_of(const Algebra *algebra, const Term *term) { return algebra->values[term->id]; }
+static Value value_of(const Algebra *algebra, const Term *term) {
+  return algebra->values[term->id];
+}
 
 // A variable is a sum of independent pieces, cut wherever a slice of it starts or ends.
 static Value variable(Algebra *algebra, const Term *var) {
@@ -150,7 +153,8 @@ static Value signed_division(Ring *ring, const Term *term, Value a, Value b) {
   Int divisor = as_signed(ring, b, term->width).range.low;
   Int size = mpz_sgn(divisor) < 0 ? int_neg(ring, divisor) : divisor;
   Value dividend = as_signed(ring, a, term->width), sign = shift_down(ring, a, term->width - 1);
-  Value quotient = divide(ring, add_scaled(ring, dividend, int_sub(ring, size, ring->one), sign), size);
+  Value quotient =
+      divide(ring, add_scaled(ring, dividend, int_sub(ring, size, ring->one), sign), size);
   if (term->op == TERM_SREM)
     return wrap(ring, add_scaled(ring, dividend, int_neg(ring, size), quotient), term->width);
   return wrap(ring, size == divisor ? quotient : negate(ring, quotient), term->width);
@@ -238,7 +242,8 @@ static void evaluate_all(Algebra *algebra) {
       continue;
     Value value = evaluate(algebra, term);
     value = bounded(value, (Range){ring->zero, all_ones(ring, term->active_bits)});
-    algebra->values[term->id] = range_is_point(value.range) ? constant(ring, value.range.low) : value;
+    algebra->values[term->id] =
+        range_is_point(value.range) ? constant(ring, value.range.low) : value;
   }
 }
 
@@ -352,8 +357,8 @@ static bool prove_in_case(TermGraph *graph, Equation equation, const Term *divis
       {ring->one, all_ones(ring, dividend->width - 1)},
       {int_power_of_two(ring, dividend->width - 1), all_ones(ring, dividend->width)},
   };
-  bool proved = bind_dividend(&algebra, dividend, cases[sign], low_bits) &&
-                sides_agree(&algebra, equation);
+  bool proved =
+      bind_dividend(&algebra, dividend, cases[sign], low_bits) && sides_agree(&algebra, equation);
   ring_free(ring);
   return proved;
 }

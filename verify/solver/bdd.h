@@ -22,9 +22,15 @@ bool bdd_exhausted(const Bdd *bdd);
 BddEdge bdd_variable(Bdd *bdd, uint32_t rank);
 BddEdge bdd_ite(Bdd *bdd, BddEdge condition, BddEdge a, BddEdge b);
 static inline BddEdge bdd_not(BddEdge a) { return a ^ 1; }
-static inline BddEdge bdd_and(Bdd *bdd, BddEdge a, BddEdge b) { return bdd_ite(bdd, a, b, BDD_FALSE); }
-static inline BddEdge bdd_or(Bdd *bdd, BddEdge a, BddEdge b) { return bdd_ite(bdd, a, BDD_TRUE, b); }
-static inline BddEdge bdd_xor(Bdd *bdd, BddEdge a, BddEdge b) { return bdd_ite(bdd, a, bdd_not(b), b); }
+static inline BddEdge bdd_and(Bdd *bdd, BddEdge a, BddEdge b) {
+  return bdd_ite(bdd, a, b, BDD_FALSE);
+}
+static inline BddEdge bdd_or(Bdd *bdd, BddEdge a, BddEdge b) {
+  return bdd_ite(bdd, a, BDD_TRUE, b);
+}
+static inline BddEdge bdd_xor(Bdd *bdd, BddEdge a, BddEdge b) {
+  return bdd_ite(bdd, a, bdd_not(b), b);
+}
 
 // Whether `a` and `b` are equal wherever `given`, which may be NULL, holds. Large products,
 // quotients and functions count as variables, so PROVER_INVALID says only that bits alone do not

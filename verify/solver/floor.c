@@ -67,7 +67,8 @@ static Poly flatten(Ring *ring, Poly a, Range range, Int divisor, const Monomial
                     int_mul(ring, divisor, inner.divisor));
 }
 
-// floor((g Q + R) / (g d)) = floor((Q + floor(R / g)) / d), which helps if floor(R / g) is constant.
+// floor((g Q + R) / (g d)) = floor((Q + floor(R / g)) / d), which helps if floor(R / g) is
+// constant.
 static bool drop_small_part(Ring *ring, Poly a, Range range, Int divisor, Poly *result) {
   Int tried[MAX_FACTORS_TRIED];
   unsigned tried_count = 0;
@@ -181,7 +182,8 @@ static Poly floor_of_rest(Ring *ring, Poly rest, Range range, Int divisor) {
   if (poly_leads_negative(ring, rest, divisor)) {
     Int top = int_sub(ring, divisor, ring->one);
     Range mirrored = {int_sub(ring, top, range.high), int_sub(ring, top, range.low)};
-    return poly_sub(ring, (Poly){0}, poly_floor(ring, mirror(ring, rest, divisor), mirrored, divisor));
+    return poly_sub(ring, (Poly){0},
+                    poly_floor(ring, mirror(ring, rest, divisor), mirrored, divisor));
   }
   if (drop_small_part(ring, rest, range, divisor, &result) ||
       (!range_is_point(quotient) && find_parallel(ring, rest, divisor, &result)))

@@ -31,7 +31,8 @@ static bool refute(Attempt *attempt, TermSamples *samples, const Term *claim, Te
 
 static bool refute_patiently(Attempt *attempt, const Term *claim, TermModel **model) {
   bool refuted = false;
-  for (unsigned seed = 1; seed <= MORE_SAMPLE_ROUNDS && !refuted && !attempt_is_over(attempt); seed++) {
+  for (unsigned seed = 1; seed <= MORE_SAMPLE_ROUNDS && !refuted && !attempt_is_over(attempt);
+       seed++) {
     TermSamples *samples = draw_samples(attempt, claim, seed);
     refuted = refute(attempt, samples, claim, model);
     term_samples_free(samples);

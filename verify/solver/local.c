@@ -43,7 +43,8 @@ static void describe(Text *key, Region *region, TermGraph *scratch) {
     for (unsigned j = 0; j < term->arity; j++)
       append_word(key, index[term->args[j]->id]);
     if (term->op == TERM_CONST)
-      text_append_n(key, (const char *)term->limbs, term_limb_count(term->width) * sizeof(uint64_t));
+      text_append_n(key, (const char *)term->limbs,
+                    term_limb_count(term->width) * sizeof(uint64_t));
     else if (term->op == TERM_APPLY)
       text_append_n(key, term->name, strlen(term->name) + 1);
   }
@@ -60,7 +61,8 @@ static Shape *recall(Prover *prover, Region *region) {
   } else {
     Arena *arena = &prover->shape_arena;
     shape = ARENA_NEW(arena, Shape);
-    *map_slot_n(arena, &prover->shapes, arena_copy(arena, key.bytes, key.length), key.length) = shape;
+    *map_slot_n(arena, &prover->shapes, arena_copy(arena, key.bytes, key.length), key.length) =
+        shape;
   }
   text_free(&key);
   return shape;
@@ -98,7 +100,8 @@ static Contents contents_of(const Region *region, TermGraph *scratch) {
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];
     contents.has_arithmetic |= term->op >= TERM_ADD && term->op <= TERM_SREM;
-    contents.has_costly |= (term->op >= TERM_MUL && term->op <= TERM_SREM) || term->op == TERM_APPLY;
+    contents.has_costly |=
+        (term->op >= TERM_MUL && term->op <= TERM_SREM) || term->op == TERM_APPLY;
   }
   return contents;
 }
@@ -143,7 +146,9 @@ static ShapeState decide_patiently(Attempt *attempt, const Region *region, Shape
     // Being cut short says nothing about the shape.
     if (answer == PROVER_UNKNOWN && attempt_is_over(attempt))
       return SHAPE_HOPELESS;
-    state = answer == PROVER_VALID ? SHAPE_HOLDS : answer == PROVER_INVALID ? SHAPE_FAILS : SHAPE_HOPELESS;
+    state = answer == PROVER_VALID     ? SHAPE_HOLDS
+            : answer == PROVER_INVALID ? SHAPE_FAILS
+                                       : SHAPE_HOPELESS;
   }
   shape->cost = attempt->spent - before;
   return shape->patient = state;

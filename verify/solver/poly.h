@@ -50,7 +50,9 @@ typedef struct {
 
 void ring_init(Ring *ring);
 void ring_free(Ring *ring);
-static inline Atom *ring_atom(Ring *ring, unsigned number) { return &ring->atoms.items[number - 1]; }
+static inline Atom *ring_atom(Ring *ring, unsigned number) {
+  return &ring->atoms.items[number - 1];
+}
 
 // ---- Integers
 

@@ -11,7 +11,8 @@ void region_free(Region *region) { arena_free(&region->arena); }
 static bool is_transparent(const Term *term) { return term_is_wiring(term) && !term_is_word(term); }
 
 static bool is_connective(const Term *term) {
-  return term->width == 1 && (term->op == TERM_ITE || (term->op >= TERM_AND && term->op <= TERM_XOR));
+  return term->width == 1 &&
+         (term->op == TERM_ITE || (term->op >= TERM_AND && term->op <= TERM_XOR));
 }
 
 static RegionNode *find(const Region *region, const Term *term) {

@@ -16,10 +16,10 @@ typedef struct {
 typedef struct {
   Arena arena;
   const Lemma *lemma;
-  Map index;                // from a term to its node
-  VEC(RegionNode *) nodes;  // users before their arguments
-  Terms given;              // the lemma's hypotheses that bear on the region
-  bool is_whole;            // a greater depth would add nothing
+  Map index;               // from a term to its node
+  VEC(RegionNode *) nodes; // users before their arguments
+  Terms given;             // the lemma's hypotheses that bear on the region
+  bool is_whole;           // a greater depth would add nothing
   // The query, in the scratch graph.
   const Term *a, *b, *hypothesis;
 } Region;

@@ -40,7 +40,8 @@ static Signature sign(const Sweeper *sweeper, const Term *term) {
     VEC_EACH (sample, &sweeper->cared) {
       uint64_t value = values[*sample * limbs + limb];
       varying |= value ^ signature.first[limb];
-      signature.hash = (signature.hash << 5 | signature.hash >> 59) * 5 + (value ^ signature.is_flipped);
+      signature.hash =
+          (signature.hash << 5 | signature.hash >> 59) * 5 + (value ^ signature.is_flipped);
     }
   signature.is_constant = !varying;
   return signature;
@@ -63,9 +64,11 @@ static const Term *settle(Sweeper *sweeper, const Term *term) {
     if (prove_equal(sweeper, term, constant))
       return constant;
   }
-  Member **latest = (Member **)map_slot_ptr(arena, &sweeper->classes, int_to_ptr(signature.hash | 1));
+  Member **latest =
+      (Member **)map_slot_ptr(arena, &sweeper->classes, int_to_ptr(signature.hash | 1));
   unsigned tried = 0;
-  for (const Member *member = *latest; may_merge && member && tried++ < MAX_RIVALS; member = member->next) {
+  for (const Member *member = *latest; may_merge && member && tried++ < MAX_RIVALS;
+       member = member->next) {
     if (member->term->width != term->width)
       continue;
     bool complement = member->is_flipped != signature.is_flipped;

@@ -76,10 +76,10 @@ static TermPair operand(TermGenerator *generator, unsigned width) {
 }
 
 static TermOp pick_op(TermGenerator *generator, const Term *first) {
-  static const TermOp common[] = {TERM_ADD,  TERM_SUB,   TERM_MUL,   TERM_EXTRACT, TERM_CONCAT,
-                                  TERM_ULT,  TERM_UMULH, TERM_UADDO, TERM_UDIV,    TERM_SREM,
-                                  TERM_SMULH, TERM_NOT,  TERM_ITE,   TERM_EQ,      TERM_AND,
-                                  TERM_OR,   TERM_XOR,   TERM_SLT};
+  static const TermOp common[] = {TERM_ADD,   TERM_SUB,   TERM_MUL,   TERM_EXTRACT, TERM_CONCAT,
+                                  TERM_ULT,   TERM_UMULH, TERM_UADDO, TERM_UDIV,    TERM_SREM,
+                                  TERM_SMULH, TERM_NOT,   TERM_ITE,   TERM_EQ,      TERM_AND,
+                                  TERM_OR,    TERM_XOR,   TERM_SLT};
   unsigned way = pick(generator, 8);
   if (way == 0 && first->arity)
     return first->op;
@@ -103,6 +103,8 @@ static TermPair operation(TermGenerator *generator) {
     return resize(generator, resize(generator, a, 1), width);
   a = resize(generator, a, width);
   TermPair b = operand(generator, op == TERM_CONCAT ? 1 + pick(generator, base) : width);
+  if (op == a.written->op && op >= TERM_AND && term_is_const(a.written->args[1]))
+    b = leaf(term_const(generator->graph, width, random_next(&generator->random)));
   bool swap = pick(generator, 3) == 0;
   if (op == TERM_CONCAT)
     return join(generator, swap ? b : a, swap ? a : b);

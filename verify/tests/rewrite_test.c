@@ -16,8 +16,10 @@ static const Term *written(TermGraph *graph, TermOp op, const Term *a, const Ter
   return term_intern(graph, &shape, (const Term *[]){a, b});
 }
 
-static void assert_z3_proves(Prover *prover, TermGraph *graph, const Term *claim, const char *name) {
-  ProverResult result = prover_prove(prover, graph, &(ProverGoal){.claim = claim, .any_model = true});
+static void assert_z3_proves(Prover *prover, TermGraph *graph, const Term *claim,
+                             const char *name) {
+  ProverResult result =
+      prover_prove(prover, graph, &(ProverGoal){.claim = claim, .any_model = true});
   if (result.answer != PROVER_VALID) {
     term_print(graph, claim, stderr);
     fail_msg("\n%s: %s", name, result.reason ? result.reason : "false");
@@ -69,9 +71,9 @@ static void every_rewrite_is_proved(void **state) {
   instances.graph->observer_context = &instances;
   for (size_t i = 0; i < COUNT_OF(widths); i++) {
     instances.quota += INSTANCES / COUNT_OF(widths);
-    for (unsigned seed = 0; seed < 3000; seed++) {
+    for (unsigned seed = 0; seed < 8000; seed++) {
       term_graph_use_words(instances.graph, seed % 4 == 0);
-      TermGenerator generator = {instances.graph, widths[i], .random = {seed}};
+      TermGenerator generator = {instances.graph, widths[i], .random = {seed * 8 + i}};
       for (unsigned step = 0; step < 5; step++)
         term_generate(&generator);
     }
@@ -116,12 +118,15 @@ static void the_evaluator_agrees_with_z3(void **state) {
     for (size_t i = 0; i < COUNT_OF(widths) * 16; i++) {
       unsigned width = widths[i / 16];
       const Term *vars[] = {term_var(graph, width, "x"), term_var(graph, width, "y")};
-      TermModel *model = term_samples_model(samples, written(graph, TERM_EQ, vars[0], vars[1]), i % 16);
+      TermModel *model =
+          term_samples_model(samples, written(graph, TERM_EQ, vars[0], vars[1]), i % 16);
       const Term *args[] = {term_model_const(model, vars[0]),
-                            i % 16 == 1 ? term_zero(graph, width) : term_model_const(model, vars[1])};
+                            i % 16 == 1 ? term_zero(graph, width)
+                                        : term_model_const(model, vars[1])};
       Term shape = {.op = op, .width = op >= TERM_EQ ? 1 : width, .arity = op < TERM_AND ? 1 : 2};
       const Term *term = term_intern(graph, &shape, args);
-      all = written(graph, TERM_AND, all, written(graph, TERM_EQ, term, term_model_const(model, term)));
+      all = written(graph, TERM_AND, all,
+                    written(graph, TERM_EQ, term, term_model_const(model, term)));
       term_model_free(model);
     }
     assert_z3_proves(prover, graph, all, term_op_name(op));
@@ -145,8 +150,10 @@ static void known_bits_are_proved(void **state) {
       if (!known || found[term->op] == 2 * INSTANCES || !suits_z3(graph, term))
         continue;
       const Term *bits = written(graph, TERM_AND, term, term_const(graph, term->width, known));
-      const Term *claim = written(graph, TERM_EQ, bits, term_const(graph, term->width, term->known_one));
-      claims[term->op] = found[term->op]++ ? written(graph, TERM_AND, claims[term->op], claim) : claim;
+      const Term *claim =
+          written(graph, TERM_EQ, bits, term_const(graph, term->width, term->known_one));
+      claims[term->op] =
+          found[term->op]++ ? written(graph, TERM_AND, claims[term->op], claim) : claim;
     }
   }
   assert_true(found[TERM_MUL] && found[TERM_UREM] && found[TERM_SHL]);
