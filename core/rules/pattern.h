@@ -117,6 +117,8 @@ size_t pattern_bind_operands(const TargetInstr *instr, const PatternNode *node,
 // Whether an SDNode, ComplexPattern or Intrinsic record has, say, "SDNPCommutative".
 bool pattern_has_property(const TdRecord *record, const char *property);
 
+// Whether an Intrinsic record lists, say, "IntrNoMem".
+bool pattern_intrinsic_has(const TdRecord *intrinsic, const char *property);
 // "llvm.amdgcn.perm" for int_amdgcn_perm.
 const char *pattern_intrinsic_name(Arena *arena, const TdRecord *intrinsic);
 

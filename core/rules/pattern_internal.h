@@ -112,7 +112,5 @@ void pattern_merge_variants(PatternReader *reader, PatternVec *patterns,
 
 int pattern_source_complexity(const PatternNode *node);
 void pattern_infer_flags(PatternReader *reader, const Pattern *pattern);
-// Whether an Intrinsic record lists, say, "IntrNoMem".
-bool intrinsic_has_property(const TdRecord *intrinsic, const char *property);
 
 #endif

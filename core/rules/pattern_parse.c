@@ -122,8 +122,8 @@ static int64_t intrinsic_number(PatternReader *reader, const TdRecord *intrinsic
 
 static Tree *new_intrinsic_call(PatternReader *reader, PatternNode node) {
   const TdRecord *intrinsic = node.record;
-  bool is_pure = intrinsic_has_property(intrinsic, "IntrNoMem") &&
-                 !intrinsic_has_property(intrinsic, "IntrHasSideEffects");
+  bool is_pure = pattern_intrinsic_has(intrinsic, "IntrNoMem") &&
+                 !pattern_intrinsic_has(intrinsic, "IntrHasSideEffects");
   const char *op = !node.type_count ? "intrinsic_void"
                    : is_pure        ? "intrinsic_wo_chain"
                                     : "intrinsic_w_chain";

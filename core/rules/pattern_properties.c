@@ -13,7 +13,7 @@ bool pattern_has_property(const TdRecord *record, const char *property) {
   return lists(record, "Properties", property);
 }
 
-bool intrinsic_has_property(const TdRecord *intrinsic, const char *property) {
+bool pattern_intrinsic_has(const TdRecord *intrinsic, const char *property) {
   return lists(intrinsic, "IntrProperties", property);
 }
 
@@ -84,14 +84,14 @@ size_t pattern_bind_operands(const TargetInstr *instr, const PatternNode *node,
 enum { FLAGS_ARE_INFERRED = 1 << 30 };
 
 static unsigned intrinsic_effects(const TdRecord *intrinsic) {
-  unsigned flags = intrinsic_has_property(intrinsic, "IntrHasSideEffects") ? INSTR_SIDE_EFFECTS : 0;
-  if (intrinsic_has_property(intrinsic, "IntrNoMem"))
+  unsigned flags = pattern_intrinsic_has(intrinsic, "IntrHasSideEffects") ? INSTR_SIDE_EFFECTS : 0;
+  if (pattern_intrinsic_has(intrinsic, "IntrNoMem"))
     return flags;
-  if (intrinsic_has_property(intrinsic, "IntrReadMem"))
+  if (pattern_intrinsic_has(intrinsic, "IntrReadMem"))
     return flags | INSTR_MAY_LOAD;
-  if (intrinsic_has_property(intrinsic, "IntrWriteMem"))
+  if (pattern_intrinsic_has(intrinsic, "IntrWriteMem"))
     return flags | INSTR_MAY_STORE;
-  if (!intrinsic_has_property(intrinsic, "IntrArgMemOnly"))
+  if (!pattern_intrinsic_has(intrinsic, "IntrArgMemOnly"))
     flags |= INSTR_SIDE_EFFECTS;
   return flags | INSTR_MAY_LOAD | INSTR_MAY_STORE;
 }

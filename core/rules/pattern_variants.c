@@ -13,8 +13,7 @@ static int commuting_operand(const PatternNode *node) {
   if (node->kind != PATTERN_OPERATOR)
     return -1;
   if (node->intrinsic)
-    return node->child_count >= 3 && intrinsic_has_property(node->intrinsic, "Commutative") ? 1
-                                                                                            : -1;
+    return node->child_count >= 3 && pattern_intrinsic_has(node->intrinsic, "Commutative") ? 1 : -1;
   return node->child_count >= 2 && pattern_has_property(node->record, "SDNPCommutative") ? 0 : -1;
 }
 

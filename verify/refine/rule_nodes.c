@@ -1,0 +1,289 @@
+// What SelectionDAG's nodes mean: a Semantics record, or else the generic opcode that they match.
+#include "verify/refine/rule_internal.h"
+
+#include "verify/semantics/generic.h"
+
+// The ISD nodes whose generic opcode is not "G_" and their own name.
+static const struct {
+  const char *node, *opcode;
+} renamed_nodes[] = {
+    {"SRL", "G_LSHR"},
+    {"SRA", "G_ASHR"},
+    {"MULHU", "G_UMULH"},
+    {"MULHS", "G_SMULH"},
+    {"SETCC", "G_ICMP"},
+    {"VSELECT", "G_SELECT"},
+    {"TRUNCATE", "G_TRUNC"},
+    {"ANY_EXTEND", "G_ANYEXT"},
+    {"ZERO_EXTEND", "G_ZEXT"},
+    {"SIGN_EXTEND", "G_SEXT"},
+    {"SIGN_EXTEND_INREG", "G_SEXT_INREG"},
+    {"UNDEF", "G_IMPLICIT_DEF"},
+    {"PTRADD", "G_PTR_ADD"},
+    {"UADDO_CARRY", "G_UADDE"},
+    {"USUBO_CARRY", "G_USUBE"},
+    {"AVGFLOORU", "G_UAVGFLOOR"},
+    {"AVGFLOORS", "G_SAVGFLOOR"},
+    {"AVGCEILU", "G_UAVGCEIL"},
+    {"AVGCEILS", "G_SAVGCEIL"},
+    {"TRUNCATE_SSAT_S", "G_TRUNC_SSAT_S"},
+    {"TRUNCATE_SSAT_U", "G_TRUNC_SSAT_U"},
+    {"TRUNCATE_USAT_U", "G_TRUNC_USAT_U"},
+    {"SCALAR_TO_VECTOR", "G_BUILD_VECTOR"},
+};
+
+static const char *isd_name(const PatternNode *node) {
+  const char *opcode = td_get_string(node->record, "Opcode");
+  return string_starts_with(opcode, "ISD::") ? opcode + 5 : "";
+}
+
+static bool is_isd(const PatternNode *node, const char *name) {
+  return string_equal(isd_name(node), name);
+}
+
+static const ValueType *operand_type(const PatternNode *node, size_t index) {
+  return index < node->child_count ? node->children[index]->types[0].type : NULL;
+}
+
+static bool compares_floats(const PatternNode *node) {
+  return is_isd(node, "SETCC") && operand_type(node, 0) && operand_type(node, 0)->is_float;
+}
+
+const char *rule_generic_opcode(const RuleSet *set, const PatternNode *node) {
+  if (compares_floats(node))
+    return "G_FCMP";
+  for (size_t i = 0; i < COUNT_OF(renamed_nodes); i++)
+    if (is_isd(node, renamed_nodes[i].node))
+      return renamed_nodes[i].opcode;
+  char own[64];
+  snprintf(own, sizeof own, "G_%s", isd_name(node));
+  const TargetInstr *namesake = target_find_instr(set->target, own);
+  if (namesake && generic_find(own))
+    return namesake->name;
+  const TdRecord *equivalent = map_get_ptr(&set->generic_opcodes, node->record);
+  return equivalent && !node->intrinsic ? td_name(equivalent) : NULL;
+}
+
+const char *rule_comparison(const PatternNode *setcc) {
+  static const char *const conditions[][3] = {
+      {"SETEQ", "eq", NULL},    {"SETNE", "ne", NULL},    {"SETLT", "slt", NULL},
+      {"SETLE", "sle", NULL},   {"SETGT", "sgt", NULL},   {"SETGE", "sge", NULL},
+      {"SETULT", "ult", "ult"}, {"SETULE", "ule", "ule"}, {"SETUGT", "ugt", "ugt"},
+      {"SETUGE", "uge", "uge"}, {"SETUEQ", "eq", "ueq"},  {"SETUNE", "ne", "une"},
+      {"SETOEQ", NULL, "oeq"},  {"SETONE", NULL, "one"},  {"SETOLT", NULL, "olt"},
+      {"SETOLE", NULL, "ole"},  {"SETOGT", NULL, "ogt"},  {"SETOGE", NULL, "oge"},
+      {"SETO", NULL, "ord"},    {"SETUO", NULL, "uno"}};
+  const TdRecord *condition = setcc->child_count == 3 ? setcc->children[2]->record : NULL;
+  bool is_float = operand_type(setcc, 0) && operand_type(setcc, 0)->is_float;
+  for (size_t i = 0; condition && i < COUNT_OF(conditions); i++)
+    if (string_equal(td_name(condition), conditions[i][0]))
+      return conditions[i][1 + is_float];
+  return NULL;
+}
+
+const char *rule_semantics_key(Arena *arena, const TdRecord *record) {
+  if (td_is_a(record, "Intrinsic"))
+    return pattern_intrinsic_name(arena, record);
+  return td_is_a(record, "SDNode") ? td_get_string(record, "Opcode") : td_name(record);
+}
+
+// ---- Generic opcodes
+
+// The bits that a source leaves open are its own to choose, unless the result reads them too: a
+// named node is computed by whatever else selects it.
+static const Term *open_bits(void *context, unsigned width, const Element *beside) {
+  (void)beside;
+  Instance *instance = context;
+  const Term *bits = instance_unknown(instance, width);
+  if (!instance->inside_names)
+    VEC_PUSH(instance->arena, &instance->choices, bits);
+  return bits;
+}
+
+static Value constant_operand(Instance *instance, uint64_t number) {
+  return value_scalar(instance->arena, instance->graph, term_const(instance->graph, 32, number),
+                      NULL);
+}
+
+static Value open_operand(Instance *instance, unsigned width) {
+  return value_scalar(instance->arena, instance->graph, open_bits(instance, width, NULL), NULL);
+}
+
+// A vector node's scalar operand may be wider than an element.
+static Value cut_to(Instance *instance, Value scalar, unsigned width) {
+  if (value_width(scalar) <= width)
+    return scalar;
+  return value_extract(instance->arena, instance->graph, scalar, 0, (Shape){1, width});
+}
+
+static bool gather_operands(Instance *instance, const PatternNode *node, const Value *operands,
+                            Shape shape, GenericCall *call) {
+  size_t count = is_isd(node, "SCALAR_TO_VECTOR") ? shape.count : node->child_count;
+  Value *given = ARENA_ARRAY(instance->arena, Value, count);
+  call->operands = given;
+  for (size_t i = 0; i < count; i++) {
+    Value operand = i < node->child_count ? operands[i] : open_operand(instance, shape.width);
+    const TdRecord *record = i < node->child_count ? node->children[i]->record : NULL;
+    if (is_isd(node, "SETCC") && i == 2) {
+      call->predicate = rule_comparison(node);
+      if (!call->predicate)
+        return instance_unsupported(instance, "this condition of a comparison is not modelled");
+      continue;
+    }
+    if (!operand.count) {
+      const ValueType *type = target_value_type(instance->set->target, record, 0);
+      if (!type)
+        return instance_unsupported(instance, "an operand of %s is not modelled",
+                                    td_name(node->record));
+      operand = constant_operand(instance, type->element->bits);
+    }
+    if (is_isd(node, "BUILD_VECTOR") || is_isd(node, "SCALAR_TO_VECTOR") ||
+        (is_isd(node, "INSERT_VECTOR_ELT") && i == 1))
+      operand = cut_to(instance, operand, shape.width);
+    given[call->operand_count++] = operand;
+  }
+  return true;
+}
+
+static bool run_generic(Instance *instance, const char *opcode, GenericCall *call, Value *results) {
+  const Term *undefined;
+  call->graph = instance->graph;
+  call->arena = instance->arena;
+  call->open_bits = open_bits;
+  call->context = instance;
+  const char *problem = generic_apply(generic_find(opcode), call, results, &undefined);
+  if (problem)
+    return instance_unsupported(instance, "%s: %s", opcode, problem);
+  instance_assume(instance, term_not(instance->graph, undefined));
+  return true;
+}
+
+static bool apply_generic(Instance *instance, const PatternNode *node, const char *opcode,
+                          const Value *operands, const Shape *shapes, Value *results) {
+  GenericCall call = {.shapes = shapes, .result_count = node->type_count};
+  if (!gather_operands(instance, node, operands, shapes[0], &call))
+    return false;
+  // These may give a wider result than their generic opcode: a boolean is 0 or 1.
+  Shape narrow = shapes[0];
+  if (is_isd(node, "SETCC"))
+    narrow.width = 1;
+  else if (is_isd(node, "EXTRACT_VECTOR_ELT") && call.operand_count)
+    narrow.width = value_shape(call.operands[0]).width;
+  if (narrow.width >= shapes[0].width || node->type_count != 1)
+    return run_generic(instance, opcode, &call, results);
+  Value inner;
+  call.shapes = &narrow;
+  GenericCall widen = {.operands = &inner, .operand_count = 1, .shapes = shapes, .result_count = 1};
+  return run_generic(instance, opcode, &call, &inner) &&
+         run_generic(instance, is_isd(node, "SETCC") ? "G_ZEXT" : "G_ANYEXT", &widen, results);
+}
+
+// ---- Semantics records
+
+static Value record_result(Instance *instance, const Term *bits, const SemanticsPort *port,
+                           Shape shape, const Term *poison) {
+  unsigned width = shape.count * shape.width;
+  if (port->kind == PORT_LANE_BIT && width > 1) {
+    instance->source_is_mask = instance->depth == 1;
+    if (!instance->source_is_mask)
+      instance_inexact(instance, "it depends on other lanes, which rule proofs do not follow");
+    bits = term_zext(instance->graph, content_mask(instance, bits, true).bits, width);
+  }
+  return value_split(instance->arena, instance->graph, term_zext(instance->graph, bits, width),
+                     poison, shape.count);
+}
+
+static bool apply_record(Instance *instance, const PatternNode *node, const Semantics *semantics,
+                         const Value *operands, const Shape *shapes, Value *results) {
+  TermGraph *graph = instance->graph;
+  size_t first = node->intrinsic != NULL;
+  if (node->child_count - first != semantics->input_count ||
+      node->type_count > semantics->result_count)
+    return instance_unsupported(instance, "the semantics of %s have other operands",
+                                semantics->opcode);
+  SemanticsCall call = {0};
+  const Term *poison = term_bool(graph, false);
+  for (size_t i = 0; i < semantics->input_count; i++) {
+    Value operand = operands[first + i];
+    if (!operand.count ||
+        (operand.count > 1 && !semantics->inputs[i].bits && !semantics->cross_lane))
+      return instance_unsupported(instance, "%s is not modelled on these types", semantics->opcode);
+    call.inputs[i] = value_bits(graph, operand);
+    if (semantics->inputs[i].kind == PORT_LANE_BIT && call.inputs[i]->width > 1)
+      call.inputs[i] = content_lane_bit(instance, (Content){.bits = call.inputs[i]});
+    poison = term_or(graph, poison, value_poison(graph, operand));
+  }
+  SemanticsOutcome outcome;
+  if (!instance_apply(instance, semantics, &call, &outcome))
+    return false;
+  if (outcome.poison)
+    poison = term_or(graph, poison, outcome.poison);
+  for (size_t i = 0; i < node->type_count; i++) {
+    if (outcome.results[i]->width < shapes[i].count * shapes[i].width &&
+        semantics->results[i].kind != PORT_LANE_BIT)
+      return instance_unsupported(instance, "%s is not modelled on these types", semantics->opcode);
+    results[i] =
+        record_result(instance, outcome.results[i], &semantics->results[i], shapes[i], poison);
+  }
+  return true;
+}
+
+static bool report_missing(Instance *instance, const PatternNode *node, const char *key) {
+  if (node->type_count && !pattern_has_property(node->record, "SDNPHasChain")) {
+    Text text = {0};
+    text_printf(&text, "def : Semantics<\"%s\", [(bind $dst, ...)]> {\n  let Ins = (ports", key);
+    for (size_t i = node->intrinsic != NULL, n = 0; i < node->child_count; i++, n++)
+      text_printf(&text, "%s 0:$src%zu", n ? "," : "", n);
+    text_append(&text, ");\n  let Outs = (ports 0:$dst);\n}");
+    instance->skeleton = text_finish(&text, instance->arena);
+  }
+  return instance_unsupported(instance, "%s has no semantics", key);
+}
+
+// With no `results`, only says whether the node has a meaning.
+bool rule_apply_node(Instance *instance, const PatternNode *node, const Value *operands,
+                     Value *results) {
+  const RuleSet *set = instance->set;
+  const char *key =
+      rule_semantics_key(instance->arena, node->intrinsic ? node->intrinsic : node->record);
+  const Semantics *semantics = semantics_find(set->semantics, key);
+  const char *opcode = semantics ? NULL : rule_generic_opcode(set, node);
+  if (opcode && !generic_find(opcode))
+    semantics = semantics_find(set->semantics, opcode);
+  if (!node->type_count || (!semantics && !(opcode && generic_find(opcode))))
+    return report_missing(instance, node, compares_floats(node) ? "ISD::SETCC of floats" : key);
+  Shape shapes[RULE_MAX_RESULTS];
+  for (size_t i = 0; i < node->type_count; i++)
+    if (!rule_shape_of(instance, node, i, &shapes[i]))
+      return false;
+  if (!results)
+    return true;
+  return semantics ? apply_record(instance, node, semantics, operands, shapes, results)
+                   : apply_generic(instance, node, opcode, operands, shapes, results);
+}
+
+// ---- Legality
+
+static Legality type_legality(const ValueType *type, const Subtarget *subtarget) {
+  if (type && type->element->bits == 16 && !subtarget_has_feature(subtarget, "16-bit-insts"))
+    return SOURCE_IS_ILLEGAL;
+  bool is_plain = type && !type->is_vector && !type->is_float && type->bits <= 32;
+  return is_plain ? SOURCE_IS_LEGAL : SOURCE_MAY_BE_LEGAL;
+}
+
+Legality rule_source_legality(const PatternNode *source, const Subtarget *subtarget) {
+  static const char *const everywhere[] = {"Constant", "ADD",  "SUB",   "MUL",   "AND",   "OR",
+                                           "XOR",      "SHL",  "SRL",   "SRA",   "SMIN",  "SMAX",
+                                           "UMIN",     "UMAX", "SETCC", "MULHU", "MULHS", "SELECT"};
+  Legality legality = source->kind == PATTERN_OPERATOR ? SOURCE_MAY_BE_LEGAL : SOURCE_IS_LEGAL;
+  for (size_t i = 0; i < COUNT_OF(everywhere); i++)
+    if (is_isd(source, everywhere[i]))
+      legality = SOURCE_IS_LEGAL;
+  for (size_t i = 0; i < source->type_count + source->child_count; i++) {
+    Legality part = i < source->type_count
+                        ? type_legality(source->types[i].type, subtarget)
+                        : rule_source_legality(source->children[i - source->type_count], subtarget);
+    legality = part > legality ? part : legality;
+  }
+  return legality;
+}

@@ -1,0 +1,28 @@
+// What C++ that cannot be read is taken to do. See docs/rules.md.
+#ifndef GISELLE_CONTRACT_TD
+#define GISELLE_CONTRACT_TD
+
+include "Semantics.td"
+
+// A function in a file beside the subject's own, with the pin of its text.
+class CxxFunction<string file, string function, string pin> {
+  string File = file;
+  string Function = function;
+  string Pin = pin;
+}
+
+// `subject` names a fragment, transform or complex pattern, or a class of them. The contract holds
+// only while the subject's C++ has this `pin`, and each of `Functions` has its own.
+//
+//   fragment:        reads $value and $op0, $op1...; binds $holds
+//   transform:       reads $value; binds $result
+//   complex pattern: reads or binds $op0, $op1...; binds $value, and perhaps $holds
+class Contract<string subject, string pin, list<dag> body> : Semantics<"contract " # NAME, body> {
+  string Subject = subject;
+  string Pin = pin;
+  list<CxxFunction> Functions = [];
+  int Cases = 1;    // The body may read $case, which counts from 0.
+  bit Exact = true; // If not, it admits more than the C++, and a counterexample proves nothing.
+}
+
+#endif
