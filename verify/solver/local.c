@@ -9,6 +9,7 @@ enum {
   QUICK_STEPS = 30000,
   PATIENT_STEPS = 1000000,
   LOCAL_BUDGET = 400000,
+  COST_OF_A_TERM = 4, // looking at one takes about as long as this many of Z3's units
   MAX_TRIMS = 48,
   MAX_SHAPE_BYTES = 64 << 20,
 };
@@ -81,7 +82,9 @@ static bool passes_samples(const Region *region, TermGraph *scratch) {
   return passes;
 }
 
-static Shape *examine(Prover *prover, Region *region) {
+static Shape *examine(Attempt *attempt, Region *region) {
+  Prover *prover = attempt->prover;
+  attempt->spent += (uint64_t)COST_OF_A_TERM * region->nodes.count;
   region_abstract(region, prover->scratch);
   Shape *shape = recall(prover, region);
   if (shape->quick == SHAPE_NEW)
@@ -155,9 +158,10 @@ static ShapeState decide_patiently(Attempt *attempt, const Region *region, Shape
 }
 
 // Closes, from the top down, each operation that the samples say the lemma does not need.
-static Shape *trim(Prover *prover, Region *region) {
+static Shape *trim(Attempt *attempt, Region *region) {
   unsigned trims = 0;
-  for (unsigned i = 0; i < region->nodes.count && trims < MAX_TRIMS; i++) {
+  for (unsigned i = 0; i < region->nodes.count && trims < MAX_TRIMS && !attempt_is_over(attempt);
+       i++) {
     RegionNode *node = region->nodes.items[i];
     const Term *term = node->term;
     bool is_inner = term != region->lemma->a && term != region->lemma->b && node->sides;
@@ -165,20 +169,20 @@ static Shape *trim(Prover *prover, Region *region) {
       continue;
     trims++;
     node->is_open = false;
-    if (examine(prover, region)->quick == SHAPE_FAILS) {
+    if (examine(attempt, region)->quick == SHAPE_FAILS) {
       node->is_open = true;
-      region_abstract(region, prover->scratch);
+      region_abstract(region, attempt->prover->scratch);
     }
   }
-  return examine(prover, region);
+  return examine(attempt, region);
 }
 
 static ShapeState decide(Attempt *attempt, Region *region) {
-  Shape *shape = examine(attempt->prover, region);
+  Shape *shape = examine(attempt, region);
   ShapeState state = decide_quickly(attempt, region, shape);
   if (state != SHAPE_HARD)
     return state;
-  shape = trim(attempt->prover, region);
+  shape = trim(attempt, region);
   state = decide_quickly(attempt, region, shape);
   if (state == SHAPE_HARD && region->lemma->use_z3)
     state = decide_patiently(attempt, region, shape);

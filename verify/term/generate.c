@@ -35,7 +35,7 @@ static TermPair join(TermGenerator *generator, TermPair low, TermPair high) {
 static TermPair constant(TermGenerator *generator, unsigned width) {
   TermGraph *graph = generator->graph;
   const Term *mask = term_low_mask(graph, width, pick(generator, width));
-  switch (pick(generator, 7)) {
+  switch (pick(generator, 9)) {
   case 0: return leaf(term_zero(graph, width));
   case 1: return leaf(term_ones(graph, width));
   case 2: return leaf(mask);
@@ -105,6 +105,8 @@ static TermPair operation(TermGenerator *generator) {
   TermPair b = operand(generator, op == TERM_CONCAT ? 1 + pick(generator, base) : width);
   if (op == a.written->op && op >= TERM_AND && term_is_const(a.written->args[1]))
     b = leaf(term_const(generator->graph, width, random_next(&generator->random)));
+  if (op == TERM_ITE && term_is_const(b.written) && pick(generator, 4))
+    a = constant(generator, width);
   bool swap = pick(generator, 3) == 0;
   if (op == TERM_CONCAT)
     return join(generator, swap ? b : a, swap ? a : b);

@@ -62,7 +62,7 @@ static void collect(void *context, const Rewrite *rewrite, const Term *from, con
 
 static void every_rewrite_is_proved(void **state) {
   (void)state;
-  static const unsigned widths[] = {20, 8, 5, 4, 3, 2};
+  static const unsigned widths[] = {32, 8, 5, 32, 3, 2};
   Instances instances = {.graph = term_graph_new()};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     for (const Rewrite *row = tables[i]; row->name; row++)
