@@ -8,7 +8,7 @@
   /* check */ \
   /* verify */ \
   /* select */ \
-  /* emit */ \
+  COMMAND(emit) \
   /* run */ \
   COMMAND(generate) \
   /* fuzz */ \

@@ -39,6 +39,10 @@ typedef struct {
   size_t include_dir_count;
   const char *const *defines; // -D
   size_t define_count;
+  // If set, asked about each file on disk before it is read. A text that it returns is used
+  // instead.
+  const char *(*read_instead)(void *context, const char *path);
+  void *context;
   bool no_disk;        // Includes never touch the file system.
   uint64_t max_steps;  // Limit on evaluation work; 0 for the default.
   uint64_t max_memory; // In bytes; 0 for the default.
