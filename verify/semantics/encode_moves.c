@@ -52,9 +52,11 @@ static bool encode_copy(Encoder *e) {
     held.is_lane_bits = to.is_condition;
   } else if (is_mask_for(e, &to, &from)) {
     held.is_lane_bits = true;
-  } else if (to.is_condition || (held.is_lane_bits && to.shape.width)) {
+  } else if (to.is_condition || (held.is_lane_bits && is_bit(&to))) {
     held = held_slice(e, held, 0, 1);
     held.is_lane_bits = to.is_condition;
+  } else if (to.shape.width || to.width != e->wave->size) {
+    held = held_as_mask(e, held);
   }
   return registers_write(e, def, held);
 }
