@@ -9,7 +9,7 @@
   /* verify */ \
   /* select */ \
   COMMAND(emit) \
-  /* run */ \
+  COMMAND(run) \
   COMMAND(generate) \
   /* fuzz */ \
   /* reduce */ \
