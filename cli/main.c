@@ -6,7 +6,7 @@
 // clang-format off
 #define COMMANDS(COMMAND) \
   /* check */ \
-  /* verify */ \
+  COMMAND(verify) \
   /* select */ \
   COMMAND(emit) \
   COMMAND(run) \

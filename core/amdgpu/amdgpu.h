@@ -17,6 +17,8 @@ typedef struct {
   size_t input_count;
   const char *const *include_dirs;
   size_t include_dir_count;
+  const char *(*read_instead)(void *context, const char *path); // As in TdOptions.
+  void *context;
   bool with_table;  // Needed to select. Without it, no pattern is typed.
   bool unoptimised; // Keep one table entry for each rule, as a trace wants.
 } AmdgpuOptions;

@@ -11,7 +11,9 @@ static TdRecords *read_records(const AmdgpuOptions *options, Diagnostics *diagno
   TdOptions reading = {.inputs = inputs,
                        .input_count = options->input_count + 1,
                        .include_dirs = options->include_dirs,
-                       .include_dir_count = options->include_dir_count};
+                       .include_dir_count = options->include_dir_count,
+                       .read_instead = options->read_instead,
+                       .context = options->context};
   TdRecords *records = td_load(&reading, diagnostics);
   free(inputs);
   return records;

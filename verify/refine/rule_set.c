@@ -72,7 +72,9 @@ static bool load_own_target(RuleSet *set, const RuleOptions *options, TdInput fi
                        .include_dirs = options->include_dirs,
                        .include_dir_count = options->include_dir_count,
                        .defines = options->defines,
-                       .define_count = options->define_count};
+                       .define_count = options->define_count,
+                       .read_instead = options->read_instead,
+                       .context = options->context};
   set->records = set->own_records = td_load(&reading, diagnostics);
   if (set->records)
     set->target = set->own_target = target_load(set->records, diagnostics);
@@ -96,7 +98,9 @@ static bool load_built_in(RuleSet *set, const RuleOptions *options, const TdInpu
   AmdgpuOptions reading = {.inputs = inputs.items,
                            .input_count = inputs.count,
                            .include_dirs = options->include_dirs,
-                           .include_dir_count = options->include_dir_count};
+                           .include_dir_count = options->include_dir_count,
+                           .read_instead = options->read_instead,
+                           .context = options->context};
   set->machine = machine_load(&reading, diagnostics);
   if (!set->machine)
     return false;
