@@ -205,8 +205,12 @@ foreach sign = ["I", "U"] in {
 }
 foreach name = ["ADD_I16", "SUB_I16", "ADD_NC_U16", "SUB_NC_U16", "CNDMASK_B16"] in
   def : FormerFake16<"V_"#name, "">;
-def : FormerOpcode<"V_ALIGNBIT_B32_e64", V_ALIGNBIT_B32_e64>;
-def : FormerOpcode<"V_ALIGNBYTE_B32_e64", V_ALIGNBYTE_B32_e64>;
+
+// There were no `_opsel` forms.
+def : FormerOpcode<"V_ALIGNBIT_B32_e64", V_ALIGNBIT_B32_e64, isGFX10Plus>;
+def : FormerOpcode<"V_ALIGNBYTE_B32_e64", V_ALIGNBYTE_B32_e64, isGFX10Plus>;
+foreach name = Binary16 in
+  def : FormerOpcode<"V_"#name#"_e64", !cast<GCNInst>("V_"#name#"_e64"), isGFX10Only>;
 
 // Every dot product had op_sel operands.
 foreach dot = [V_DOT4_I32_I8, V_DOT8_I32_I4, V_DOT4_U32_U8, V_DOT8_U32_U4, V_DOT4_I32_IU8,

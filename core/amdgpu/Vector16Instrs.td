@@ -17,8 +17,9 @@ defvar Binary16 = ["LSHLREV_B16", "LSHRREV_B16", "ASHRREV_I16", "MUL_LO_U16", "M
                    "MAX_I16", "MAX_U16"];
 foreach name = Binary16 in
   let isCommutable = !eq(!find(name, "REV"), -1) in {
-    let SubtargetPredicate = Has16BitInsts in
-      defm V_#name : Vop3Of16<VSrc16x2, TrueHalves2>;
+    defm V_#name : True16<VSrc16x2, TrueHalves2>;
+    let SubtargetPredicate = isGFX8GFX9 in
+      defm V_#name : Vop3<VSrc16x2>;
     let SubtargetPredicate = isGFX10Only in
       def V_#name#_opsel_e64
           : VectorInst<"v_"#name, "VOP3", VDst32, !con(Halves2, WithClamp, WithOpSel)>;

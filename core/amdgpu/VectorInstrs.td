@@ -111,12 +111,11 @@ let SubtargetPredicate = isGFX12Plus, Mnemonic = "v_lshlrev_b64" in
   defm V_LSHLREV_B64_pseudo : Vop3<ReversedShift64, VDst64>;
 
 multiclass Alignment {
-  let True16Predicate = NotHasTrue16BitInsts in {
+  let SubtargetPredicate = isGFX6GFX7GFX8GFX9 in
     def _e64 : VectorInst<NAME, "VOP3", VDst32, VSrc32x3>;
-    let SubtargetPredicate = isGFX9GFX10 in
-      def _opsel_e64 : VectorInst<NAME, "VOP3", VDst32,
-          !con(Modified<[VSrc_b32, VSrc_b32, VSrc_b32]>.v, WithClamp, WithOpSel)>;
-  }
+  let SubtargetPredicate = isGFX9GFX10 in
+    def _opsel_e64 : VectorInst<NAME, "VOP3", VDst32,
+        !con(Modified<[VSrc_b32, VSrc_b32, VSrc_b32]>.v, WithClamp, WithOpSel)>;
   defm "" : True16<!con(Modified<[VSrc_b32, VSrc_b32, VSrc_b16]>.v, WithClamp, WithOpSel),
                    !con(Modified<[VSrc_b32, VSrc_b32, VSrcT_b16]>.v, WithClamp), VDst32, VDst32>;
 }
