@@ -148,6 +148,15 @@ let SubtargetPredicate = HasDot2Insts in {
   def V_DOT2_I32_I16 : Vop3P<[VSrc_v2b16, VSrc_v2b16, VSrc_b32]>;
   def V_DOT2_U32_U16 : Vop3P<[VSrc_v2b16, VSrc_v2b16, VSrc_b32]>;
 }
+defvar AccumulatingSources = !con(ShortSources, (ins VGPROp_32:$src2));
+let Constraints = "$vdst = $src2" in {
+  let SubtargetPredicate = HasDot4Insts in
+    defm V_DOT2C_I32_I16 : Vop2<AccumulatingSources>;
+  let SubtargetPredicate = HasDot6Insts in
+    defm V_DOT4C_I32_I8 : Vop2<AccumulatingSources>;
+  let SubtargetPredicate = HasDot3Insts in
+    defm V_DOT8C_I32_I4 : Vop2<AccumulatingSources>;
+}
 
 // ---- Indirect moves. A tuple's width is in its semantics, since most have no class here.
 

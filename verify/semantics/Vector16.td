@@ -118,6 +118,10 @@ multiclass BySign16<string sign, SemanticsOperator extend, SemanticsOperator sat
 defm : BySign16<"U", zext, usat, bvumin, bvumax>;
 defm : BySign16<"I", sext, ssat, bvsmin, bvsmax>;
 
+foreach width = [4, 8, 16] in
+  def : Vector<"V_DOT"#!div(32, width)#"C_I32_I"#width#"_e32",
+               [(bind $a, $src0), (bind $b, $src1), (bind $vdst, (trunc 32, Dot<sext, width>.v))]>;
+
 // Bit 0 of a source's modifiers says that its fields are signed. Only two signed sources are modelled.
 foreach width = [4, 8] in
   def : Vector<"V_DOT"#!div(32, width)#"_I32_IU"#width, [
