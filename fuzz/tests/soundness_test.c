@@ -166,11 +166,11 @@ static bool listings_differ(const RefineJob *job, const Text *source, const Text
   mpz_t expected, actual;
   mpz_inits(expected, actual, NULL);
   for (uint32_t i = 0; i < end->operand_count && !strstr(source->bytes, "undefined"); i++)
-    differ |= end->operands[i].kind == MIR_VREG &&
-              read_observed(job->source, source, i, expected) &&
-              read_observed(job->target, target, i, actual) &&
-              !mpz_congruent_2exp_p(expected, actual,
-                                    mir_type_bits(mir_reg(job->source, end->operands[i].reg)->type));
+    differ |=
+        end->operands[i].kind == MIR_VREG && read_observed(job->source, source, i, expected) &&
+        read_observed(job->target, target, i, actual) &&
+        !mpz_congruent_2exp_p(expected, actual,
+                              mir_type_bits(mir_reg(job->source, end->operands[i].reg)->type));
   mpz_clears(expected, actual, NULL);
   return differ;
 }
@@ -316,10 +316,10 @@ static void report(const Tally *tally) {
 
 static void no_wrong_mutant_is_proved(void **state) {
   (void)state;
-  static const char *const subtargets[][2] = {{"gfx900", NULL},  {"gfx1100", "+real-true16"},
-                                              {"tahiti", NULL},  {"gfx1030", NULL},
-                                              {"gfx950", NULL},  {"gfx1100", "-real-true16"},
-                                              {"fiji", NULL},    {"gfx1200", "+wavefrontsize64"}};
+  static const char *const subtargets[][2] = {{"gfx900", NULL}, {"gfx1100", "+real-true16"},
+                                              {"tahiti", NULL}, {"gfx1030", NULL},
+                                              {"gfx950", NULL}, {"gfx1100", "-real-true16"},
+                                              {"fiji", NULL},   {"gfx1200", "+wavefrontsize64"}};
   const char *setting = getenv("GISELLE_MUTANTS");
   unsigned long wanted = setting ? strtoul(setting, NULL, 10) : DEFAULT_MUTANTS;
   Diagnostics diagnostics = {0};

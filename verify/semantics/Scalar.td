@@ -91,9 +91,15 @@ foreach n = [32, 64] in {
 
   defvar count = (zext n, (bvslice $src1, 16, 7));
   def : ScalarTested<"S_BFE_U"#n, n, UnsignedField<Src0, amount, count>.v, narrow1>;
+  // A width of n or more keeps everything above the offset. Another reading extends the sign from
+  // the bit that the width names modulo n; the result is open where that changes it.
+  defvar shifted = (bvashr $src0, amount);
+  defvar wrapped_sign = (bit (bvlshr shifted, (bvand (bvsub count, 1), !sub(n, 1))), 0);
+  defvar not_all_ones = (bvne (bvor shifted, LowBitsMask<n, (bvand count, !sub(n, 1))>.v), -1);
   def : ScalarTested<"S_BFE_I"#n, n,
-                     (disputed "S_BFE_I"#n#" with a width of "#n#" or more", (bvuge count, n),
-                               SignedField<Src0, amount, count>.v), narrow1>;
+                     (disputed "a width of "#n#" or more",
+                               (bvand (bvuge count, n), wrapped_sign, not_all_ones),
+                               SignedField<Src0, amount, (bvumin count, n)>.v), narrow1>;
   def : ScalarValue<"S_BFM_B"#n, 32, (bvshl LowBitsMask<n, (bvand $src0, !sub(n, 1))>.v, amount)>;
 
   def : ScalarValue<"S_BREV_B"#n, n, (bvreverse $src0)>;

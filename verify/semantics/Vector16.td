@@ -78,10 +78,13 @@ defm : Sums16<"ADD", UnsignedAdd<16, A, B>.v, SignedAdd<16, A, B>.v>;
 defm : Sums16<"SUB", UnsignedSub<16, A, B>.v, SignedSub<16, A, B>.v>;
 defm : SinceGfx8<"V_SUBREV_U16", UnsignedSub<16, B, A>.v>;
 
+// For a result that is one of the sources, which `clamp` cannot change.
+class InRange<dag value> { dag v = (ite $clamp, value, value); }
+
 multiclass BySign16<string sign, SemanticsOperator extend, SemanticsOperator saturate,
                     SemanticsOperator min, SemanticsOperator max> {
-  defm : EveryForm<"MIN_"#sign#"16", (min $a, $b)>;
-  defm : EveryForm<"MAX_"#sign#"16", (max $a, $b)>;
+  defm : EveryForm<"MIN_"#sign#"16", InRange<(min $a, $b)>.v>;
+  defm : EveryForm<"MAX_"#sign#"16", InRange<(max $a, $b)>.v>;
   defm : SinceGfx9<"V_MIN3_"#sign#"16", 3, (min $a, $b, $c)>;
   defm : SinceGfx9<"V_MAX3_"#sign#"16", 3, (max $a, $b, $c)>;
   defm : SinceGfx9<"V_MED3_"#sign#"16", 3, Median<min, max, A, B, C>.v>;

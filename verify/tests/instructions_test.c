@@ -206,7 +206,8 @@ static const struct {
     {"gfx900", "$sgpr0 = S_BITSET1_B32 36, $sgpr0", "$sgpr0=1", "$sgpr0", "0x11"},
     {"gfx900", "$sgpr8 = S_MOVK_I32 65534", "", "$sgpr8", "0xfffffffe"},
     // Other lanes.
-    {"gfx900", "$vgpr8 = V_MBCNT_HI_U32_B32_e64 -1, 16" EXEC, "$exec=0x800000000", "$vgpr8", "0x13"},
+    {"gfx900", "$vgpr8 = V_MBCNT_HI_U32_B32_e64 -1, 16" EXEC, "$exec=0x800000000", "$vgpr8",
+     "0x13"},
     {"gfx900", "$sgpr8 = V_READFIRSTLANE_B32 $vgpr0" EXEC, "$exec=6 $vgpr0=16,17,18", "$sgpr8",
      "0x11"},
     {"gfx1030", "$sgpr8 = V_READLANE_B32 $vgpr0, 34", "$exec=7 $vgpr0=16,17,18", "$sgpr8", "0x12"},
@@ -216,7 +217,8 @@ static const struct {
     {"fiji", QUAD " = V_INDIRECT_REG_WRITE_MOVREL_B32_V4 " QUAD ", 64, 11, implicit $m0" EXEC,
      TUPLE "$m0=1", QUAD, "0xd000000400000000b0000000a"},
     {"gfx900",
-     "$vgpr8 = V_INDIRECT_REG_READ_GPR_IDX_B32_V4 " QUAD ", 1, 21, implicit-def $m0, implicit $m0" EXEC,
+     "$vgpr8 = V_INDIRECT_REG_READ_GPR_IDX_B32_V4 " QUAD
+     ", 1, 21, implicit-def $m0, implicit $m0" EXEC,
      TUPLE, "$vgpr8", "0xd"},
 };
 
@@ -282,7 +284,7 @@ static const struct {
     {"gfx900", "$sgpr8_sgpr9 = S_MOV_B64 4294967296", RUN_ILL_FORMED, "does not fit 32 bits"},
     {"gfx900", "$sgpr8_sgpr9 = S_MOV_B64_IMM_PSEUDO 4294967296", RUN_DONE, ""},
     // A modifier that the semantics do not read is never ignored.
-    {"gfx900", "$vgpr8 = V_PK_MAX_I16 8, $vgpr0, 8, $vgpr1, 1, 0, 0, 0, 0" EXEC, RUN_UNSUPPORTED,
+    {"gfx900", "$vgpr8 = V_PK_MUL_LO_U16 8, $vgpr0, 8, $vgpr1, 1, 0, 0, 0, 0" EXEC, RUN_UNSUPPORTED,
      "$clamp"},
     {"gfx900", "$vgpr8 = V_PK_MAX_I16 9, $vgpr0, 8, $vgpr1, 0, 0, 0, 0, 0" EXEC, RUN_UNSUPPORTED,
      "sign modifier"},

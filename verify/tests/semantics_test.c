@@ -9,7 +9,8 @@ static Machine *load(const char *semantics, Diagnostics *diagnostics) {
   Text text = {0};
   text_printf(&text, "%s%s\n", instruction, semantics);
   TdInput input = {.path = "user.td", .text = text.bytes, .length = text.length};
-  Machine *machine = machine_load(&(AmdgpuOptions){.inputs = &input, .input_count = 1}, diagnostics);
+  Machine *machine =
+      machine_load(&(AmdgpuOptions){.inputs = &input, .input_count = 1}, diagnostics);
   text_free(&text);
   return machine;
 }
@@ -165,7 +166,8 @@ static SemanticsOutcome apply_binary(const SemanticsSet *set, TermGraph *graph, 
 
 static void what_is_not_known_is_left_open(void **state) {
   TermGraph *graph = term_graph_new();
-  assert_true(term_is_const(apply_binary(*state, graph, "gfx900", "V_MAX_U16_e64", 1, 2).results[0]));
+  assert_true(
+      term_is_const(apply_binary(*state, graph, "gfx900", "V_MAX_U16_e64", 1, 2).results[0]));
   SemanticsOutcome kept = apply_binary(*state, graph, "gfx1030", "V_MAX_U16_e64", 1, 2);
   assert_false(term_is_const(kept.results[0]));
   assert_ptr_equal(term_trunc(graph, kept.results[0], 16), term_const(graph, 16, 2));
