@@ -7,7 +7,7 @@
 #define COMMANDS(COMMAND) \
   /* check */ \
   COMMAND(verify) \
-  /* select */ \
+  COMMAND(select) \
   COMMAND(emit) \
   COMMAND(run) \
   COMMAND(generate) \

@@ -45,6 +45,7 @@ def v_add_16_negated : PatFor<V_SUB_U16_e64, (i16 (add i16:$a, (i16 NegSubInline
 multiclass Operation16<SDPatternOperator op, string name, list<string> order = ["a", "b"],
                        SDPatternOperator packed = op> {
   defm "" : Gfx8Form<(op i16:$a, i16:$b), !cast<GCNInst>("V_" # name # "_e64"), order>;
+  def _gfx10 : Selects<(i16 (op i16:$a, i16:$b)), !cast<GCNInst>("V_" # name # "_opsel_e64"), order>;
   defm "" : True16Forms<(op i16:$a, i16:$b), "V_" # name, order>;
   def _packed : Selects<(v2i16 (packed v2i16:$a, v2i16:$b)), !cast<GCNInst>("V_PK_" # name), order>;
 }

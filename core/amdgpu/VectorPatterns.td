@@ -82,6 +82,8 @@ def v_ashr_64 : VectorShift<csra_64, i64, V_ASHRREV_I64_e64>;
 
 multiclass FunnelShift<dag source, string low> {
   def "" : Selects<source, V_ALIGNBIT_B32_e64, ["high", low, "count"]>;
+  let OtherPredicates = [isGFX10Only] in
+    def _gfx10 : Selects<source, V_ALIGNBIT_B32_opsel_e64, ["high", low, "count"]>;
   def _fake16 : Selects<source, V_ALIGNBIT_B32_fake16_e64, ["high", low, "count"]>;
   def _t16 : Selects<source, V_ALIGNBIT_B32_t16_e64, ["high", low],
                      (ins (i32 0), (i16 (EXTRACT_SUBREG VGPR_32:$count, lo16)))>;

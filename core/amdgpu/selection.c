@@ -12,7 +12,7 @@ Bank bank_named(const char *name) {
   return BANK_NONE;
 }
 
-const char *bank_name(Bank bank) { return bank_names[bank]; }
+const char *bank_spelling(Bank bank) { return bank_names[bank]; }
 
 Bank bank_of_facts(ClassFacts facts, MirType type) {
   switch (facts.bank) {
@@ -106,13 +106,7 @@ MirInstr *selection_emit(Selection *selection, const char *opcode, const MirOper
   const TargetInstr *definition = target_find_instr(selection->target, opcode);
   assert(definition && definition->operand_count == count);
   MirInstr *instr = exec_build(selection->executor, root, definition, operands, count);
-  for (uint32_t i = 0; i < count; i++) {
-    const TargetOperand *operand = &definition->operands[i];
-    if (operands[i].kind == MIR_VREG && !operands[i].subreg && operand->reg_class)
-      exec_constrain_operand(selection->executor, instr, i, operand->reg_class);
-    if (operand->is_early_clobber)
-      instr->operands[i].flags |= MIR_EARLY_CLOBBER;
-  }
+  exec_constrain(selection->executor, instr, definition);
   return instr;
 }
 

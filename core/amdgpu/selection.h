@@ -31,7 +31,7 @@ static inline MirType low_bit_type(void) { return mir_vector(1, mir_scalar(1)); 
 // ---- Registers
 
 Bank bank_named(const char *name);
-const char *bank_name(Bank bank);
+const char *bank_spelling(Bank bank);
 // A scalar class holds a lane mask when the register's type is s1.
 Bank bank_of_facts(ClassFacts facts, MirType type);
 Bank bank_of_reg(const MirFunction *function, MirReg reg);

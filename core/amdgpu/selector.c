@@ -38,7 +38,7 @@ static bool resolve(const void *context, const MirFunction *function, const CxxN
 
 static const char *bank_of_class(const void *context, const RegClass *reg_class, MirType type) {
   const AmdgpuSelector *selector = context;
-  return bank_name(bank_of_facts(selector->facts[reg_class->index], type));
+  return bank_spelling(bank_of_facts(selector->facts[reg_class->index], type));
 }
 
 static const RegClass *class_of_bank(const void *context, const char *bank, MirType type) {

@@ -4,6 +4,8 @@
 
 // No instruction needs nearly as many steps, unless a user's rules undo each other.
 enum { MAX_STEPS_PER_INSTRUCTION = 4096 };
+// A rule may change its root in place, but none matches one with more operands.
+enum { MAX_REMEMBERED_OPERANDS = 8 };
 
 static bool has_no_effect(const SelectDriver *driver, const MirInstr *instr) {
   if (!mir_is_generic(instr))
@@ -48,13 +50,26 @@ static bool select_between(const SelectDriver *driver, MirFunction *function, Mi
   return false;
 }
 
+static MirInstr *detached_copy(MirFunction *function, const MirInstr *instr) {
+  MirInstr *copy = mir_instr_new(function, instr->opcode, instr->operands, instr->operand_count);
+  copy->flags = instr->flags;
+  copy->memory = instr->memory;
+  copy->loc = instr->loc;
+  return copy;
+}
+
 MirInstr *driver_select(const SelectDriver *driver, MirFunction *function) {
   for (uint32_t index = function->blocks.count; index-- > 0;) {
     MirBlock *block = function->blocks.items[index];
     for (MirInstr *instr = block->last, *above; instr; instr = above) {
       above = instr->previous;
+      MirInstr source = *instr;
+      MirOperand operands[MAX_REMEMBERED_OPERANDS];
+      if (source.operand_count && source.operand_count <= COUNT_OF(operands))
+        source.operands =
+            memcpy(operands, instr->operands, source.operand_count * sizeof *operands);
       if (!select_between(driver, function, block, above, instr->next))
-        return instr;
+        return detached_copy(function, &source);
     }
   }
   return NULL;

@@ -17,8 +17,8 @@ typedef struct {
   bool (*finish)(void *context, MirInstr *instr);
 } SelectDriver;
 
-// NULL when all is selected. Otherwise the instruction of the source that could not be, which may
-// be out of its block by then.
+// NULL when all is selected. Otherwise the instruction of the source that could not be, as it was
+// before a rule changed it, in the function's arena and in no block.
 MirInstr *driver_select(const SelectDriver *driver, MirFunction *function);
 
 // Removes each copy between two virtual registers of one class.
