@@ -25,6 +25,14 @@ let OtherPredicates = [NotHasAddNoCarryInsts] in
   defm v_carry : VectorSums<V_ADD_CO_U32_e64, V_SUB_CO_U32_e64>;
 defm v : VectorSums<V_ADD_U32_e64, V_SUB_U32_e64>;
 
+// Before GFX8 clamp has no effect on integers, so one operand is limited first.
+let SubtargetPredicate = isGFX6GFX7 in {
+  def v_uaddsat_gfx6 : GCNPat<(i32 (uaddsat i32:$a, i32:$b)),
+                              (V_ADD_CO_U32_e64 $a, (i32 (V_MIN_U32_e64 (i32 (V_NOT_B32_e32 $a)), $b)))>;
+  def v_usubsat_gfx6 : GCNPat<(i32 (usubsat i32:$a, i32:$b)),
+                              (V_SUB_CO_U32_e64 (i32 (V_MAX_U32_e64 $a, $b)), $b)>;
+}
+
 def v_saddsat : ClampedPat<saddsat, i32, V_ADD_I32_e64>;
 def v_ssubsat : ClampedPat<ssubsat, i32, V_SUB_I32_e64>;
 

@@ -59,11 +59,6 @@ static const RegClass *adjust_class(const void *context, const RegClass *reg_cla
   return ((const AmdgpuSelector *)context)->adjusted[reg_class->index];
 }
 
-static const char *adjust_implicit(const void *context, const char *name) {
-  bool is_wave32 = ((const AmdgpuSelector *)context)->subtarget.wave_size == 32;
-  return is_wave32 && string_equal(name, "vcc") ? "vcc_lo" : name;
-}
-
 // Folding is pointless when the result would need a copy to stay within the constant bus.
 static bool fits_constant_bus(const Executor *executor, const MirInstr *instr,
                               const MirOperand *const *operands, size_t count) {
@@ -137,7 +132,6 @@ AmdgpuSelector *amdgpu_selector_new(const AmdgpuTarget *target, const Subtarget 
                             .class_of_bank = class_of_bank,
                             .bank_covers = bank_covers,
                             .adjust_class = adjust_class,
-                            .adjust_implicit = adjust_implicit,
                             .dropped_flags = ~(uint32_t)(MIR_FRAME_SETUP | MIR_FRAME_DESTROY)};
   selector->plan = exec_plan_new(target->table, &description);
   return selector;

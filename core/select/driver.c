@@ -82,7 +82,8 @@ static bool is_plain_copy(const MirFunction *function, const MirInstr *instr) {
   if (to->kind != MIR_VREG || from->kind != MIR_VREG || to->subreg || from->subreg)
     return false;
   const MirRegInfo *target = mir_reg(function, to->reg), *source = mir_reg(function, from->reg);
-  return target->def_count == 1 && source->def_count == 1 &&
+  // A source with no def is itself a copy that was removed.
+  return target->def_count == 1 && source->def_count <= 1 &&
          string_equal(target->reg_class, source->reg_class);
 }
 
