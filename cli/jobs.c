@@ -12,23 +12,27 @@ void jobs_declare_options(Options *options, JobOptions *jobs) {
   options_string(options, "shard", "I/N", &jobs->shard, "Do part I, from 1, of N equal parts.");
 }
 
+bool jobs_parse_shard(const char *text, JobOptions *jobs) {
+  g_auto(GStrv) parts = g_strsplit(text, "/", -1);
+  guint64 index, count;
+  if (g_strv_length(parts) != 2 ||
+      !g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT16, &count, NULL) ||
+      !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &index, NULL))
+    return false;
+  jobs->shard_index = (unsigned)index;
+  jobs->shard_count = (unsigned)count;
+  return true;
+}
+
 bool jobs_check_options(JobOptions *jobs) {
   if (jobs->threads < 1 || jobs->threads > MOST_THREADS) {
     usage_error("--jobs needs a number from 1 to %d", MOST_THREADS);
     return false;
   }
-  if (!jobs->shard)
-    return true;
-  g_auto(GStrv) parts = g_strsplit(jobs->shard, "/", -1);
-  guint64 index, count;
-  if (g_strv_length(parts) != 2 ||
-      !g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXUINT16, &count, NULL) ||
-      !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &index, NULL)) {
+  if (jobs->shard && !jobs_parse_shard(jobs->shard, jobs)) {
     usage_error("--shard needs I/N with I from 1 to N, not '%s'", jobs->shard);
     return false;
   }
-  jobs->shard_index = (unsigned)index;
-  jobs->shard_count = (unsigned)count;
   return true;
 }
 

@@ -12,6 +12,8 @@ typedef struct {
 
 // Declares --jobs and --shard, and sets their defaults.
 void jobs_declare_options(Options *options, JobOptions *jobs);
+// Sets the index and count from "I/N". False if it is not that.
+bool jobs_parse_shard(const char *text, JobOptions *jobs);
 // After parsing. False after an error.
 bool jobs_check_options(JobOptions *jobs);
 // Whether the item with this index, from 0, belongs to this shard.

@@ -49,6 +49,7 @@ void options_ignore_llc(Options *options) {
                                       "amdgpu-global-isel-risky-select"};
   static const char *const valued[] = {
       "mtriple", "march", "global-isel-abort", "pass-remarks-missed", "O", "x"};
+  // A command's own declaration of one of these comes first, and so wins.
   for (size_t i = 0; i < COUNT_OF(flags); i++)
     options_flag(options, flags[i], ARENA_NEW(&options->arena, bool), NULL);
   for (size_t i = 0; i < COUNT_OF(valued); i++)

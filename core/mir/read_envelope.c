@@ -181,6 +181,10 @@ static bool read_name(Envelope *envelope, Document *document) {
 
 static bool locate_body(Envelope *envelope, Document *document) {
   const yaml_event_t *event = &envelope->event;
+  if (string_equal(scalar(envelope), "")) {
+    document->body = document->body_end = line_start(envelope, 0);
+    return advance(envelope);
+  }
   if (!scalar(envelope) || event->data.scalar.style != YAML_LITERAL_SCALAR_STYLE)
     return event_error(envelope, "expected '|' and the function's blocks on the lines below");
   document->body = line_start(envelope, event->start_mark.line + 1);
@@ -283,6 +287,22 @@ static bool build_function(MirReader *reader, const Document *document) {
   return reader_body(reader, document->body, document->body_end);
 }
 
+// A file that was cut at the end of a line is still MIR, in which nothing would be observed and
+// anything proved. It shows in a last instruction whose result can have no use, with no `...`.
+static bool check_not_cut_short(MirReader *reader, const Document *document) {
+  const SourceFile *file = reader->module->file;
+  const MirFunction *function = reader->function;
+  if (!function->blocks.count || document->body_end[strspn(document->body_end, " \n")])
+    return true;
+  const MirInstr *last = VEC_LAST(&function->blocks)->last;
+  if (last && (!mir_def_count(last) || last->operands[0].kind != MIR_VREG))
+    return true;
+  return diag_error(reader->diagnostics, (SourceLoc){file, file->length - 1},
+                    "the file ends in the middle of function '%s'; if it is whole, end it with a "
+                    "line of '...'",
+                    function->name);
+}
+
 static bool read_function(Envelope *envelope) {
   MirReader *reader = &envelope->reader;
   arena_reset(&reader->scratch);
@@ -301,7 +321,7 @@ static bool read_function(Envelope *envelope) {
   while (!at_event(envelope, YAML_MAPPING_END_EVENT))
     if (!read_key(envelope, &document))
       return false;
-  return build_function(reader, &document);
+  return build_function(reader, &document) && check_not_cut_short(reader, &document);
 }
 
 static bool read_document(Envelope *envelope) {
@@ -353,7 +373,8 @@ static bool check_module(const MirModule *module, Diagnostics *diagnostics) {
     return diag_error(diagnostics, (SourceLoc){module->file, module->file->length},
                       "the file holds no MIR function");
   VEC_EACH (function, &module->functions) {
-    if ((*function)->failed_isel)
+    // llc prints an empty body for each function that only the IR defines.
+    if ((*function)->failed_isel || (module->ir && !(*function)->blocks.count))
       continue;
     if (!(*function)->blocks.count)
       return diag_error(diagnostics, (*function)->loc, "function '%s' has an empty body",

@@ -1,0 +1,240 @@
+// The verdict on one function: getting its target, and proving it.
+#include "cli/check_plan.h"
+
+#include "cli/ir_targets.h"
+
+typedef struct {
+  const CheckPlan *plan;
+  Refiner *refiner;
+  const Batch *batch;
+  const MirFunction *source;
+  Subtarget subtarget;
+} Subject;
+
+static void print_cpu_options(Text *out, const Subtarget *subtarget) {
+  char attributes[SUBTARGET_TEXT_SIZE];
+  subtarget_attributes(subtarget, attributes);
+  text_printf(out, "-mcpu=%s%s%s", subtarget->cpu, *attributes ? " -mattr=" : "", attributes);
+}
+
+// `job` holds the two functions and says where the target is to be had.
+static Result prove(const Subject *subject, RefineJob job) {
+  Cache *cache = subject->plan->cache;
+  Text cpu_options = {0}, key = {0};
+  print_cpu_options(&cpu_options, &subject->subtarget);
+  job.subtarget = &subject->subtarget;
+  job.source_path = subject->batch->file->path;
+  job.cpu_options = cpu_options.bytes;
+  if (cache) {
+    text_printf(&key, "check %s\n", cpu_options.bytes);
+    mir_print_function(&key, job.source);
+    mir_print_function(&key, job.target);
+  }
+  Result result = RESULT_INIT;
+  if (!cache_find(cache, &key, &result)) {
+    result = refine_function(subject->refiner, &job);
+    cache_store(cache, &key, &result);
+  }
+  text_free(&cpu_options);
+  text_free(&key);
+  return result;
+}
+
+static Result check_given(const Subject *subject) {
+  const MirModule *module = subject->plan->target;
+  const MirFunction *target = map_get(&module->by_name, subject->source->name);
+  if (target && (target->blocks.count || target->failed_isel))
+    return prove(subject, (RefineJob){.source = subject->source,
+                                      .target = target,
+                                      .target_path = module->file->path});
+  Result result = RESULT_INIT;
+  result_set(&result, VERDICT_UNSELECTED, "%s has no code for this function", module->file->path);
+  return result;
+}
+
+static void print_select_command(Text *out, const Subject *subject) {
+  const CheckOptions *options = subject->plan->options;
+  text_append(out, "giselle select ");
+  text_append_shell_word(out, subject->batch->file->path);
+  text_append_char(out, ' ');
+  print_cpu_options(out, &subject->subtarget);
+  if (options->rules) {
+    text_append(out, " --rules=");
+    text_append_shell_word(out, options->rules);
+  }
+  VEC_EACH(folder, &options->include_dirs) {
+    text_append(out, " -I ");
+    text_append_shell_word(out, *folder);
+  }
+}
+
+static Result check_builtin(const Subject *subject) {
+  Result result = RESULT_INIT;
+  MirFunction *target = mir_function_clone(subject->source);
+  SelectFailure failure;
+  if (amdgpu_select(subject->batch->configuration->selector, target, NULL, &failure)) {
+    Text producer = {0};
+    print_select_command(&producer, subject);
+    result = prove(subject, (RefineJob){.source = subject->source,
+                                        .target = target,
+                                        .target_producer = producer.bytes});
+    text_free(&producer);
+  } else {
+    result_set(&result, VERDICT_UNSELECTED, "%s", failure.reason);
+  }
+  mir_function_free(target);
+  return result;
+}
+
+static Result judge_outcome(const Subject *subject, const Llc *llc, const MirFunction *source,
+                            const LlcOutcome *outcome) {
+  static const struct {
+    Verdict verdict;
+    const char *prefix, *status;
+  } failures[] = {
+      [LLC_DECLINED] = {VERDICT_UNSELECTED, "", "declined"},
+      [LLC_REJECTED] = {VERDICT_UNSELECTED, "llc rejects the input: ", "rejected"},
+      [LLC_VERIFIER_ERROR] = {VERDICT_REFUTED, "ill-formed: ", "verifier-error"},
+      [LLC_CRASHED] = {VERDICT_UNSELECTED, "llc crashed: ", "crashed"},
+      [LLC_HUNG] = {VERDICT_UNSELECTED, "llc hung: ", "hung"},
+  };
+  Result result = RESULT_INIT;
+  if (outcome->status != LLC_COMPILED) {
+    result_set(&result, failures[outcome->status].verdict, "%s%s", failures[outcome->status].prefix,
+               outcome->message);
+    result_add(&result, "llc", json_string(failures[outcome->status].status));
+    return result;
+  }
+  Text producer = {0};
+  llc_print_command(&producer, llc, subject->batch->file->path);
+  result = prove(subject, (RefineJob){.source = source,
+                                      .target = outcome->function,
+                                      .target_producer = producer.bytes});
+  text_free(&producer);
+  return result;
+}
+
+// The function after the first `count` passes of the chain. `passes` receives their list.
+static LlcBatch compile_through(const Subject *subject, size_t count, Llc *llc, Text *passes) {
+  *llc = subject->batch->configuration->llc;
+  const char *end = llc->passes;
+  for (size_t i = 0; i < count; i++)
+    end = strchrnul(end + (i > 0), ',');
+  text_truncate(passes, 0);
+  text_append_n(passes, llc->passes, (size_t)(end - llc->passes));
+  llc->passes = passes->bytes;
+  return llc_compile(llc, subject->batch->file->module->ir, &subject->source, 1);
+}
+
+// Replaces the refutation of a chain by that of its first pass after which the function is wrong.
+static void find_wrong_pass(const Subject *subject, char **passes, Result *refutation) {
+  Text prefix = {0};
+  size_t index = 0;
+  for (; passes[index + 1]; index++) {
+    Llc llc;
+    LlcBatch batch = compile_through(subject, index + 1, &llc, &prefix);
+    Result result = judge_outcome(subject, &llc, subject->source, batch.outcomes);
+    llc_batch_free(&batch);
+    if (result.verdict == VERDICT_REFUTED) {
+      result_free(refutation);
+      *refutation = result;
+      break;
+    }
+    result_free(&result);
+  }
+  text_free(&prefix);
+  if (passes[1])
+    result_set(refutation, VERDICT_REFUTED, "%s; first wrong after %s", refutation->reason,
+               passes[index]);
+  result_add(refutation, "pass", json_text(passes[index]));
+}
+
+// Refinement is transitive, and short steps may be proved where the long one was not.
+static bool prove_pass_by_pass(const Subject *subject, char **passes) {
+  Text prefix = {0};
+  LlcBatch before = {0};
+  bool holds = true;
+  for (size_t index = 0; passes[index] && holds; index++) {
+    Llc llc;
+    LlcBatch after = compile_through(subject, index + 1, &llc, &prefix);
+    Result step = judge_outcome(subject, &llc, index ? before.outcomes->function : subject->source,
+                                after.outcomes);
+    holds = step.verdict == VERDICT_PROVED;
+    result_free(&step);
+    llc_batch_free(&before);
+    before = after;
+  }
+  llc_batch_free(&before);
+  text_free(&prefix);
+  return holds;
+}
+
+static Result check_compiled(const Subject *subject, const LlcOutcome *outcome) {
+  const Llc *llc = &subject->batch->configuration->llc;
+  Result result = judge_outcome(subject, llc, subject->source, outcome);
+  g_auto(GStrv) passes = g_strsplit(llc->passes, ",", -1);
+  if (result.verdict == VERDICT_REFUTED) {
+    find_wrong_pass(subject, passes, &result);
+  } else if (result.out_of_budget && passes[1] && prove_pass_by_pass(subject, passes)) {
+    result_free(&result);
+    result.verdict = VERDICT_PROVED;
+  }
+  return result;
+}
+
+// llc takes a function's own CPU over -mcpu, and adds -mattr to its own features.
+static bool follow_ir_target(Subject *subject, Result *result) {
+  const Configuration *configuration = subject->batch->configuration;
+  const IrTarget *own = map_get(&subject->batch->file->ir_targets, subject->source->name);
+  if (!own || !configuration->llc.program)
+    return true;
+  const char *first = own->features, *second = configuration->llc.mattr;
+  g_autofree char *features =
+      first && second ? g_strjoin(",", first, second, NULL) : g_strdup(first ? first : second);
+  char error[SUBTARGET_TEXT_SIZE];
+  if (subtarget_init(&subject->subtarget, own->cpu ? own->cpu : configuration->cpu, features,
+                     error) == SUBTARGET_OK)
+    return true;
+  result_set(result, VERDICT_UNSUPPORTED, "%s", error);
+  return false;
+}
+
+static Result judge(Subject *subject, uint32_t index) {
+  const Configuration *configuration = subject->batch->configuration;
+  Result result = RESULT_INIT;
+  if (configuration->refusal)
+    result_set(&result, VERDICT_UNSUPPORTED, "%s", configuration->refusal);
+  else if (!subject->source->blocks.count || subject->source->failed_isel)
+    result_set(&result, VERDICT_UNSUPPORTED, "the source has no body, or is marked failedISel");
+  else if (subject->plan->target)
+    result = check_given(subject);
+  else if (!configuration->llc.program)
+    result = check_builtin(subject);
+  else if (follow_ir_target(subject, &result))
+    result = check_compiled(subject, &subject->batch->compiled.outcomes[index]);
+  if (!string_equal(subject->subtarget.cpu, configuration->subtarget.cpu))
+    result_add(&result, "function_cpu", json_text(subject->subtarget.cpu));
+  return result;
+}
+
+void check_compile(Batch *batch) {
+  const Configuration *configuration = batch->configuration;
+  if (!configuration->llc.program || configuration->refusal)
+    return;
+  g_mutex_lock(&batch->mutex);
+  if (!batch->compiled.outcomes && !batch->finished)
+    batch->compiled =
+        llc_compile(&configuration->llc, batch->file->module->ir, batch->functions, batch->count);
+  g_mutex_unlock(&batch->mutex);
+}
+
+Result check_function(const CheckPlan *plan, Refiner *refiner, Batch *batch, uint32_t index) {
+  check_compile(batch);
+  Subject subject = {plan, refiner, batch, batch->functions[index], batch->configuration->subtarget};
+  Result result = judge(&subject, index);
+  g_mutex_lock(&batch->mutex);
+  if (++batch->finished == batch->count)
+    llc_batch_free(&batch->compiled);
+  g_mutex_unlock(&batch->mutex);
+  return result;
+}

@@ -1,0 +1,75 @@
+// What `giselle check` is to prove: functions, in batches of one file and one configuration.
+#ifndef GISELLE_CLI_CHECK_PLAN_H
+#define GISELLE_CLI_CHECK_PLAN_H
+
+#include "cli/cache.h"
+#include "cli/llc.h"
+#include "cli/results.h"
+#include "cli/solver_options.h"
+#include "core/amdgpu/amdgpu.h"
+#include "verify/refine/refine.h"
+
+#include <glib.h>
+
+typedef struct {
+  Llc llc; // As the command line gives it; with no program for the other two forms.
+  StringVec mattrs, passes, function_names, include_dirs;
+  const char *rules;
+  bool builtin;
+  StringVec sources;
+  const char *target; // The second file of the two-file form.
+  JobOptions jobs;
+  SolverOptions solver;
+  CacheOptions cache;
+  ResultOptions results;
+} CheckOptions;
+
+typedef struct {
+  Llc llc;
+  Subtarget subtarget;
+  const char *cpu;
+  const char *description; // What is not the default beside the CPU, as options.
+  const char *refusal;     // Why nothing can be checked so, or NULL.
+  AmdgpuSelector *selector;
+} Configuration;
+
+typedef struct {
+  const char *path;
+  MirModule *module;
+  Map ir_targets;
+} CheckFile;
+
+typedef struct {
+  const CheckFile *file;
+  const Configuration *configuration;
+  const MirFunction **functions;
+  uint32_t count;
+  // With --llc: compiled by the first thread that needs it, and freed by the last.
+  GMutex mutex;
+  LlcBatch compiled;
+  uint32_t finished;
+} Batch;
+
+typedef struct {
+  const CheckOptions *options;
+  Arena arena;
+  VEC(CheckFile *) files;
+  MirModule *target;
+  Map configurations;
+  VEC(Batch *) batches;
+  bool is_partial; // Only some functions were asked for.
+  AmdgpuTarget *builtin;
+  Checker *checker;
+  Cache *cache;
+} CheckPlan;
+
+// Reads every input before any proof starts. False after an error; free the plan either way.
+bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *diagnostics);
+void check_plan_free(CheckPlan *plan);
+
+// Runs llc on the batch, unless that is done or not needed.
+void check_compile(Batch *batch);
+// The verdict on one function. Call it once for each; thread-safe.
+Result check_function(const CheckPlan *plan, Refiner *refiner, Batch *batch, uint32_t index);
+
+#endif
