@@ -52,7 +52,7 @@ static void report_item(void *context, size_t index) {
 static void prove_all(CheckPlan *plan, Results *results) {
   uint64_t threads = plan->options->jobs.threads;
   size_t count = 0, next_upcoming = 1;
-  VEC_EACH(batch, &plan->batches)
+  VEC_EACH (batch, &plan->batches)
     count += (*batch)->count;
   Run run = {plan, results, ARENA_ARRAY(&plan->arena, Item, count)};
   Item *item = run.items;
@@ -102,7 +102,7 @@ static void declare_options(Options *options, CheckOptions *check) {
 
 static const char *join_with_commas(Arena *arena, const StringVec *parts) {
   Text text = {0};
-  VEC_EACH(part, parts)
+  VEC_EACH (part, parts)
     if (**part)
       text_printf(&text, "%s%s", text.length ? "," : "", *part);
   return text.length ? text_finish(&text, arena) : NULL;

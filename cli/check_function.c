@@ -62,7 +62,7 @@ static void print_select_command(Text *out, const Subject *subject) {
     text_append(out, " --rules=");
     text_append_shell_word(out, options->rules);
   }
-  VEC_EACH(folder, &options->include_dirs) {
+  VEC_EACH (folder, &options->include_dirs) {
     text_append(out, " -I ");
     text_append_shell_word(out, *folder);
   }
@@ -230,7 +230,8 @@ void check_compile(Batch *batch) {
 
 Result check_function(const CheckPlan *plan, Refiner *refiner, Batch *batch, uint32_t index) {
   check_compile(batch);
-  Subject subject = {plan, refiner, batch, batch->functions[index], batch->configuration->subtarget};
+  Subject subject = {plan, refiner, batch, batch->functions[index],
+                     batch->configuration->subtarget};
   Result result = judge(&subject, index);
   g_mutex_lock(&batch->mutex);
   if (++batch->finished == batch->count)

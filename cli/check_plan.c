@@ -2,6 +2,7 @@
 
 #include "cli/ir_targets.h"
 #include "cli/run_lines.h"
+#include "core/amdgpu/renamed.h"
 
 // llc takes as long to start as to select a hundred functions.
 enum { SMALLEST_BATCH = 200, LARGEST_BATCH = 2000 };
@@ -17,7 +18,7 @@ static const char *describe(Arena *arena, const Llc *llc) {
   if (llc->program) {
     if (llc->triple && !string_equal(llc->triple, "amdgcn"))
       text_printf(&text, " -mtriple=%s", llc->triple);
-    VEC_EACH(argument, &llc->extra_arguments)
+    VEC_EACH (argument, &llc->extra_arguments)
       if (!strstr(*argument, "disable-gisel-legality-check"))
         text_printf(&text, " %s", *argument);
   }
@@ -36,10 +37,10 @@ static bool refuse(CheckPlan *plan, Configuration *configuration, SourceLoc loc,
 static bool probe_llc(CheckPlan *plan, Configuration *configuration, SourceLoc loc,
                       Diagnostics *diagnostics) {
   Diagnostics probe = {0};
-  bool usable = llc_probe(&configuration->llc, &probe) ||
-                refuse(plan, configuration, loc,
-                       g_strchomp(strstr(probe.text.bytes, "error: ")) + strlen("error: "),
-                       diagnostics);
+  bool usable =
+      llc_probe(&configuration->llc, &probe) ||
+      refuse(plan, configuration, loc,
+             g_strchomp(strstr(probe.text.bytes, "error: ")) + strlen("error: "), diagnostics);
   diag_free(&probe);
   return usable;
 }
@@ -59,9 +60,10 @@ static bool prepare(CheckPlan *plan, Configuration *configuration, SourceLoc loc
   if (plan->target)
     return true;
   if (!string_equal(llc->passes, default_passes))
-    return refuse(plan, configuration, loc,
-                  arena_printf(&plan->arena, "the pass '%s' is not built in; use --llc", llc->passes),
-                  diagnostics);
+    return refuse(
+        plan, configuration, loc,
+        arena_printf(&plan->arena, "the pass '%s' is not built in; use --llc", llc->passes),
+        diagnostics);
   configuration->selector = amdgpu_selector_new(plan->builtin, &configuration->subtarget);
   return true;
 }
@@ -83,7 +85,7 @@ static Configuration *configuration_for(CheckPlan *plan, Llc llc, SourceLoc loc,
 }
 
 static bool is_asked_for(const CheckOptions *options, const char *name) {
-  VEC_EACH(wanted, &options->function_names)
+  VEC_EACH (wanted, &options->function_names)
     if (string_equal(*wanted, name))
       return true;
   return !options->function_names.count;
@@ -94,7 +96,7 @@ static void add_batches(CheckPlan *plan, const CheckFile *file, const Configurat
                         size_t *index) {
   const CheckOptions *options = plan->options;
   VEC(const MirFunction *) chosen = {0};
-  VEC_EACH(function, &file->module->functions)
+  VEC_EACH (function, &file->module->functions)
     if (is_asked_for(options, (*function)->name) && jobs_in_shard(&options->jobs, (*index)++))
       VEC_PUSH(&plan->arena, &chosen, *function);
   uint32_t size = CLAMP(chosen.count / options->jobs.threads + 1, SMALLEST_BATCH, LARGEST_BATCH);
@@ -117,7 +119,7 @@ static Llc with_command_line(Arena *arena, Llc line, const Llc *given) {
   line.passes = given->passes ? given->passes : line.passes;
   if (given->mattr)
     line.mattr = line.mattr ? arena_printf(arena, "%s,%s", line.mattr, given->mattr) : given->mattr;
-  VEC_EACH(argument, &given->extra_arguments)
+  VEC_EACH (argument, &given->extra_arguments)
     VEC_PUSH(arena, &line.extra_arguments, *argument);
   return line;
 }
@@ -134,7 +136,7 @@ static bool plan_file(CheckPlan *plan, const CheckFile *file, size_t *index,
     return diag_error(diagnostics, (SourceLoc){file->module->file, 0},
                       "no RUN line says which CPU this file is for; give -mcpu=CPU");
   Map planned = {0};
-  VEC_EACH(line, &lines) {
+  VEC_EACH (line, &lines) {
     const Configuration *configuration = configuration_for(
         plan, with_command_line(&plan->arena, line->llc, given), line->loc, diagnostics);
     if (!configuration)
@@ -149,9 +151,9 @@ static bool plan_file(CheckPlan *plan, const CheckFile *file, size_t *index,
 static bool read_target(CheckPlan *plan, Diagnostics *diagnostics) {
   const CheckFile *source = plan->files.items[0];
   plan->target = mir_read_file(plan->options->target, diagnostics);
-  if (!plan->target)
+  if (!plan->target || !amdgpu_check_opcode_names(plan->target, diagnostics))
     return false;
-  VEC_EACH(function, &plan->target->functions)
+  VEC_EACH (function, &plan->target->functions)
     if ((*function)->blocks.count && !map_get(&source->module->by_name, (*function)->name))
       return diag_error(diagnostics, (*function)->loc,
                         "%s has no function '%s' to compare this with; to select both files, give "
@@ -161,20 +163,21 @@ static bool read_target(CheckPlan *plan, Diagnostics *diagnostics) {
 }
 
 static bool read_sources(CheckPlan *plan, Diagnostics *diagnostics) {
-  VEC_EACH(path, &plan->options->sources) {
+  VEC_EACH (path, &plan->options->sources) {
     CheckFile *file = ARENA_NEW(&plan->arena, CheckFile);
     file->module = mir_read_file(*path, diagnostics);
     if (!file->module)
       continue;
+    amdgpu_check_opcode_names(file->module, diagnostics);
     file->path = file->module->file->path;
     file->ir_targets = ir_targets_read(&plan->arena, file->module->ir);
     VEC_PUSH(&plan->arena, &plan->files, file);
   }
   if (diagnostics->error_count)
     return false;
-  VEC_EACH(name, &plan->options->function_names) {
+  VEC_EACH (name, &plan->options->function_names) {
     bool exists = false;
-    VEC_EACH(file, &plan->files)
+    VEC_EACH (file, &plan->files)
       exists |= map_get(&(*file)->module->by_name, *name) != NULL;
     if (!exists)
       return diag_error(diagnostics, (SourceLoc){0}, "there is no function '%s'", *name);
@@ -207,11 +210,11 @@ bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *
       (!options->target && !options->llc.program && !load_selector(plan, diagnostics)))
     return false;
   size_t index = 0;
-  VEC_EACH(file, &plan->files)
+  VEC_EACH (file, &plan->files)
     if (!plan_file(plan, *file, &index, diagnostics))
       return false;
   bool is_usable = false;
-  MAP_EACH(entry, &plan->configurations)
+  MAP_EACH (entry, &plan->configurations)
     is_usable |= !((Configuration *)entry->value)->refusal;
   // If llc fails under every RUN line, the fault may lie with llc and not with the lines.
   if (!is_usable && options->llc.program &&
@@ -228,14 +231,14 @@ void check_plan_free(CheckPlan *plan) {
   cache_close(plan->cache);
   if (plan->checker)
     checker_free(plan->checker);
-  VEC_EACH(batch, &plan->batches)
+  VEC_EACH (batch, &plan->batches)
     g_mutex_clear(&(*batch)->mutex);
-  MAP_EACH(entry, &plan->configurations)
+  MAP_EACH (entry, &plan->configurations)
     if (((Configuration *)entry->value)->selector)
       amdgpu_selector_free(((Configuration *)entry->value)->selector);
   if (plan->builtin)
     amdgpu_target_free(plan->builtin);
-  VEC_EACH(file, &plan->files)
+  VEC_EACH (file, &plan->files)
     mir_module_free((*file)->module);
   mir_module_free(plan->target);
   arena_free(&plan->arena);

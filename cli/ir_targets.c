@@ -36,7 +36,8 @@ static const char *function_name(Arena *arena, const char *at) {
   Text name = {0};
   for (at++; *at && *at != '"'; at++) {
     if (*at == '\\' && g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2])) {
-      text_append_char(&name, (char)(g_ascii_xdigit_value(at[1]) * 16 + g_ascii_xdigit_value(at[2])));
+      text_append_char(&name,
+                       (char)(g_ascii_xdigit_value(at[1]) * 16 + g_ascii_xdigit_value(at[2])));
       at += 2;
     } else {
       at += at[0] == '\\' && at[1] == '\\';

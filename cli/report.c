@@ -36,7 +36,8 @@ static void count_shards(Shards *shards, const json_t *lines) {
     JobOptions shard;
     if (!parse_shard(line, &shard))
       continue;
-    const char *run = arena_printf(&shards->arena, "%s/%u", line_text(line, "kind"), shard.shard_count);
+    const char *run =
+        arena_printf(&shards->arena, "%s/%u", line_text(line, "kind"), shard.shard_count);
     unsigned *counts = map_get(&shards->runs, run);
     if (!counts) {
       counts = ARENA_ARRAY(&shards->arena, unsigned, 1 + shard.shard_count);
@@ -51,7 +52,7 @@ static void count_shards(Shards *shards, const json_t *lines) {
 
 // Items are dealt out in turn, so only the last shards of a run can be empty.
 static void check_shards(Shards *shards, Diagnostics *diagnostics) {
-  MAP_EACH(run, &shards->runs) {
+  MAP_EACH (run, &shards->runs) {
     const unsigned *counts = run->value;
     unsigned total = counts[0], last = total, most = 0;
     for (; !counts[last] && shards->empty_files; last--)
@@ -73,7 +74,7 @@ static json_t *read_result_files(const StringVec *paths) {
   Diagnostics diagnostics = {0};
   Shards shards = {0};
   json_t *all = json_array();
-  VEC_EACH(path, paths) {
+  VEC_EACH (path, paths) {
     json_t *lines = g_file_test(*path, G_FILE_TEST_IS_DIR)
                         ? NULL
                         : lines_read(*path, accept_result, &diagnostics);
@@ -113,7 +114,7 @@ static int merge(const StringVec *paths, const ResultOptions *options) {
     results_add_line(results, json_incref(sorted->pdata[i]));
   }
   json_decref(lines);
-  VEC_EACH(path, paths) {
+  VEC_EACH (path, paths) {
     if (results && g_file_test(*path, G_FILE_TEST_IS_DIR) && !report_campaign(results, *path)) {
       results_discard(results);
       results = NULL;
@@ -123,9 +124,9 @@ static int merge(const StringVec *paths, const ResultOptions *options) {
 }
 
 static const char **report_for_name(ResultOptions *options, const char *path) {
-  return g_str_has_suffix(path, ".xml")     ? &options->junit
-         : g_str_has_suffix(path, ".sarif") ? &options->sarif
-         : g_str_has_suffix(path, ".md")    ? &options->markdown
+  return g_str_has_suffix(path, ".xml")                                        ? &options->junit
+         : g_str_has_suffix(path, ".sarif")                                    ? &options->sarif
+         : g_str_has_suffix(path, ".md")                                       ? &options->markdown
          : g_str_has_suffix(path, ".jsonl") || g_str_has_suffix(path, ".json") ? &options->json
                                                                                : &options->html;
 }
@@ -136,9 +137,10 @@ static int run_report(int argc, char **argv) {
   Options options = {.command = &report_command};
   ResultOptions reports = {.quiet = true};
   const char *output = NULL;
-  options_string(&options, "o", "FILE", &output,
-                 "Write the report that FILE's ending names: .xml, .sarif, .md, .jsonl, or else the "
-                 "page. Default: giselle-report.html.");
+  options_string(
+      &options, "o", "FILE", &output,
+      "Write the report that FILE's ending names: .xml, .sarif, .md, .jsonl, or else the "
+      "page. Default: giselle-report.html.");
   results_declare_options(&options, &reports);
   int status;
   if (!options_parse(&options, argc, argv)) {

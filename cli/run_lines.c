@@ -4,7 +4,8 @@
 
 static bool is_llc(const char *word) {
   const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
-  return string_equal(name, "llc") || string_equal(name, "%llc") || string_starts_with(name, "llc-");
+  return string_equal(name, "llc") || string_equal(name, "%llc") ||
+         string_starts_with(name, "llc-");
 }
 
 static bool ends_command(const char *word) {

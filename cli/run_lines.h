@@ -13,6 +13,7 @@ typedef VEC(RunLine) RunLines;
 
 // One for each command that runs llc, or giselle with -mcpu. Only options that bear on the code are
 // kept, so a file cannot make llc load a plugin or write somewhere. False after an error.
-bool run_lines_read(Arena *arena, const SourceFile *file, RunLines *lines, Diagnostics *diagnostics);
+bool run_lines_read(Arena *arena, const SourceFile *file, RunLines *lines,
+                    Diagnostics *diagnostics);
 
 #endif

@@ -35,7 +35,7 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
 
 // `item` points at each element in turn. The vector must not grow meanwhile.
 #define VEC_EACH(item, vec)                                                                        \
-  for (__typeof__(&(vec)->items[0]) item = (vec)->items; /* NOLINT(bugprone-macro-parentheses) */  \
+  for (__typeof__(*(vec)->items) *item = (vec)->items; /* NOLINT(bugprone-macro-parentheses) */    \
        (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #endif
