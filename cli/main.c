@@ -1,11 +1,12 @@
 #include "cli/options.h"
 #include "core/support/text.h"
+#include "verify/solver/prover.h"
 
 #include <stdio.h>
 
 // clang-format off
 #define COMMANDS(COMMAND) \
-  /* check */ \
+  COMMAND(check) \
   COMMAND(verify) \
   COMMAND(select) \
   COMMAND(emit) \
@@ -47,7 +48,9 @@ static int dispatch(int argc, char **argv) {
     return STATUS_OK;
   }
   if (is_option(argv[1], "version")) {
-    printf("giselle %s\n", GISELLE_VERSION);
+    char solver[64];
+    prover_solver_version(solver, sizeof solver);
+    printf("giselle %s\nZ3 %s\n", GISELLE_VERSION, solver);
     return STATUS_OK;
   }
   Suggestion suggestion = {.word = argv[1]};
