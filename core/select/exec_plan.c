@@ -192,6 +192,8 @@ void exec_plan_free(ExecPlan *plan) {
   free(plan);
 }
 
+const ExecTarget *exec_plan_target(const ExecPlan *plan) { return &plan->target; }
+
 const char *exec_plan_skip_reason(const ExecPlan *plan, const TableRule *rule) {
   return plan->rules[rule->index].skip_reason;
 }

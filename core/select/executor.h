@@ -70,6 +70,7 @@ typedef struct {
 // Copies `target`. The table, the hooks and the context must outlive the plan.
 ExecPlan *exec_plan_new(const Table *table, const ExecTarget *target);
 void exec_plan_free(ExecPlan *plan);
+const ExecTarget *exec_plan_target(const ExecPlan *plan);
 // Why a rule never runs: it has C++ that is neither readable nor bound. NULL for any other rule.
 const char *exec_plan_skip_reason(const ExecPlan *plan, const TableRule *rule);
 // Whether the rule runs on this subtarget.
