@@ -57,6 +57,16 @@ static bool within_limits(Importer *importer) {
   return true;
 }
 
+static bool has_bfloat(const PatternNode *node) {
+  for (size_t i = 0; i < node->type_count; i++)
+    if (node->types[i].type && string_equal(node->types[i].type->element->name, "bf16"))
+      return true;
+  for (size_t i = 0; i < node->child_count; i++)
+    if (has_bfloat(node->children[i]))
+      return true;
+  return false;
+}
+
 // `steps` is scratch space. NULL if the pattern is skipped.
 static const ImportedRule *import_pattern(Importer *importer, const Pattern *pattern, unsigned id,
                                           StepVec *steps) {
@@ -105,7 +115,11 @@ Table *table_import(const TargetDesc *target, PatternReader *reader, PatternList
     const Pattern *pattern = patterns.items[i];
     if (pattern->gisel_should_ignore)
       continue;
-    const ImportedRule *rule = import_pattern(&importer, pattern, next_id++, &steps);
+    const ImportedRule *rule = NULL;
+    if (has_bfloat(pattern->source))
+      import_skip(&importer, "GlobalISel cannot tell bf16 from f16");
+    else
+      rule = import_pattern(&importer, pattern, next_id++, &steps);
     if (rule)
       VEC_PUSH(&importer.arena, &rules, rule);
     else

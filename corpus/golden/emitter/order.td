@@ -1,4 +1,4 @@
-// RUN: giselle emit -gen-global-isel -optimize-match-table=false %s | FileCheck %s
+// RUN: giselle emit -gen-global-isel -optimize-match-table=false %s | FileCheck %s --check-prefixes=CHECK,PLAIN
 // RUN: giselle emit -gen-global-isel -optimize-match-table=true %s | FileCheck %s
 include "Inputs/toy.td"
 
@@ -19,11 +19,12 @@ def : Pat<(shl i32:$a, small:$k), (SMALL $a, imm:$k)>;
 def : Pat<(shl i32:$a, (i32 7)), (SEVEN $a)>;
 let AddedComplexity = 10 in def : Pat<(shl i32:$a, i32:$b), (FAVOURED $a, $b)>;
 
-// The greater complexity first, then the more specific, then the first written.
+// The greater complexity first, then the more specific, then the first written. The optimiser
+// may move FOLDED, which matches nothing that its neighbours do.
 // CHECK: Toy::FAVOURED
 // CHECK: Toy::SEVEN
 // CHECK: Toy::SMALL
-// CHECK: Toy::FOLDED
+// PLAIN: Toy::FOLDED
 // CHECK: Toy::CONSTANT
 // CHECK: Toy::ANY
 // CHECK: Toy::LATER
