@@ -271,7 +271,9 @@ static void append_for_mode(PatternReader *reader, PatternVec *patterns, const P
 }
 
 // A pattern need not have types in every mode, but it must in one. The default mode comes last.
-static bool read_as_written(PatternReader *reader, const TdRecord *record, PatternVec *patterns) {
+// LLVM gives each mode that the pattern's types list a form of its own, even one like the default.
+static bool read_as_written(PatternReader *reader, const TdRecord *record, bool as_in_llvm,
+ PatternVec *patterns) {
   if (mentions_null_fragment(td_get(record, "PatternToMatch"), 0))
     return true;
   arena_reset(&reader->scratch);
@@ -282,14 +284,15 @@ static bool read_as_written(PatternReader *reader, const TdRecord *record, Patte
   bool good = read_in_mode(reader, record, &typed[0]);
   uint64_t like_default = 1;
   const char *error = reader->error;
-  if (!reader->depends_on_mode)
+  uint64_t listed = reader->listed_modes;
+  if (!listed)
     mode_count = 1;
   for (unsigned mode = 1; mode < mode_count; mode++) {
     unsigned last_scope = reader->scope_count;
     reader->scope_count = first_scope;
     pattern_enter_mode(reader, mode);
     good |= read_in_mode(reader, record, &typed[mode]);
-    if (same_in_both_modes(&typed[0], &typed[mode]))
+    if (!(as_in_llvm && listed >> mode & 1) && same_in_both_modes(&typed[0], &typed[mode]))
       like_default |= UINT64_C(1) << mode;
     else
       append_for_mode(reader, patterns, &typed[mode], mode, UINT64_C(1) << mode);
@@ -301,10 +304,10 @@ static bool read_as_written(PatternReader *reader, const TdRecord *record, Patte
   return good;
 }
 
-static bool read_record(PatternReader *reader, const TdRecord *record, PatternVec *patterns,
+static bool read_record(PatternReader *reader, const TdRecord *record, bool as_in_llvm, PatternVec *patterns,
                         PatternVec *variants) {
   uint32_t first = patterns->count;
-  if (!read_as_written(reader, record, patterns))
+  if (!read_as_written(reader, record, as_in_llvm, patterns))
     return false;
   for (uint32_t i = first, end = patterns->count; i < end; i++)
     if (!pattern_add_variants(reader, patterns->items[i], variants))
@@ -315,7 +318,7 @@ static bool read_record(PatternReader *reader, const TdRecord *record, PatternVe
 bool pattern_read(PatternReader *reader, const TdRecord *record, PatternList *patterns,
                   const char **error) {
   PatternVec forms = {0};
-  bool good = !pattern_is_defined_by(record) || read_record(reader, record, &forms, &forms);
+  bool good = !pattern_is_defined_by(record) || read_record(reader, record, false, &forms, &forms);
   *patterns = (PatternList){forms.items, good ? forms.count : 0};
   *error = good ? NULL : reader->error;
   return good;
@@ -330,7 +333,7 @@ bool pattern_read_all(PatternReader *reader, Diagnostics *diagnostics, PatternLi
   for (size_t i = 0; i < instr_count + standalone.count; i++) {
     const TdRecord *record =
         i < instr_count ? target_instr_at(target, i)->record : standalone.items[i - instr_count];
-    if (pattern_is_defined_by(record) && !read_record(reader, record, &all, &variants)) {
+    if (pattern_is_defined_by(record) && !read_record(reader, record, true, &all, &variants)) {
       td_error(diagnostics, record, "in the pattern of '%s': %s", td_name(record), reader->error);
       good = false;
     }

@@ -38,9 +38,10 @@ typedef enum {
 
 // What is remembered about a record in one mode.
 typedef struct {
-  bool has_types, types_vary;
+  uint64_t type_modes, expansion_modes; // As PatternReader.listed_modes.
+  bool has_types;
   TypeSet types; // Of a value that it describes.
-  bool is_expanding, is_expanded, expansion_varies;
+  bool is_expanding, is_expanded;
   TreeVec alternatives; // Of a fragment.
 } ModeFacts;
 
@@ -57,7 +58,7 @@ struct PatternReader {
   TypeSolver solver;
   TypeSet *legal_by_mode;
   unsigned mode;
-  bool depends_on_mode; // Something read since this was cleared differs between modes.
+  uint64_t listed_modes; // Those that an HwModeSelect read since this was cleared lists.
   unsigned scope_count, depth;
   size_t node_count;
   const char *error;

@@ -282,18 +282,18 @@ static const TreeVec *fragment_alternatives(PatternReader *reader, const TdRecor
   }
   if (!facts->is_expanded) {
     Arena *outer_trees = reader->trees;
-    bool outer_varies = reader->depends_on_mode;
+    uint64_t outer_modes = reader->listed_modes;
     reader->trees = &reader->arena;
-    reader->depends_on_mode = false;
+    reader->listed_modes = 0;
     facts->is_expanding = true;
     facts->alternatives.count = 0;
     facts->is_expanded = read_alternatives(reader, fragment, &facts->alternatives);
     facts->is_expanding = false;
-    facts->expansion_varies = reader->depends_on_mode;
-    reader->depends_on_mode = outer_varies;
+    facts->expansion_modes = reader->listed_modes;
+    reader->listed_modes = outer_modes;
     reader->trees = outer_trees;
   }
-  reader->depends_on_mode |= facts->expansion_varies;
+  reader->listed_modes |= facts->expansion_modes;
   return facts->is_expanded ? &facts->alternatives : NULL;
 }
 

@@ -3,9 +3,17 @@
 
 // ---- What records say
 
+static void note_listed_modes(PatternReader *reader, const TdRecord *record) {
+  const TdValue *modes = td_is_a(record, "HwModeSelect") ? td_get_list(record, "Modes") : NULL;
+  for (size_t i = 0; i < td_count(modes); i++)
+    for (size_t mode = 0; mode < target_mode_count(reader->target); mode++)
+      if (target_mode_at(reader->target, mode)->record == td_item_def(modes, i))
+        reader->listed_modes |= UINT64_C(1) << mode;
+}
+
 static void add_value_type(PatternReader *reader, TypeSet *set, const TdRecord *record) {
   const ValueType *type = target_value_type(reader->target, record, reader->mode);
-  reader->depends_on_mode |= td_is_a(record, "HwModeSelect");
+  note_listed_modes(reader, record);
   if (!set->is_constrained && td_is_a(record, "PtrValueType")) {
     set->has_address_space = true;
     set->address_space = (int)td_get_int(record, "AddrSpace", 0);
@@ -28,7 +36,8 @@ void pattern_enter_mode(PatternReader *reader, unsigned mode) {
     legal->has_address_space = false;
   }
   reader->solver.legal = *legal;
-  reader->solver.contradiction = reader->depends_on_mode = false;
+  reader->solver.contradiction = false;
+  reader->listed_modes = 0;
   reader->error = NULL;
   reader->node_count = 0;
 }
@@ -72,7 +81,7 @@ static TypeSet compute_record_types(PatternReader *reader, const TdRecord *recor
   case ROLE_REGISTER: return register_types(reader, record);
   case ROLE_REGISTER_OPERAND: return pattern_record_types(reader, td_get_def(record, "RegClass"));
   case ROLE_REGISTER_CLASS:
-    reader->depends_on_mode |= td_is_a(record, "HwModeSelect");
+    note_listed_modes(reader, record);
     add_class_types(reader, &set, target_class_of(reader->target, record, reader->mode));
     return set;
   case ROLE_SUBREG_INDEX: return type_set_of(target_find_type(reader->target, "i32"));
@@ -92,14 +101,14 @@ TypeSet pattern_record_types(PatternReader *reader, const TdRecord *record) {
     return (TypeSet){0};
   ModeFacts *facts = &pattern_facts(reader, record)->modes[reader->mode];
   if (!facts->has_types) {
-    bool outer_varies = reader->depends_on_mode;
-    reader->depends_on_mode = false;
+    uint64_t outer_modes = reader->listed_modes;
+    reader->listed_modes = 0;
     facts->has_types = true;
     facts->types = compute_record_types(reader, record);
-    facts->types_vary = reader->depends_on_mode;
-    reader->depends_on_mode = outer_varies;
+    facts->type_modes = reader->listed_modes;
+    reader->listed_modes = outer_modes;
   }
-  reader->depends_on_mode |= facts->types_vary;
+  reader->listed_modes |= facts->type_modes;
   return facts->types;
 }
 
@@ -234,7 +243,7 @@ static bool apply_operator(PatternReader *reader, Tree *tree) {
   bool good = true;
   switch (tree->node.intrinsic ? ROLE_INTRINSIC : pattern_role(reader, op)) {
   case ROLE_SD_NODE: return apply_children(reader, tree) && tree_apply_profile(reader, tree);
-  case ROLE_INTRINSIC: good = tree_apply_intrinsic(reader, tree); break;
+  case ROLE_INTRINSIC: return apply_children(reader, tree) && tree_apply_intrinsic(reader, tree);
   case ROLE_INSTRUCTION: good = apply_instruction(reader, tree); break;
   case ROLE_COMPLEX: narrow_to_record(reader, tree->types, op); break;
   case ROLE_TRANSFORM:

@@ -73,17 +73,9 @@ static bool is_subset(const TargetDesc *target, const uint64_t *part, const uint
   return true;
 }
 
-// The members of a class that have a subregister are a class too, "X_with_sub0", unless one exists.
-static void infer_class_with_subreg(TargetDesc *target, const RegClass *parent,
-                                    const SubRegIndex *index, uint64_t *bits) {
-  bool has_some = false, lacks_some = false;
-  for (size_t i = 0; i < target->register_words; i++) {
-    bits[i] = parent->member_bits[i] & target->has_subreg[index->index][i];
-    has_some |= bits[i] != 0;
-    lacks_some |= bits[i] != parent->member_bits[i];
-  }
-  if (!has_some || !lacks_some)
-    return;
+// Adds the class of those members of `parent` that are in `bits`, unless there is one.
+static void infer_class(TargetDesc *target, const RegClass *parent, const uint64_t *bits,
+                        const char *link, const char *suffix) {
   VEC_EACH (other, &target->classes)
     if (compare_sizes(*other, parent) == 0 &&
         memcmp((*other)->member_bits, bits, target->register_words * sizeof *bits) == 0)
@@ -94,9 +86,38 @@ static void infer_class_with_subreg(TargetDesc *target, const RegClass *parent,
       VEC_PUSH(&target->arena, &members, parent->members[i]);
   RegClass inferred = *parent;
   inferred.record = NULL;
-  inferred.name = arena_printf(&target->arena, "%s_with_%s", parent->name, index->name);
+  inferred.name = arena_printf(&target->arena, "%s%s%s", parent->name, link, suffix);
   set_members(target, &inferred, &members);
   add_class(target, &inferred);
+}
+
+// Leaves the members that are also in `others` in `bits`. True if they are some but not all.
+static bool splits(const TargetDesc *target, const RegClass *parent, const uint64_t *others,
+                   uint64_t *bits) {
+  bool has_some = false, lacks_some = false;
+  for (size_t i = 0; i < target->register_words; i++) {
+    bits[i] = parent->member_bits[i] & others[i];
+    has_some |= bits[i] != 0;
+    lacks_some |= bits[i] != parent->member_bits[i];
+  }
+  return has_some && lacks_some;
+}
+
+// The members of a declared class that have a subregister are a class too, "X_with_sub0", and so
+// are those that it shares with another, "X_and_Y".
+static void infer_classes(TargetDesc *target, size_t position, size_t declared, uint64_t *bits) {
+  const RegClass *parent = target->classes.items[position];
+  VEC_EACH (index, &target->subreg_indices)
+    if (splits(target, parent, target->has_subreg[index->index], bits))
+      infer_class(target, parent, bits, "_with_", index->name);
+  for (size_t i = 0; i < declared; i++) {
+    const RegClass *other = target->classes.items[i];
+    if (compare_sizes(parent, other) < 0 || !splits(target, parent, other->member_bits, bits))
+      continue;
+    RegClass shared = *parent;
+    shared.allocatable |= other->allocatable;
+    infer_class(target, &shared, bits, "_and_", other->name);
+  }
 }
 
 static bool fits_inside(const TargetDesc *target, const RegClass *sub, const RegClass *super) {
@@ -123,8 +144,7 @@ bool target_load_classes(TargetDesc *target, Diagnostics *diagnostics) {
   sort_classes(target);
   uint64_t *scratch = ARENA_ARRAY(&target->arena, uint64_t, target->register_words);
   for (size_t i = 0; i < list.count; i++)
-    VEC_EACH (index, &target->subreg_indices)
-      infer_class_with_subreg(target, target->classes.items[i], index, scratch);
+    infer_classes(target, i, list.count, scratch);
   sort_classes(target);
   uint32_t count = target->classes.count;
   target->subclass_bits = ARENA_ARRAY(&target->arena, uint64_t *, count);

@@ -87,3 +87,26 @@ def WAIT : Op<(outs), (ins Word:$p, i32imm:$k)> { let hasSideEffects = 1; }
 def : Pat<(int_toy_vote i32:$a), (VOTE $a)>;
 def : Pat<(int_toy_wait Word:$p, timm:$k), (WAIT $p, $k)>;
 def : Pat<(int_toy_wait Word:$p, -1), (WAIT $p, 0)>;
+
+// An overloaded operand keeps its address space, and a result loses it.
+def p3 : PtrValueType<i32, 3>;
+def int_toy_move : Intrinsic<[llvm_any_ty], [LLVMMatchType<0>], [IntrNoMem]>;
+def : Pat<(int_toy_move p3:$a), (p3 (VOTE $a))>;
+
+// ---- Types and classes
+
+def Brain : RegisterClass<"Toy", [bf16], 32, (add Float)>;
+def BNEG : Op<(outs Brain:$d), (ins Brain:$a), [(set Brain:$d, (fneg Brain:$a))]>;
+
+// Each mode that a type lists gets a rule, though the types are equal.
+def ModeA : HwMode<[HasA]>;
+def ModeB : HwMode<[HasB]>;
+def InA : ValueTypeByHwMode<[DefaultMode, ModeA], [i32, i32]>;
+def InBoth : ValueTypeByHwMode<[DefaultMode, ModeB, ModeA], [i32, i32, i32]>;
+def : Pat<(bswap InA:$a), (VOTE $a)>;
+def : Pat<(mulhu InBoth:$a, (bswap InA:$b)), (OR $a, $b)>;
+
+// The low halves of the pairs are just what these two classes share.
+def NotOne : RegisterClass<"Toy", [i32], 32, (sub Word, W1)>;
+def NotThree : RegisterClass<"Toy", [i32], 32, (sub Word, W3)>;
+def : Pat<(i32 (trunc i64:$a)), (EXTRACT_SUBREG Pair:$a, low)>;
