@@ -8,6 +8,7 @@ PatternReader *pattern_reader_new(const TargetDesc *target) {
   PatternReader *reader = checked_calloc(1, sizeof *reader);
   reader->target = reader->solver.target = target;
   reader->solver.pointer = target_find_type(target, "iPTR");
+  reader->solver.capability = target_find_type(target, "cPTR");
   reader->trees = &reader->scratch;
   reader->legal_by_mode = ARENA_ARRAY(&reader->arena, TypeSet, target_mode_count(target));
   return reader;
@@ -273,7 +274,7 @@ static void append_for_mode(PatternReader *reader, PatternVec *patterns, const P
 // A pattern need not have types in every mode, but it must in one. The default mode comes last.
 // LLVM gives each mode that the pattern's types list a form of its own, even one like the default.
 static bool read_as_written(PatternReader *reader, const TdRecord *record, bool as_in_llvm,
- PatternVec *patterns) {
+                            PatternVec *patterns) {
   if (mentions_null_fragment(td_get(record, "PatternToMatch"), 0))
     return true;
   arena_reset(&reader->scratch);
@@ -304,8 +305,8 @@ static bool read_as_written(PatternReader *reader, const TdRecord *record, bool 
   return good;
 }
 
-static bool read_record(PatternReader *reader, const TdRecord *record, bool as_in_llvm, PatternVec *patterns,
-                        PatternVec *variants) {
+static bool read_record(PatternReader *reader, const TdRecord *record, bool as_in_llvm,
+                        PatternVec *patterns, PatternVec *variants) {
   uint32_t first = patterns->count;
   if (!read_as_written(reader, record, as_in_llvm, patterns))
     return false;

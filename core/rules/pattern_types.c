@@ -45,7 +45,7 @@ void pattern_enter_mode(PatternReader *reader, unsigned mode) {
 static TypeSet value_type_set(PatternReader *reader, const TdRecord *record) {
   TypeSet set = {0};
   const ValueType *type = target_value_type(reader->target, record, reader->mode);
-  if (!type || !type->is_overloaded) {
+  if (!type || !type->is_overloaded || type == reader->solver.capability) {
     add_value_type(reader, &set, record);
     return set;
   }

@@ -58,14 +58,25 @@ static bool has_type(const TypeSet *set, const ValueType *type) {
   return type && bitset_has(set->bits, type->index);
 }
 
-// iPTR in one set stands for the scalar integers that only the other set has. It becomes that type
-// if there is exactly one.
-static void match_pointer(const TypeSolver *solver, const TypeSet *with, const TypeSet *without,
-                          TypeSet *common) {
+static bool is_scalar_integer(const ValueType *type) {
+  return type->is_integer && !type->is_vector;
+}
+static bool is_capability(const ValueType *type) {
+  return td_get_bit(type->record, "isCheriCapability");
+}
+
+// A wildcard such as iPTR in one set stands for the types of its kind that only the other set has.
+// It becomes that type if there is exactly one.
+static void match_wildcard(const TypeSolver *solver, const ValueType *wildcard,
+                           TypeTest *is_of_kind, const TypeSet *a, const TypeSet *b,
+                           TypeSet *common) {
+  if (has_type(a, wildcard) == has_type(b, wildcard))
+    return;
+  const TypeSet *with = has_type(a, wildcard) ? a : b, *without = with == a ? b : a;
   const ValueType *match = NULL;
   EACH_TYPE (type, solver->target, without)
-    if (type->is_integer && !type->is_vector && !has_type(with, type))
-      match = match ? solver->pointer : type;
+    if (is_of_kind(type) && !has_type(with, type))
+      match = match ? wildcard : type;
   type_set_add(common, match);
 }
 
@@ -80,9 +91,8 @@ void type_set_narrow(TypeSolver *solver, TypeSet *set, const TypeSet *allowed) {
   TypeSet common = {0};
   for (size_t i = 0; i < TYPE_SET_WORDS; i++)
     common.bits[i] = set->bits[i] & allowed->bits[i];
-  bool is_pointer = has_type(set, solver->pointer);
-  if (is_pointer != has_type(allowed, solver->pointer))
-    match_pointer(solver, is_pointer ? set : allowed, is_pointer ? allowed : set, &common);
+  match_wildcard(solver, solver->pointer, is_scalar_integer, set, allowed, &common);
+  match_wildcard(solver, solver->capability, is_capability, set, allowed, &common);
   replace(solver, set, &common);
 }
 

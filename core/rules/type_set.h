@@ -17,8 +17,9 @@ typedef struct TypeSet {
 // Each narrowing function sets `changed` and `contradiction` as they arise.
 typedef struct TypeSolver {
   const TargetDesc *target;
-  const ValueType *pointer; // iPTR, which stands for any scalar integer.
-  TypeSet legal;            // What some register class holds; an open set is narrowed from this.
+  const ValueType *pointer;    // iPTR, which stands for any scalar integer.
+  const ValueType *capability; // cPTR, which stands for any CHERI capability; may be NULL.
+  TypeSet legal;               // What some register class holds; an open set is narrowed from this.
   bool changed, contradiction;
 } TypeSolver;
 

@@ -1,4 +1,5 @@
-// Patterns -> table -> MIR on a small machine with two banks, and the optimiser against no optimiser.
+// Patterns -> table -> MIR on a small machine with two banks, and the optimiser against no
+// optimiser.
 #include "core/select/executor.h"
 #include "core/support/random.h"
 #include "core/tests/test.h"
@@ -14,15 +15,15 @@ static const char machine[] =
     "def S : RegisterClass<\"Toy\", [i32], 32, (add S0, S1)>;\n"
     "def SLow : RegisterClass<\"Toy\", [i32], 32, (add S0)>;\n"
     "def V : RegisterClass<\"Toy\", [i32], 32, (add V0)>;\n"
-    "let isAllocatable = 0 in def Any : RegisterClass<\"Toy\", [i32], 32, (add S, V)>;\n"
+    "let isAllocatable = 0 in def Both : RegisterClass<\"Toy\", [i32], 32, (add S, V)>;\n"
     "class Op<dag o, dag i> : Instruction {\n"
     "  let Namespace = \"Toy\"; let OutOperandList = o; let InOperandList = i;\n"
     "  let hasSideEffects = 0;\n"
     "}\n"
-    "def ONE : Op<(outs V:$d), (ins Any:$a)>;\n"
-    "def TWO : Op<(outs V:$d), (ins Any:$a, Any:$b)>;\n"
-    "def THREE : Op<(outs V:$d), (ins Any:$a, Any:$b, Any:$c)>;\n"
-    "def IMM : Op<(outs V:$d), (ins Any:$a, i32imm:$k)>;\n";
+    "def ONE : Op<(outs V:$d), (ins Both:$a)>;\n"
+    "def TWO : Op<(outs V:$d), (ins Both:$a, Both:$b)>;\n"
+    "def THREE : Op<(outs V:$d), (ins Both:$a, Both:$b, Both:$c)>;\n"
+    "def IMM : Op<(outs V:$d), (ins Both:$a, i32imm:$k)>;\n";
 
 static const char *bank_of_class(const void *context, const RegClass *reg_class, MirType type) {
   (void)context, (void)type;
@@ -89,8 +90,8 @@ static void load(Fixture *fixture, const char *rules) {
   PatternList patterns = {0};
   if (!fixture->reader || !pattern_read_all(fixture->reader, &fixture->diagnostics, &patterns))
     fail_msg("%s", text_string(&fixture->diagnostics.text));
-  fixture->table = table_import(fixture->target, fixture->reader, patterns,
-                                (TableImportOptions){true, true});
+  fixture->table =
+      table_import(fixture->target, fixture->reader, patterns, (TableImportOptions){true, true});
   VEC_EACH (skip, &fixture->table->skipped)
     fail_msg("%s", skip->reason);
   fixture->subtarget = (ExecTarget){.context = fixture->target,
@@ -134,7 +135,10 @@ static const char *select_last(Fixture *fixture, const char *body) {
   text_truncate(out, 0);
   ExecPlan *plan = exec_plan_new(fixture->table, &fixture->subtarget);
   Executor *executor = exec_new(plan, function, &(ExecOptions){.trace = out});
-  exec_run(executor, function->blocks.items[0]->last);
+  const TableRule *rule = exec_run(executor, function->blocks.items[0]->last);
+  if (rule && rule->pattern)
+    VEC_EACH (info, &function->regs)
+      info->type = (MirType){0};
   text_append(out, "=>");
   MIR_EACH_INSTR (instr, function->blocks.items[0]) {
     mir_print_instr(out, function, instr);
@@ -165,15 +169,15 @@ static void check_cases(const char *rules, const Case *cases) {
 
 static void unused_defs_are_dead(void **state) {
   (void)state;
-  CHECK_CASES("def ADDC : Op<(outs V:$d, S:$c), (ins Any:$a, Any:$b)>;\n"
+  CHECK_CASES("def ADDC : Op<(outs V:$d, S:$c), (ins Both:$a, Both:$b)>;\n"
               "let Defs = [FLAG], Uses = [S1] in def SUB : Op<(outs V:$d), (ins V:$a, V:$b)>;\n"
               "def : Pat<(add i32:$a, i32:$b), (ADDC $a, $b)>;\n"
               "def : Pat<(sub i32:$a, i32:$b), (SUB $a, $b)>;\n"
               "def : Pat<(xor i32:$a, i32:$b), (ONE (SUB $b, $a))>;\n",
-              {"%4:vgpr(s32) = nuw G_ADD %0, %2", "%4:v(s32), dead %5:s(s32) = nuw ADDC %0, %2;"},
+              {"%4:vgpr(s32) = nuw G_ADD %0, %2", "%4:v, dead %5:s = nuw ADDC %0, %2;"},
               {"%4:vgpr(s32) = G_SUB %0, %1", "SUB %0, %1, implicit-def dead $flag, implicit $s1;"},
               {"%4:vgpr(s32) = G_XOR %0, %1",
-               "%5:v(s32) = SUB %1, %0, implicit-def dead $flag, implicit $s1;%4:v(s32) = ONE %5;"},
+               "%5:v = SUB %1, %0, implicit-def dead $flag, implicit $s1;%4:v = ONE %5;"},
               {"%4:sgpr(s32) = G_ADD %2, %2", NO_MATCH});
 }
 
@@ -182,9 +186,9 @@ static void registers_are_narrowed_or_copied(void **state) {
   CHECK_CASES("def STRICT : Op<(outs V:$d), (ins V:$a, SLow:$b)>;\n"
               "def : Pat<(add i32:$a, i32:$b), (TWO $a, $b)>;\n"
               "def : Pat<(sub i32:$a, i32:$b), (STRICT $a, $b)>;\n",
-              {"%4:vgpr(s32) = G_ADD %0, %2", "%0:v(s32) = COPY $v0;%1:vgpr(s32) = COPY $v0;%2:s("},
-              {"%4:vgpr(s32) = G_SUB %0, %2", "%2:slow(s32) = COPY"},
-              {"%4:vgpr(s32) = G_SUB %2, %2", "%5:v = COPY %2;%4:v(s32) = STRICT %5, %2;"});
+              {"%4:vgpr(s32) = G_ADD %0, %2", "%0:v = COPY $v0;%1:vgpr = COPY $v0;%2:s ="},
+              {"%4:vgpr(s32) = G_SUB %0, %2", "%2:slow = COPY"},
+              {"%4:vgpr(s32) = G_SUB %2, %2", "%5:v = COPY %2;%4:v = STRICT %5, %2;"});
 }
 
 static void predicates_get_their_arguments_in_every_order(void **state) {
@@ -201,7 +205,8 @@ static void predicates_get_their_arguments_in_every_order(void **state) {
       "def : Pat<(edited i32:$a, i32:$b, i32:$c), (THREE $a, $b, $c)>;\n",
       {"%4:vgpr(s32) = G_SUB %0, %1;%5:vgpr(s32) = G_ADD %4, %2", "THREE %0, %1, %2;"},
       {"%4:vgpr(s32) = G_SUB %0, %1;%5:vgpr(s32) = G_ADD %2, %4", "THREE %0, %1, %2;"},
-      {"%4:vgpr(s32) = G_SUB %2, %2;%5:vgpr(s32) = G_ADD %0, %4", "failed GIM_CheckCxxInsnPredicate"},
+      {"%4:vgpr(s32) = G_SUB %2, %2;%5:vgpr(s32) = G_ADD %0, %4",
+       "failed GIM_CheckCxxInsnPredicate"},
       {"%4:vgpr(s32) = G_SUB %0, %2;%5:vgpr(s32) = G_XOR %4, %2", "TWO %0, %2;"},
       {"%4:vgpr(s32) = G_SUB %2, %0;%5:vgpr(s32) = G_XOR %4, %0", NO_MATCH},
       {"%4:vgpr(s32) = G_SUB %0, %1;%5:vgpr(s32) = G_OR %4, %2", "skipped: edited has no hook"});
@@ -226,75 +231,77 @@ static void readable_code_runs(void **state) {
 
 static void a_rule_with_unreadable_code_never_runs(void **state) {
   (void)state;
-  CHECK_CASES("def odd : SDNodeXForm<imm, [{ if (N->getSExtValue() == 9) return mystery(N);\n"
-              "  return CurDAG->getTargetConstant(1, SDLoc(N), MVT::i32); }]>;\n"
-              "def : Pat<(add i32:$a, imm:$k), (IMM (ONE $a), (odd imm:$k))>;\n"
-              "def : Pat<(add i32:$a, i32:$b), (TWO $a, $b)>;\n",
-              {"%4:sgpr(s32) = G_CONSTANT i32 1;%5:vgpr(s32) = G_ADD %0, %4",
-               "skipped: odd has no hook, and its C++ cannot be read"},
-              {"%4:sgpr(s32) = G_CONSTANT i32 1;%5:vgpr(s32) = G_ADD %0, %4",
-               "i32 1;%5:v(s32) = TWO %0, %4;"});
+  CHECK_CASES(
+      "def odd : SDNodeXForm<imm, [{ if (N->getSExtValue() == 9) return mystery(N);\n"
+      "  return CurDAG->getTargetConstant(1, SDLoc(N), MVT::i32); }]>;\n"
+      "def : Pat<(add i32:$a, imm:$k), (IMM (ONE $a), (odd imm:$k))>;\n"
+      "def : Pat<(add i32:$a, i32:$b), (TWO $a, $b)>;\n",
+      {"%4:sgpr(s32) = G_CONSTANT i32 1;%5:vgpr(s32) = G_ADD %0, %4",
+       "skipped: odd has no hook, and its C++ cannot be read"},
+      {"%4:sgpr(s32) = G_CONSTANT i32 1;%5:vgpr(s32) = G_ADD %0, %4", "i32 1;%5:v = TWO %0, %4;"});
 }
 
 static void conditions_choose_rules(void **state) {
   (void)state;
-  CHECK_CASES("def Yes : Predicate<\"Subtarget->yes()\">; def No : Predicate<\"Subtarget->no()\">;\n"
-              "def Odd : Predicate<\"Subtarget->odd()\">;\n"
-              "let RecomputePerFunction = 1 in {\n"
-              "  def Small : Predicate<\"MF->isSmall()\">; def Big : Predicate<\"!MF->isSmall()\">;\n"
-              "}\n"
-              "def : Pat<(abs i32:$a), (IMM $a, 1)>, Requires<[Yes, No]>;\n"
-              "def : Pat<(abs i32:$a), (IMM $a, 2)>, Requires<[Odd]>;\n"
-              "def : Pat<(abs i32:$a), (IMM $a, 3)>, Requires<[Big]>;\n"
-              "def : Pat<(abs i32:$a), (IMM $a, 4)>, Requires<[Yes, Small]>;\n",
-              {"%4:vgpr(s32) = G_ABS %0", "IMM %0, 4;"},
-              {"%4:vgpr(s32) = G_ABS %0", "failed GIM_CheckFeatures, GIFBS_No_Yes"},
-              {"%4:vgpr(s32) = G_ABS %0", "skipped: the condition of Odd cannot be read"});
+  CHECK_CASES(
+      "def Yes : Predicate<\"Subtarget->yes()\">; def No : Predicate<\"Subtarget->no()\">;\n"
+      "def Odd : Predicate<\"Subtarget->odd()\">;\n"
+      "let RecomputePerFunction = 1 in {\n"
+      "  def Small : Predicate<\"MF->isSmall()\">; def Big : Predicate<\"!MF->isSmall()\">;\n"
+      "}\n"
+      "def : Pat<(abs i32:$a), (IMM $a, 1)>, Requires<[Yes, No]>;\n"
+      "def : Pat<(abs i32:$a), (IMM $a, 2)>, Requires<[Odd]>;\n"
+      "def : Pat<(abs i32:$a), (IMM $a, 3)>, Requires<[Big]>;\n"
+      "def : Pat<(abs i32:$a), (IMM $a, 4)>, Requires<[Yes, Small]>;\n",
+      {"%4:vgpr(s32) = G_ABS %0", "IMM %0, 4;"},
+      {"%4:vgpr(s32) = G_ABS %0", "failed GIM_CheckFeatures, GIFBS_No_Yes"},
+      {"%4:vgpr(s32) = G_ABS %0", "skipped: the condition of Odd cannot be read"});
 }
 
 static void constants_are_seen_through_conversions(void **state) {
   (void)state;
 #define AND_OF(lines) lines ";%6:vgpr(s32) = G_AND %0, %5"
-  CHECK_CASES("def : Pat<(and i32:$a, 0xffff), (IMM $a, 16)>;\n"
-              "def : Pat<(and i32:$a, 0xffffffff), (IMM $a, 32)>;\n",
-              {AND_OF("%4:sgpr(s32) = G_CONSTANT i32 -1;%5:vgpr(s32) = COPY %4"), "IMM %0, 32;"},
-              {AND_OF("%4:sgpr(s16) = G_CONSTANT i16 -1;%5:sgpr(s32) = G_SEXT %4"), "IMM %0, 32;"},
-              {AND_OF("%4:sgpr(s16) = G_CONSTANT i16 -1;%5:sgpr(s32) = G_ZEXT %4"), "IMM %0, 16;"},
-              {AND_OF("%4:sgpr(s64) = G_CONSTANT i64 4295032831;%5:sgpr(s32) = G_TRUNC %4"),
-               "IMM %0, 16;"},
-              {AND_OF("%4:sgpr(s16) = G_CONSTANT i16 -1;%5:sgpr(s32) = G_ANYEXT %4"), NO_MATCH});
+  CHECK_CASES(
+      "def : Pat<(and i32:$a, 0xffff), (IMM $a, 16)>;\n"
+      "def : Pat<(and i32:$a, 0xffffffff), (IMM $a, 32)>;\n",
+      {AND_OF("%4:sgpr(s32) = G_CONSTANT i32 -1;%5:vgpr(s32) = COPY %4"), "IMM %0, 32;"},
+      {AND_OF("%4:sgpr(s16) = G_CONSTANT i16 -1;%5:sgpr(s32) = G_SEXT %4"), "IMM %0, 32;"},
+      {AND_OF("%4:sgpr(s16) = G_CONSTANT i16 -1;%5:sgpr(s32) = G_ZEXT %4"), "IMM %0, 16;"},
+      {AND_OF("%4:sgpr(s64) = G_CONSTANT i64 4295032831;%5:sgpr(s32) = G_TRUNC %4"), "IMM %0, 16;"},
+      {AND_OF("%4:sgpr(s16) = G_CONSTANT i16 -1;%5:sgpr(s32) = G_ANYEXT %4"), NO_MATCH});
 }
 
 static void complex_patterns_yield_operands(void **state) {
   (void)state;
-  CHECK_CASES("def offset : ComplexPattern<i32, 2, \"\">;\n"
-              "def gi_offset : GIComplexOperandMatcher<s32, \"splitOffset\">,\n"
-              "                GIComplexPatternEquiv<offset>;\n"
-              "def : Pat<(i32 (abs (offset i32:$a, i32:$k))), (IMM $a, $k)>;\n",
-              {"%4:sgpr(s32) = G_CONSTANT i32 8;%5:vgpr(s32) = G_ADD %1, %4;%6:vgpr(s32) = G_ABS %5",
-               "IMM %1, 8;"},
-              {"%4:vgpr(s32) = G_ABS %0", "failed GIM_CheckComplexPattern"});
+  CHECK_CASES(
+      "def offset : ComplexPattern<i32, 2, \"\">;\n"
+      "def gi_offset : GIComplexOperandMatcher<s32, \"splitOffset\">,\n"
+      "                GIComplexPatternEquiv<offset>;\n"
+      "def : Pat<(i32 (abs (offset i32:$a, i32:$k))), (IMM $a, $k)>;\n",
+      {"%4:sgpr(s32) = G_CONSTANT i32 8;%5:vgpr(s32) = G_ADD %1, %4;%6:vgpr(s32) = G_ABS %5",
+       "IMM %1, 8;"},
+      {"%4:vgpr(s32) = G_ABS %0", "failed GIM_CheckComplexPattern"});
 }
 
 static void memory_is_checked_and_not_moved(void **state) {
   (void)state;
 #define LOAD(access) "%4:vgpr(s32) = G_LOAD %3 :: (load " access ")"
-  CHECK_CASES("let mayLoad = 1 in def LD : Op<(outs V:$d), (ins V:$p, i32imm:$k)>;\n"
-              "class Load<PatFrag base> : PatFrag<(ops node:$p), (base node:$p)> { let IsLoad = 1; }\n"
-              "def local : Load<load> { let AddressSpaces = [3]; }\n"
-              "def aligned : Load<local> { let MinAlignment = 4; }\n"
-              "def : Pat<(i32 (aligned V:$p)), (LD $p, 1)>;\n"
-              "def : Pat<(i32 (extloadi8 V:$p)), (LD $p, 2)>;\n"
-              "def : Pat<(i32 (abs (load V:$p))), (LD $p, 3)>;\n",
-              {LOAD("(s32), addrspace 3"), "LD %3, 1 :: (load (s32), addrspace 3);"},
-              {LOAD("(<2 x s16>) from %ir.align, addrspace 3"), "LD %3, 1"},
-              {LOAD("(s32), align 2, addrspace 3"), NO_MATCH},
-              {LOAD("(s32), addrspace 1"), NO_MATCH},
-              {LOAD("acquire (s32), addrspace 3"), NO_MATCH}, {LOAD("(s8)"), "LD %3, 2"},
-              {LOAD("(s16)"), NO_MATCH},
-              {LOAD("(s32)") ";%5:vgpr(s32) = G_ABS %4", "LD %3, 3 :: (load (s32));"},
-              {LOAD("(s32)") ";G_STORE %0, %3 :: (store (s32));%5:vgpr(s32) = G_ABS %4",
-               "failed GIM_CheckIsSafeToFold"});
+  CHECK_CASES(
+      "let mayLoad = 1 in def LD : Op<(outs V:$d), (ins V:$p, i32imm:$k)>;\n"
+      "class Load<PatFrag base> : PatFrag<(ops node:$p), (base node:$p)> { let IsLoad = 1; }\n"
+      "def local : Load<load> { let AddressSpaces = [3]; }\n"
+      "def aligned : Load<local> { let MinAlignment = 4; }\n"
+      "def : Pat<(i32 (aligned V:$p)), (LD $p, 1)>;\n"
+      "def : Pat<(i32 (extloadi8 V:$p)), (LD $p, 2)>;\n"
+      "def : Pat<(i32 (abs (load V:$p))), (LD $p, 3)>;\n",
+      {LOAD("(s32), addrspace 3"), "LD %3, 1 :: (load (s32), addrspace 3);"},
+      {LOAD("(<2 x s16>) from %ir.align, addrspace 3"), "LD %3, 1"},
+      {LOAD("(s32), align 2, addrspace 3"), NO_MATCH}, {LOAD("(s32), addrspace 1"), NO_MATCH},
+      {LOAD("acquire (s32), addrspace 3"), NO_MATCH}, {LOAD("(s8)"), "LD %3, 2"},
+      {LOAD("(s16)"), NO_MATCH},
+      {LOAD("(s32)") ";%5:vgpr(s32) = G_ABS %4", "LD %3, 3 :: (load (s32));"},
+      {LOAD("(s32)") ";G_STORE %0, %3 :: (store (s32));%5:vgpr(s32) = G_ABS %4",
+       "failed GIM_CheckIsSafeToFold"});
 }
 
 // ---- Tables made step by step
@@ -332,10 +339,11 @@ static void combine_steps_rewrite_generic_code(void **state) {
       {.kind = STEP_ERASE},
   };
   use_rule(&fixture, to_zero, COUNT_OF(to_zero));
-  const char *result = select_last(
-      &fixture, "%4:_(<2 x s16>) = COPY $v0;%5:_(<2 x s16>) = COPY %4;%6:_(<2 x s16>) = nuw nsw G_SUB %4, %5");
-  assert_contains(result, "%8:_(s16) = G_CONSTANT i16 0;%7:_(<2 x s16>) = G_BUILD_VECTOR %8(s16), %8(s16);"
-                          "%6:_(<2 x s16>) = nuw G_MUL %7, %5;");
+  const char *result = select_last(&fixture, "%4:_(<2 x s16>) = COPY $v0;%5:_(<2 x s16>) = COPY "
+                                             "%4;%6:_(<2 x s16>) = nuw nsw G_SUB %4, %5");
+  assert_contains(result,
+                  "%8:_(s16) = G_CONSTANT i16 0;%7:_(<2 x s16>) = G_BUILD_VECTOR %8(s16), %8(s16);"
+                  "%6:_(<2 x s16>) = nuw G_MUL %7, %5;");
   result = select_last(&fixture, "%4:vgpr(s32) = nuw G_SUB %0, %0");
   assert_contains(result, NO_MATCH);
 
@@ -353,7 +361,8 @@ static void combine_steps_rewrite_generic_code(void **state) {
 }
 
 static Step random_check(Fixture *fixture, Random *random, uint16_t *insn_count) {
-  static const char *const opcodes[] = {"G_ADD", "G_ABS", "G_TRUNC", "G_CONSTANT", "G_MERGE_VALUES"};
+  static const char *const opcodes[] = {"G_ADD", "G_ABS", "G_TRUNC", "G_CONSTANT",
+                                        "G_MERGE_VALUES"};
   static const StepKind kinds[] = {STEP_OPCODE,   STEP_OPCODE,      STEP_TYPE,
                                    STEP_TYPE,     STEP_BANK,        STEP_LITERAL,
                                    STEP_CONSTANT, STEP_RECORD_INSN, STEP_OPERAND_COUNT};

@@ -30,8 +30,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     if (!targets[layout])
       abort();
   }
-  Breeder *breeder = breeder_new(&(BreederOptions){
-      .stage = STAGE_BANKED, .families = FAMILIES_ALL, .rules = amdgpu_target_table(targets[PLAIN])});
+  Breeder *breeder = breeder_new(&(BreederOptions){.stage = STAGE_BANKED,
+                                                   .families = FAMILIES_ALL,
+                                                   .rules = amdgpu_target_table(targets[PLAIN])});
   harness = harness_new(breeder);
   by_subtarget = checked_calloc(breeder_subtarget_count(breeder), sizeof *by_subtarget);
   for (size_t i = 0; i < breeder_subtarget_count(breeder); i++)
@@ -75,9 +76,8 @@ static void print_selected(Text *out, const AmdgpuSelector *selector, const MirF
 
 static void compare_shuffled(const ExecPlan *plan, MirFunction *function, Random random) {
   const Table *original = amdgpu_target_table(targets[PLAIN]);
-  Table table = {.target = original->target,
-                 .hooks = original->hooks,
-                 .feature_sets = original->feature_sets};
+  Table table = {
+      .target = original->target, .hooks = original->hooks, .feature_sets = original->feature_sets};
   for (uint32_t i = 0; i < original->rules.count; i++) {
     TableRule rule = *original->rules.items[random_below(&random, original->rules.count)];
     rule.step_count--; // STEP_DONE is added again.

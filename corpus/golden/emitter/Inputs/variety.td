@@ -90,6 +90,7 @@ def : Pat<(int_toy_wait Word:$p, -1), (WAIT $p, 0)>;
 
 // An overloaded operand keeps its address space, and a result loses it.
 def p3 : PtrValueType<i32, 3>;
+let TargetPrefix = "toy" in
 def int_toy_move : Intrinsic<[llvm_any_ty], [LLVMMatchType<0>], [IntrNoMem]>;
 def : Pat<(int_toy_move p3:$a), (p3 (VOTE $a))>;
 
@@ -110,3 +111,11 @@ def : Pat<(mulhu InBoth:$a, (bswap InA:$b)), (OR $a, $b)>;
 def NotOne : RegisterClass<"Toy", [i32], 32, (sub Word, W1)>;
 def NotThree : RegisterClass<"Toy", [i32], 32, (sub Word, W3)>;
 def : Pat<(i32 (trunc i64:$a)), (EXTRACT_SUBREG Pair:$a, low)>;
+
+// cPTR stands for any capability, for which GlobalISel has no type.
+def Capability : RegisterClass<"Toy", [c64], 64, (add Pair)>;
+def LENGTH : Op<(outs Word:$d), (ins Capability:$a)>;
+def capability_ty : LLVMQualPointerType<200> { let VT = cPTR; }
+let TargetPrefix = "toy" in
+def int_toy_length : Intrinsic<[llvm_i32_ty], [capability_ty], [IntrNoMem]>;
+def : Pat<(int_toy_length c64:$a), (LENGTH $a)>;
