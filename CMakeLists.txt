@@ -4,13 +4,15 @@ project(giselle VERSION 0.1.0 LANGUAGES C
 
 option(GISELLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(GISELLE_FUZZ "Instrument for coverage and build the libFuzzer targets (needs clang)" OFF)
+set(GISELLE_FUZZING_ENGINE -fsanitize=fuzzer CACHE STRING "What links a fuzz target's main")
+option(GISELLE_WERROR "Treat warnings as errors" ON)
 option(BUILD_TESTING "Build the unit tests" ON)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Werror)
+add_compile_options(-Wall -Wextra $<$<BOOL:${GISELLE_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # Assertions stay on in every configuration: a crash is better than a wrong verdict.
@@ -74,3 +76,5 @@ if(BUILD_TESTING)
   giselle_tests(verify/tests verify_refine)
   giselle_tests(fuzz/tests fuzz)
 endif()
+
+include(ci/cmake/package.cmake)
