@@ -39,7 +39,8 @@ static bool load_target(Run *run, Arena *arena) {
                            .include_dirs = request->include_dirs.items,
                            .include_dir_count = request->include_dirs.count,
                            .with_table = true,
-                           .unoptimised = request->trace};
+                           .unoptimised = request->trace,
+                           .only_for = request->trace ? NULL : &run->subtarget};
   if (request->rules.count) {
     run->machine = machine_load(&options, &run->diagnostics);
     run->target = run->machine ? machine_target(run->machine) : NULL;

@@ -21,6 +21,8 @@ typedef struct {
   void *context;
   bool with_table;  // Needed to select. Without it, no pattern is typed.
   bool unoptimised; // Keep one table entry for each rule, as a trace wants.
+  // If set, the table leaves out the built-in patterns of other subtargets, and is ready sooner.
+  const Subtarget *only_for;
 } AmdgpuOptions;
 
 // Returns NULL after reporting an error. A user's pattern that cannot be used gets a warning.

@@ -326,6 +326,11 @@ bool pattern_read(PatternReader *reader, const TdRecord *record, PatternList *pa
 }
 
 bool pattern_read_all(PatternReader *reader, Diagnostics *diagnostics, PatternList *patterns) {
+  return pattern_read_wanted(reader, NULL, NULL, diagnostics, patterns);
+}
+
+bool pattern_read_wanted(PatternReader *reader, PatternFilter *wanted, void *context,
+                         Diagnostics *diagnostics, PatternList *patterns) {
   const TargetDesc *target = reader->target;
   TdRecordList standalone = td_derived(target_records(target), "Pattern");
   size_t instr_count = target_instr_count(target);
@@ -334,7 +339,9 @@ bool pattern_read_all(PatternReader *reader, Diagnostics *diagnostics, PatternLi
   for (size_t i = 0; i < instr_count + standalone.count; i++) {
     const TdRecord *record =
         i < instr_count ? target_instr_at(target, i)->record : standalone.items[i - instr_count];
-    if (pattern_is_defined_by(record) && !read_record(reader, record, true, &all, &variants)) {
+    if (!pattern_is_defined_by(record) || (wanted && !wanted(context, record)))
+      continue;
+    if (!read_record(reader, record, true, &all, &variants)) {
       td_error(diagnostics, record, "in the pattern of '%s': %s", td_name(record), reader->error);
       good = false;
     }

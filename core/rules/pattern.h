@@ -96,6 +96,11 @@ bool pattern_read(PatternReader *reader, const TdRecord *record, PatternList *pa
 // that no other pattern already covers. False after reporting each pattern that is ill-formed.
 bool pattern_read_all(PatternReader *reader, Diagnostics *diagnostics, PatternList *patterns);
 
+// The same, without the records that `wanted` turns down.
+typedef bool PatternFilter(void *context, const TdRecord *record);
+bool pattern_read_wanted(PatternReader *reader, PatternFilter *wanted, void *context,
+                         Diagnostics *diagnostics, PatternList *patterns);
+
 // After pattern_read_all: the InstrFlag set, with the unset ones inferred from the patterns.
 unsigned pattern_set_instr_flags(const PatternReader *reader, const TargetInstr *instr);
 
