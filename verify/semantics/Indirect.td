@@ -38,14 +38,12 @@ def : Vector<"V_MOVRELS_B32_e32",
 foreach count = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32] in {
   defvar tuple = (ports !mul(count, 32):$vsrc);
   defvar by_m0 = [(bind $vdst, IndexedWrite<32, count, M0>.v)];
-  defvar clobber = (bind $m0, (unspecified 32));
   def : Scalar<"S_INDIRECT_REG_WRITE_MOVREL_B32_V"#count, 32, by_m0, tuple>;
   def : Vector<"V_INDIRECT_REG_WRITE_MOVREL_B32_V"#count, by_m0, tuple>;
   def : Vector<"V_INDIRECT_REG_WRITE_GPR_IDX_B32_V"#count,
-               [(bind $vdst, EightBitIndex<IndexedWrite<32, count, Idx>.v>.v), clobber], tuple>;
+               [(bind $vdst, EightBitIndex<IndexedWrite<32, count, Idx>.v>.v)], tuple>;
   def : Vector<"V_INDIRECT_REG_READ_GPR_IDX_B32_V"#count,
-               [(bind $vdst, EightBitIndex<IndexedRead<32, (bvor $vsrc), Idx>.v>.v), clobber],
-               tuple>;
+               [(bind $vdst, EightBitIndex<IndexedRead<32, (bvor $vsrc), Idx>.v>.v)], tuple>;
 }
 foreach count = [1, 2, 4, 8, 16] in
   def : Scalar<"S_INDIRECT_REG_WRITE_MOVREL_B64_V"#count, 32,

@@ -118,10 +118,9 @@ static bool place_results(Form *form, FormOperand *operands, Text *problem) {
     }
   for (size_t i = 0; i < layout->implicit_def_count; i++) {
     const char *name = layout->implicit_defs[i]->name;
-    bool bound = (string_equal(name, "SCC") && is_result(form, PLACE_SCC)) ||
-                 (string_starts_with(name, "VCC") && is_result(form, PLACE_VCC)) ||
-                 (string_equal(name, "M0") && is_result(form, PLACE_M0));
-    if (!bound) {
+    // Any other register that the record does not bind is clobbered.
+    if ((string_equal(name, "SCC") && !is_result(form, PLACE_SCC)) ||
+        (string_starts_with(name, "VCC") && !is_result(form, PLACE_VCC))) {
       text_printf(problem, "the instruction writes %s, which is never bound", name);
       return false;
     }
