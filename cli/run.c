@@ -6,14 +6,14 @@
 extern const Command run_command;
 
 typedef struct {
-  const char *path, *cpu, *attributes, *function;
+  const char *path, *cpu, *attributes, *function, *shown;
   StringVec assignments;
   Subtarget subtarget;
 } RunOptions;
 
 static int run_function(Refiner *refiner, const RunOptions *options, const MirFunction *function) {
   RunJob job = {function, &options->subtarget, options->assignments.items,
-                options->assignments.count};
+                options->assignments.count, options->shown};
   Text listing = {0};
   RunStatus outcome = refine_run(refiner, &job, &listing);
   int status = STATUS_OK;
@@ -76,6 +76,8 @@ static int run(int argc, char **argv) {
   options_string(&parsed, "mattr", "FEATURES", &options.attributes, "Its features, as for llc.");
   options_string(&parsed, "function", "NAME", &options.function,
                  "The function to run (default: each one).");
+  options_string(&parsed, "show", "REGISTER", &options.shown,
+                 "A physical register to show at the end, written or not.");
   options_ignore_llc(&parsed);
   int status = options_parse(&parsed, argc, argv) ? run_file(&parsed, &options) : parsed.status;
   options_free(&parsed);

@@ -8,6 +8,7 @@ typedef struct {
   TermGraph *graph;
   const MirFunction *source, *target;
   StringVec names, values; // of the inputs
+  const char *untouched;   // the register that fails, if one of the functions does not write it
   json_t *json;
   Text text;
 } Report;
@@ -137,6 +138,8 @@ static const char *run_command(Report *report, const char *path, const char *pro
               job->cpu_options ? job->cpu_options
                                : arena_printf(report->arena, "-mcpu=%s", job->subtarget->cpu));
   append_word(&command, arena_printf(report->arena, "--function=%s", job->source->name));
+  if (report->untouched)
+    append_word(&command, arena_printf(report->arena, "--show=%s", report->untouched));
   for (uint32_t i = 0; i < report->names.count; i++)
     append_word(&command, arena_printf(report->arena, "%s=%s", report->names.items[i],
                                        report->values.items[i]));
@@ -323,6 +326,8 @@ static void explain_observation(Report *report, TermModel *model, uint32_t index
   const char *name = mir_is_reg(from->operand)
                          ? encode_register_name(report->arena, report->source, from->operand)
                          : arena_printf(report->arena, "an operand of %s", from->user->opcode);
+  if (!from->user && (from->step == NO_STEP || to->step == NO_STEP))
+    report->untouched = name;
   const char *expected = value_text(report, difference.source);
   const char *got = value_text(report, difference.target);
   const Term *bits = value_bits(report->graph, difference.target);

@@ -114,6 +114,14 @@ RunStatus refine_run(Refiner *refiner, const RunJob *job, Text *listing) {
                      &assigner.state, encode_changes_exec(function));
   EncodeContext context = refiner_context(refiner, job->subtarget, &pair.wave);
   context.has_banks = encode_has_banks(function);
+  if (job->shown) {
+    PhysRegister reg;
+    context.also_observed = job->shown + (job->shown[0] == '$');
+    if (!amdgpu_physical_register(context.also_observed, &reg)) {
+      text_printf(listing, "cannot show '%s': there is no such register", job->shown);
+      return RUN_BAD_INPUT;
+    }
+  }
   Encoding *encoding = &pair.target;
   if (!refiner_check_form(refiner, function, job->subtarget, encoding) ||
       !encode_function(&context, function, NULL, encoding)) {

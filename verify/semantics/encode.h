@@ -78,7 +78,8 @@ typedef struct {
   const Machine *machine;
   const Subtarget *subtarget;
   Wave *wave;
-  bool has_banks; // one of the functions is past the choice of register banks
+  const char *also_observed; // NULL, or a physical register, at the end
+  bool has_banks;            // one of the functions is past the choice of register banks
 } EncodeContext;
 
 // Whether the function writes $exec: then it needs a wave with `exec_changes`.

@@ -151,6 +151,8 @@ static bool observe_written_registers(Encoder *e) {
           (is_result(e, operand, &place) && !observe_physical(e, operand->name)))
         return false;
     }
+  if (e->context->also_observed && !observe_physical(e, e->context->also_observed))
+    return false;
   return !e->wave->exec_changes || observe_physical(e, e->wave->size == 32 ? "exec_lo" : "exec");
 }
 
