@@ -86,7 +86,7 @@ static void set_limits(const Attempt *attempt, const Query *query, Z3_context co
   Z3_params params = Z3_mk_params(context);
   Z3_params_inc_ref(context, params);
   unsigned share = query->share ? query->share : 1;
-  uint64_t total = attempt->prover->options.resources, budget = query->budget;
+  uint64_t total = attempt->allowed, budget = query->budget;
   if (total && !budget)
     budget = (total - attempt->spent) / share + 1;
   if (budget)

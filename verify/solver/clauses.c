@@ -71,8 +71,8 @@ static unsigned find_conclusion(Attempt *attempt, const Terms *literals) {
   return best;
 }
 
-static bool prove_atom(Attempt *attempt, const Term *atom, TermList given, bool use_z3) {
-  Lemma lemma = {atom, term_bool(attempt->graph, true), given, use_z3};
+static bool prove_atom(Attempt *attempt, const Term *atom, TermList given, Effort effort) {
+  Lemma lemma = {atom, term_bool(attempt->graph, true), given, .effort = effort};
   if (atom->op == TERM_EQ) {
     lemma.a = atom->args[0];
     lemma.b = atom->args[1];
@@ -80,17 +80,17 @@ static bool prove_atom(Attempt *attempt, const Term *atom, TermList given, bool 
   return local_prove(attempt, &lemma);
 }
 
-static const Term *discharge(Attempt *attempt, const Term *claim, TermList given, bool use_z3,
+static const Term *discharge(Attempt *attempt, const Term *claim, TermList given, Effort effort,
                              unsigned nesting);
 
 // What is left of a disjunction.
 static const Term *discharge_clause(Attempt *attempt, const Term *clause, TermList given,
-                                    bool use_z3, unsigned nesting) {
+                                    Effort effort, unsigned nesting) {
   TermGraph *graph = attempt->graph;
   Terms literals = {0}, inner = {0};
   clauses_flatten(attempt, clause, TERM_OR, &literals);
   if (literals.count == 1 || nesting == MAX_NESTING)
-    return prove_atom(attempt, clause, given, use_z3) ? term_bool(graph, true) : clause;
+    return prove_atom(attempt, clause, given, effort) ? term_bool(graph, true) : clause;
 
   unsigned chosen = find_conclusion(attempt, &literals);
   const Term *escape = term_bool(graph, false);
@@ -102,19 +102,19 @@ static const Term *discharge_clause(Attempt *attempt, const Term *clause, TermLi
       escape = term_or(graph, escape, literals.items[i]);
     }
   TermList hypotheses = {inner.items, inner.count};
-  const Term *rest = sweep(attempt, literals.items[chosen], hypotheses, use_z3);
+  const Term *rest = sweep(attempt, literals.items[chosen], hypotheses, effort);
   const Term *assumed = assume(attempt, rest, hypotheses);
   if (assumed != rest)
-    assumed = sweep(attempt, assumed, (TermList){0}, use_z3);
+    assumed = sweep(attempt, assumed, (TermList){0}, effort);
   if (term_is_const(assumed))
     rest = assumed;
-  rest = discharge(attempt, rest, hypotheses, use_z3, nesting + 1);
-  if (!term_is_true(rest) && prove_atom(attempt, clause, given, use_z3))
+  rest = discharge(attempt, rest, hypotheses, effort, nesting + 1);
+  if (!term_is_true(rest) && prove_atom(attempt, clause, given, effort))
     return term_bool(graph, true);
   return term_or(graph, escape, rest);
 }
 
-static const Term *discharge(Attempt *attempt, const Term *claim, TermList given, bool use_z3,
+static const Term *discharge(Attempt *attempt, const Term *claim, TermList given, Effort effort,
                              unsigned nesting) {
   if (term_is_const(claim))
     return claim;
@@ -125,10 +125,10 @@ static const Term *discharge(Attempt *attempt, const Term *claim, TermList given
     rest = term_and(attempt->graph, rest,
                     attempt_is_over(attempt)
                         ? *clause
-                        : discharge_clause(attempt, *clause, given, use_z3, nesting));
+                        : discharge_clause(attempt, *clause, given, effort, nesting));
   return rest;
 }
 
-const Term *clauses_discharge(Attempt *attempt, const Term *claim, bool use_z3) {
-  return discharge(attempt, claim, (TermList){0}, use_z3, 0);
+const Term *clauses_discharge(Attempt *attempt, const Term *claim, Effort effort) {
+  return discharge(attempt, claim, (TermList){0}, effort, 0);
 }

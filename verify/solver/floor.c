@@ -173,6 +173,28 @@ static bool find_parallel(Ring *ring, Poly a, Int divisor, Poly *result) {
   return false;
 }
 
+static Range range_shift(Ring *ring, Range range, Int amount) {
+  return range_add(ring, range, (Range){amount, amount});
+}
+
+// A floor with the two values q - 1 and q only asks whether P < q d. It is q + floor((P - q d) / e)
+// for every e that bounds P - q d, and the least power of two is the usual one.
+static bool tighten_comparison(Ring *ring, Poly a, Range range, Int divisor, Poly *result) {
+  Range quotient = range_div(ring, range, divisor);
+  if (mpz_cmp(int_add(ring, quotient.low, ring->one), quotient.high) != 0)
+    return false;
+  Int back = int_neg(ring, int_mul(ring, quotient.high, divisor));
+  range = range_shift(ring, range, back);
+  Int below = int_sub(ring, int_neg(ring, range.low), ring->one);
+  Int bound = int_power_of_two(
+      ring, mpz_sizeinbase(mpz_cmp(below, range.high) > 0 ? below : range.high, 2));
+  if (mpz_cmp(bound, divisor) >= 0)
+    return false;
+  *result = poly_add(ring, poly_const(ring, quotient.high),
+                     poly_floor(ring, poly_add(ring, a, poly_const(ring, back)), range, bound));
+  return true;
+}
+
 static Poly floor_of_rest(Ring *ring, Poly rest, Range range, Int divisor) {
   Range quotient = range_div(ring, range, divisor);
   const Monomial *nested = nested_floor(ring, rest);
@@ -186,6 +208,7 @@ static Poly floor_of_rest(Ring *ring, Poly rest, Range range, Int divisor) {
                     poly_floor(ring, mirror(ring, rest, divisor), mirrored, divisor));
   }
   if (drop_small_part(ring, rest, range, divisor, &result) ||
+      tighten_comparison(ring, rest, range, divisor, &result) ||
       (!range_is_point(quotient) && find_parallel(ring, rest, divisor, &result)))
     return result;
   return poly_atom(ring, &(Atom){.divisor = divisor, .args = {rest}, .range = quotient});

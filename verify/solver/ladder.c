@@ -3,10 +3,10 @@
 #include "verify/solver/smtlib.h"
 
 enum {
-  SAMPLES = 128,
+  SAMPLES = 256,
   FEW_SAMPLES = 16,
   MAX_SAMPLE_LIMBS = 1 << 25,
-  MORE_SAMPLE_ROUNDS = 32,
+  MORE_SAMPLE_ROUNDS = 8,
   GLANCE_BUDGET = 100000,
   ABSTRACT_SHARE = 3,
 };
@@ -40,8 +40,24 @@ static bool refute_patiently(Attempt *attempt, const Term *claim, TermModel **mo
   return refuted;
 }
 
-static const Term *simplify(Attempt *attempt, const Term *claim, bool use_z3) {
-  return clauses_discharge(attempt, sweep(attempt, claim, (TermList){0}, use_z3), use_z3);
+static const Term *simplify(Attempt *attempt, const Term *claim, Effort effort) {
+  return clauses_discharge(attempt, sweep(attempt, claim, (TermList){0}, effort), effort);
+}
+
+// Leaves half of what remains to the last rungs.
+static const Term *simplify_patiently(Attempt *attempt, const Term *claim) {
+  if (attempt_is_over(attempt))
+    return claim;
+  double deadline = attempt->deadline;
+  uint64_t allowed = attempt->allowed;
+  if (allowed)
+    attempt->allowed -= (allowed - attempt->spent) / 2;
+  else if (deadline)
+    attempt->deadline = (deadline + attempt_now()) / 2;
+  claim = simplify(attempt, claim, EFFORT_PATIENT);
+  attempt->deadline = deadline;
+  attempt->allowed = allowed;
+  return claim;
 }
 
 static bool has_costly_terms(Attempt *attempt, const Term *claim) {
@@ -71,16 +87,19 @@ static ProverAnswer ask(Attempt *attempt, const Term *claim, uint64_t budget, Te
 
 static ProverAnswer decide_in_words(Attempt *attempt, const Term *claim, TermModel **model) {
   climb(attempt, PROVER_RUNG_SWEEP);
-  claim = simplify(attempt, term_renormalise(attempt->graph, claim), false);
+  claim = simplify(attempt, term_renormalise(attempt->graph, claim), EFFORT_LIGHT);
   if (term_is_true(claim))
     return PROVER_VALID;
   if (refute_patiently(attempt, claim, model))
     return PROVER_INVALID;
+  claim = simplify(attempt, claim, EFFORT_THOROUGH);
+  if (term_is_true(claim))
+    return PROVER_VALID;
   // A rare counterexample is often easy, and would only make the patient sweep fail slowly.
   ProverAnswer answer = ask(attempt, claim, GLANCE_BUDGET, model);
   if (answer != PROVER_UNKNOWN)
     return answer;
-  claim = simplify(attempt, claim, true);
+  claim = simplify_patiently(attempt, claim);
   return term_is_true(claim) ? PROVER_VALID : ask(attempt, claim, 0, model);
 }
 

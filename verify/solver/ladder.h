@@ -25,9 +25,9 @@ typedef struct {
   TermGraph *graph;
   Arena arena;
   TermSamples *samples;
-  double deadline; // on the clock of attempt_now, or 0
-  uint64_t spent;  // of the resource limit
-  ProverRung rung; // the highest that was needed
+  double deadline;         // on the clock of attempt_now, or 0
+  uint64_t spent, allowed; // in resource counts; no limit if `allowed` is 0
+  ProverRung rung;         // the highest that was needed
   const char *reason;
   bool dump_failed;
 } Attempt;
@@ -66,11 +66,20 @@ ProverAnswer choices_decide(Attempt *attempt, const ProverGoal *goal, const Term
 
 // ---- local.c
 
+// Most true lemmas are easy, and most hard ones are false, so all are tried lightly first.
+typedef enum {
+  EFFORT_GLANCE,
+  EFFORT_LIGHT,
+  EFFORT_THOROUGH,
+  EFFORT_PATIENT, // large diagrams, and Z3
+} Effort;
+
 // An equality to be shown from the terms near it alone.
 typedef struct {
   const Term *a, *b;
   TermList given; // booleans that may be assumed
-  bool use_z3;
+  Effort effort;
+  const Map *anchors; // terms that count as shared even if only one side uses them, or NULL
 } Lemma;
 
 bool local_prove(Attempt *attempt, const Lemma *lemma);
@@ -79,12 +88,12 @@ bool local_prove(Attempt *attempt, const Lemma *lemma);
 
 // A term that equals `root` wherever all of `given` hold, with the inner terms that could be
 // proved equal merged.
-const Term *sweep(Attempt *attempt, const Term *root, TermList given, bool use_z3);
+const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort effort);
 
 // ---- clauses.c
 
 // An equivalent claim without the conjuncts that hold under their own conditions.
-const Term *clauses_discharge(Attempt *attempt, const Term *claim, bool use_z3);
+const Term *clauses_discharge(Attempt *attempt, const Term *claim, Effort effort);
 // Appends terms whose conjunction (TERM_AND) or disjunction (TERM_OR) is `root`.
 void clauses_flatten(Attempt *attempt, const Term *root, TermOp op, Terms *parts);
 

@@ -180,18 +180,18 @@ static Shape *trim(Attempt *attempt, Region *region) {
 static ShapeState decide(Attempt *attempt, Region *region) {
   Shape *shape = examine(attempt, region);
   ShapeState state = decide_quickly(attempt, region, shape);
-  if (state != SHAPE_HARD)
+  if (state != SHAPE_HARD || region->lemma->effort < EFFORT_THOROUGH)
     return state;
   shape = trim(attempt, region);
   state = decide_quickly(attempt, region, shape);
-  if (state == SHAPE_HARD && region->lemma->use_z3)
+  if (state == SHAPE_HARD && region->lemma->effort == EFFORT_PATIENT)
     state = decide_patiently(attempt, region, shape);
   // The samples may have missed what made a trimmed operation matter.
   return state == SHAPE_FAILS ? SHAPE_HARD : state;
 }
 
 bool local_prove(Attempt *attempt, const Lemma *lemma) {
-  static const unsigned depths[] = {0, 1, 2, 4, 8, 1000};
+  static const unsigned depths[] = {0, 1, 2, 3, 5, 9, 1000};
   Prover *prover = attempt->prover;
   if (prover->shape_arena.reserved > MAX_SHAPE_BYTES) {
     arena_free(&prover->shape_arena);
@@ -199,12 +199,13 @@ bool local_prove(Attempt *attempt, const Lemma *lemma) {
   }
   Region region = {0};
   ShapeState state = SHAPE_FAILS;
-  unsigned hard = 0;
-  for (size_t i = 0; i < COUNT_OF(depths) && state != SHAPE_HOLDS && hard < 2; i++) {
+  unsigned patience = lemma->effort < EFFORT_THOROUGH ? 1 : 2;
+  size_t levels = lemma->effort < EFFORT_THOROUGH ? 2 + lemma->effort : COUNT_OF(depths);
+  for (size_t i = 0; i < levels && state != SHAPE_HOLDS && patience; i++) {
     if (region.is_whole || attempt_is_over(attempt) || !region_choose(&region, lemma, depths[i]))
       break;
     state = decide(attempt, &region);
-    hard += state == SHAPE_HARD ? 1 : state == SHAPE_HOPELESS ? 2 : 0;
+    patience = state == SHAPE_HOPELESS ? 0 : patience - (state == SHAPE_HARD);
   }
   region_free(&region);
   return state == SHAPE_HOLDS;

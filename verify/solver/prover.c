@@ -31,8 +31,7 @@ double attempt_now(void) {
 }
 
 bool attempt_is_over(Attempt *attempt) {
-  uint64_t resources = attempt->prover->options.resources;
-  if (resources && attempt->spent >= resources)
+  if (attempt->allowed && attempt->spent >= attempt->allowed)
     attempt->reason = "the resource limit ran out";
   else if (attempt->deadline && attempt_now() >= attempt->deadline)
     attempt->reason = "the time limit ran out";
@@ -44,6 +43,7 @@ bool attempt_is_over(Attempt *attempt) {
 ProverResult prover_prove(Prover *prover, TermGraph *graph, const ProverGoal *goal) {
   double seconds = goal->seconds > 0 ? goal->seconds : prover->options.seconds;
   Attempt attempt = {.prover = prover, .graph = graph, .reason = "the solver gave up"};
+  attempt.allowed = prover->options.resources;
   if (seconds > 0)
     attempt.deadline = attempt_now() + seconds;
   const Term *claim =

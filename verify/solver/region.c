@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { MAX_NODES = 1500, LEFT = 1, RIGHT = 2, BOTH = 3, HYPOTHESIS_REACH = 3 };
+enum { MAX_NODES = 1500, LEFT = 1, RIGHT = 2, BOTH = 3, HYPOTHESIS_REACH = 3, WIRING_REACH = 5 };
 
 void region_free(Region *region) { arena_free(&region->arena); }
 
@@ -77,6 +77,34 @@ static void add_hypotheses(Region *region) {
       open_node(region, region->nodes.items[i], 0);
 }
 
+// Whether the term is made of terms that the region has, by wiring and at most one operation.
+static bool is_within(const Region *region, const Term *term, bool has_operation, unsigned fuel) {
+  if (fuel == 0 || term->op == TERM_VAR || (has_operation && term->arity && !is_transparent(term)))
+    return false;
+  for (unsigned i = 0; i < term->arity; i++)
+    if (!find(region, term->args[i]) &&
+        !is_within(region, term->args[i], has_operation || !term_is_wiring(term), fuel - 1))
+      return false;
+  return true;
+}
+
+static void open_within(Region *region, RegionNode *node) {
+  node->is_open = true;
+  for (unsigned i = 0; i < node->term->arity; i++)
+    if (!find(region, node->term->args[i])) {
+      reach(region, node->term->args[i], BOTH, node->depth);
+      open_within(region, find(region, node->term->args[i]));
+    }
+}
+
+static void relate_variables(Region *region) {
+  for (unsigned i = 0; i < region->nodes.count; i++) {
+    RegionNode *node = region->nodes.items[i];
+    if (!node->is_open && is_within(region, node->term, false, WIRING_REACH))
+      open_within(region, node);
+  }
+}
+
 bool region_choose(Region *region, const Lemma *lemma, unsigned depth) {
   arena_reset(&region->arena);
   *region = (Region){.arena = region->arena, .lemma = lemma, .is_whole = true};
@@ -87,17 +115,22 @@ bool region_choose(Region *region, const Lemma *lemma, unsigned depth) {
   for (unsigned i = 0; i < region->nodes.count; i++) {
     RegionNode *node = region->nodes.items[i];
     const Term *term = node->term;
+    bool is_root = term == lemma->a || term == lemma->b;
+    if (!is_root && lemma->anchors && !is_transparent(term) && map_get_ptr(lemma->anchors, term))
+      node->sides = BOTH;
     bool is_free = node->sides != BOTH || is_transparent(term) || !term->arity ||
                    (against_constant && node->depth == 0 && is_connective(term));
     if (is_free)
       open_node(region, node, node->depth);
-    else if (node->depth < depth + against_constant)
+    else if (node->depth < depth - (depth > 0) + against_constant)
       open_node(region, node, node->depth + !term_is_word(term));
     else
       region->is_whole = false;
     if (region->nodes.count > MAX_NODES)
       return false;
   }
+  if (depth > 0)
+    relate_variables(region);
   add_hypotheses(region);
   return true;
 }

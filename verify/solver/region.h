@@ -25,7 +25,8 @@ typedef struct {
 } Region;
 
 // Takes what only one side of the lemma uses, and `depth` levels of what both use. Returns false
-// if that is too much for a local query.
+// if that is too much for a local query. Any depth but 0 also takes the operations that need no new
+// variable, and depth 1 only those.
 bool region_choose(Region *region, const Lemma *lemma, unsigned depth);
 // Clears the scratch graph and builds the query in it.
 void region_abstract(Region *region, TermGraph *scratch);

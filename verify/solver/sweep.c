@@ -3,25 +3,35 @@
 #include "verify/solver/ladder.h"
 
 enum {
-  MAX_RIVALS = 4,
+  MAX_SCANNED = 64,
+  MAX_RIVALS = 16,
+  MAX_SERIOUS_RIVALS = 3,
   // With fewer samples that satisfy the hypotheses, agreement says too little.
   MIN_CARED_SAMPLES = 3,
 };
 
+// One bit for each of the claim's equations: whether a term lies under its left or right side.
+typedef struct {
+  uint64_t left, right;
+} Sides;
+
 typedef struct Member Member;
 struct Member {
-  const Term *term;
+  const Term *term, *replacement;
+  Sides sides;
   bool is_flipped; // a boolean that is true on the first sample stands for its complement
-  Member *next;    // earlier
+  Member *next;    // earlier in the same class
 };
 
 typedef struct {
   Attempt *attempt;
   TermGraph *graph;
-  Lemma lemma;
+  Effort effort;
+  TermList given;
   VEC(unsigned) cared; // the samples in which the hypotheses hold
   Map classes;         // from a signature to its latest member
-  Map settled;         // from a term that was looked at to its replacement, perhaps itself
+  Map members;         // by term
+  Map anchors;         // the terms on both sides of an equation
 } Sweeper;
 
 typedef struct {
@@ -38,89 +48,158 @@ static Signature sign(const Sweeper *sweeper, const Term *term) {
   uint64_t varying = 0;
   for (size_t limb = 0; limb < limbs; limb++)
     VEC_EACH (sample, &sweeper->cared) {
-      uint64_t value = values[*sample * limbs + limb];
+      uint64_t value = values[*sample * limbs + limb], hash = signature.hash;
       varying |= value ^ signature.first[limb];
-      signature.hash =
-          (signature.hash << 5 | signature.hash >> 59) * 5 + (value ^ signature.is_flipped);
+      signature.hash = (hash << 5 | hash >> 59) * 5 + (value ^ signature.is_flipped);
     }
   signature.is_constant = !varying;
   return signature;
 }
 
-static bool prove_equal(Sweeper *sweeper, const Term *a, const Term *b) {
-  sweeper->lemma.a = a;
-  sweeper->lemma.b = b;
-  return a == b || local_prove(sweeper->attempt, &sweeper->lemma);
+static bool is_anchor(Sides sides) { return sides.left & sides.right; }
+
+// Merging two terms brings an equation's sides together only if each side has one of them.
+static bool is_useful(Sides a, Sides b) {
+  bool outside_equations = !(a.left | a.right) || !(b.left | b.right);
+  return outside_equations ||
+         (((a.left & b.right) | (a.right & b.left)) && !(is_anchor(a) && is_anchor(b)));
 }
 
-static const Term *settle(Sweeper *sweeper, const Term *term) {
-  Arena *arena = &sweeper->attempt->arena;
+static bool is_near_below(const Term *term, const Term *below, unsigned levels) {
+  for (unsigned i = 0; levels && term->id > below->id && i < term->arity && i < 4; i++)
+    if (is_near_below(term->args[i], below, levels - 1))
+      return true;
+  return term == below;
+}
+
+static bool prove_equal(Sweeper *sweeper, const Term *a, const Term *b, Effort effort) {
+  Lemma lemma = {a, b, sweeper->given, effort, &sweeper->anchors};
+  return a == b || local_prove(sweeper->attempt, &lemma);
+}
+
+static const Term *find_equal(Sweeper *sweeper, const Member *member, bool looks_constant) {
+  const Term *term = member->term, *rivals[MAX_RIVALS];
+  unsigned count = 0, scanned = 0;
+  for (const Member *other = member->next; other && count < MAX_RIVALS && scanned++ < MAX_SCANNED;
+       other = other->next) {
+    if (other->term->width != term->width || !is_useful(member->sides, other->sides))
+      continue;
+    bool complement = other->is_flipped != member->is_flipped;
+    rivals[count] = complement ? term_not(sweeper->graph, other->term) : other->term;
+    if (prove_equal(sweeper, term, rivals[count++], EFFORT_GLANCE))
+      return rivals[count - 1];
+  }
+  // A term that looks constant, or like one of its own operands, most often hides a rare case.
+  for (unsigned i = 0; i < count && i < MAX_SERIOUS_RIVALS; i++) {
+    Effort effort = sweeper->effort - (looks_constant || is_near_below(term, rivals[i], 3));
+    if (effort > EFFORT_GLANCE && prove_equal(sweeper, term, rivals[i], effort))
+      return rivals[i];
+  }
+  return NULL;
+}
+
+static const Term *settle(Sweeper *sweeper, Member *member) {
+  const Term *term = member->term;
   Signature signature = sign(sweeper, term);
   bool may_merge = term->op != TERM_VAR;
-  if (signature.is_constant && may_merge) {
+  if (signature.is_constant && may_merge &&
+      (!is_anchor(member->sides) || sweeper->effort > EFFORT_LIGHT)) {
     mpz_t view;
     mpz_roinit_n(view, signature.first, term_limb_count(term->width));
     const Term *constant = term_const_mpz(sweeper->graph, term->width, view);
-    if (prove_equal(sweeper, term, constant))
+    if (prove_equal(sweeper, term, constant, sweeper->effort - 1))
       return constant;
   }
-  Member **latest =
-      (Member **)map_slot_ptr(arena, &sweeper->classes, int_to_ptr(signature.hash | 1));
-  unsigned tried = 0;
-  for (const Member *member = *latest; may_merge && member && tried++ < MAX_RIVALS;
-       member = member->next) {
-    if (member->term->width != term->width)
-      continue;
-    bool complement = member->is_flipped != signature.is_flipped;
-    const Term *rival = complement ? term_not(sweeper->graph, member->term) : member->term;
-    if (prove_equal(sweeper, term, rival))
-      return rival;
-  }
-  Member member = {term, signature.is_flipped, *latest};
-  *latest = arena_copy(arena, &member, sizeof member);
-  return term;
+  void **latest =
+      map_slot_ptr(&sweeper->attempt->arena, &sweeper->classes, int_to_ptr(signature.hash | 1));
+  member->is_flipped = signature.is_flipped;
+  member->next = *latest;
+  const Term *equal = may_merge ? find_equal(sweeper, member, signature.is_constant) : NULL;
+  if (!equal)
+    *latest = member;
+  return equal ? equal : term;
 }
 
-static const Term *replacement(Sweeper *sweeper, const Term *term) {
+static void add_sides(Sweeper *sweeper, const Term *term, Sides sides) {
+  Member *member = map_get_ptr(&sweeper->members, term);
+  if (!member && term->op == TERM_NOT)
+    member = map_get_ptr(&sweeper->members, term->args[0]);
+  if (!member)
+    return;
+  member->sides.left |= sides.left;
+  member->sides.right |= sides.right;
+  if (is_anchor(member->sides))
+    map_put_ptr(&sweeper->attempt->arena, &sweeper->anchors, member->term, member);
+}
+
+static const Term *replacement(Sweeper *sweeper, const Term *term, Sides sides) {
   if (term_is_const(term))
     return term;
-  const Term *result = map_get_ptr(&sweeper->settled, term);
-  if (!result) {
-    result = settle(sweeper, term);
-    map_put_ptr(&sweeper->attempt->arena, &sweeper->settled, term, result);
+  Member *member = map_get_ptr(&sweeper->members, term);
+  if (!member) {
+    member = ARENA_NEW(&sweeper->attempt->arena, Member);
+    *member = (Member){.term = term, .sides = sides};
+    map_put_ptr(&sweeper->attempt->arena, &sweeper->members, term, member);
+    member->replacement = settle(sweeper, member);
   }
-  return result;
+  add_sides(sweeper, member->replacement, sides);
+  return member->replacement;
+}
+
+// The equations are the comparisons that only connectives separate from the root.
+static Sides *find_sides(Attempt *attempt, TermList cone) {
+  size_t size = term_graph_size(attempt->graph);
+  Sides *sides = ARENA_ARRAY(&attempt->arena, Sides, size);
+  bool *is_top = ARENA_ARRAY(&attempt->arena, bool, size);
+  is_top[cone.items[cone.count - 1]->id] = true;
+  unsigned equations = 0;
+  for (size_t i = cone.count; i-- > 0;) {
+    const Term *term = cone.items[i];
+    TermOp op = term->op;
+    if (is_top[term->id] && (op == TERM_EQ || op == TERM_XOR)) {
+      sides[term->args[0]->id].left |= (uint64_t)1 << equations % 64;
+      sides[term->args[1]->id].right |= (uint64_t)1 << equations++ % 64;
+    }
+    for (unsigned j = 0; j < term->arity; j++) {
+      unsigned id = term->args[j]->id;
+      sides[id].left |= sides[term->id].left;
+      sides[id].right |= sides[term->id].right;
+      is_top[id] |=
+          is_top[term->id] && (op == TERM_NOT || op == TERM_AND || op == TERM_OR || op == TERM_ITE);
+    }
+  }
+  return sides;
 }
 
 static void find_cared_samples(Sweeper *sweeper) {
   Attempt *attempt = sweeper->attempt;
   const Term *all = term_bool(sweeper->graph, true);
-  for (size_t i = 0; i < sweeper->lemma.given.count; i++)
-    all = term_and(sweeper->graph, all, sweeper->lemma.given.items[i]);
+  for (size_t i = 0; i < sweeper->given.count; i++)
+    all = term_and(sweeper->graph, all, sweeper->given.items[i]);
   const uint64_t *holds = term_samples_values(attempt->samples, all);
   for (unsigned i = 0; i < term_samples_count(attempt->samples); i++)
     if (holds[i])
       VEC_PUSH(&attempt->arena, &sweeper->cared, i);
 }
 
-const Term *sweep(Attempt *attempt, const Term *root, TermList given, bool use_z3) {
+const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort effort) {
   TermGraph *graph = attempt->graph;
-  Sweeper sweeper = {attempt, graph, .lemma = {.given = given, .use_z3 = use_z3}};
+  Sweeper sweeper = {attempt, graph, effort, .given = given};
   find_cared_samples(&sweeper);
-  if (sweeper.cared.count < MIN_CARED_SAMPLES)
+  if (sweeper.cared.count < MIN_CARED_SAMPLES || attempt_is_over(attempt))
     return root;
   TermList cone = term_cone(graph, &root, 1);
+  const Sides *sides = find_sides(attempt, cone);
   const Term **image = ARENA_ARRAY(&attempt->arena, const Term *, term_graph_size(graph));
   for (size_t i = 0; i < cone.count; i++) {
-    const Term *term = cone.items[i], *rebuilt = term;
-    for (unsigned j = 0; j < term->arity && rebuilt == term; j++)
-      if (image[term->args[j]->id] != term->args[j]) {
-        rebuilt = term_rebuild_mapped(graph, term, image);
-        break;
-      }
+    const Term *term = cone.items[i];
+    bool changed = false;
+    for (unsigned j = 0; j < term->arity; j++)
+      changed |= image[term->args[j]->id] != term->args[j];
+    const Term *rebuilt = changed ? term_rebuild_mapped(graph, term, image) : term;
     // Wide operations are matched through their words.
     bool is_wide = term->width > TERM_WORD_BITS && term->op != TERM_VAR && !term_is_wiring(term);
-    image[term->id] = is_wide ? rebuilt : replacement(&sweeper, rebuilt);
+    image[term->id] = is_wide ? rebuilt : replacement(&sweeper, rebuilt, sides[term->id]);
   }
   return image[root->id];
 }

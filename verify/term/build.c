@@ -88,6 +88,8 @@ static const Term *fold(TermGraph *graph, const Term *shape, const Term *const *
 static const Term *make(TermGraph *graph, const Term *shape, const Term *const *args) {
   assert(shape->width >= 1 && shape->width <= TERM_MAX_WIDTH);
   const Term *constant = fold(graph, shape, args);
+  if (!constant && graph->depth == 0 && shape->op >= TERM_ITE)
+    term_note_width(graph, shape->width);
   return constant ? constant : normalise(graph, term_intern(graph, shape, args));
 }
 
@@ -131,7 +133,7 @@ const Term *term_join(TermGraph *graph, const Term *const *parts, size_t count) 
   return make(graph, &shape, parts);
 }
 
-const Term *term_rebuild(TermGraph *graph, const Term *like, const Term *const *args) {
+static const Term *rebuild(TermGraph *graph, const Term *like, const Term *const *args) {
   switch (like->op) {
   case TERM_CONST:
   case TERM_VAR:
@@ -144,6 +146,14 @@ const Term *term_rebuild(TermGraph *graph, const Term *like, const Term *const *
     return like->arity == 1 ? term_unary(graph, like->op, args[0])
                             : term_binary(graph, like->op, args[0], args[1]);
   }
+}
+
+// Counts as a rewrite, since the widths in a normal form are not the caller's.
+const Term *term_rebuild(TermGraph *graph, const Term *like, const Term *const *args) {
+  graph->depth++;
+  const Term *result = rebuild(graph, like, args);
+  graph->depth--;
+  return result;
 }
 
 const Term *term_concat(TermGraph *graph, const Term *high, const Term *low) {

@@ -17,6 +17,8 @@ static TermPair apply(TermGenerator *generator, Term shape, const TermPair *args
     written[i] = args[i].written;
     normal[i] = args[i].normal;
   }
+  if (shape.op >= TERM_ITE)
+    term_note_width(generator->graph, shape.width);
   const Term *term = term_intern(generator->graph, &shape, written);
   return (TermPair){term, term_rebuild(generator->graph, term, normal)};
 }

@@ -103,6 +103,7 @@ void term_graph_clear(TermGraph *graph) {
   arena_reset(&graph->arena);
   graph->count = graph->fresh_count = graph->epoch = 0;
   graph->stack = (TermVec){0};
+  memset(graph->widths_in_use, 0, sizeof graph->widths_in_use);
   resize_table(graph, FIRST_TABLE_SIZE);
 }
 

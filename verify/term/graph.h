@@ -29,6 +29,7 @@ struct TermGraph {
   unsigned depth; // of rewrites inside rewrites
   unsigned fresh_count;
   bool words;
+  uint64_t widths_in_use[4]; // a bit for each width below 256 at which the caller has computed
   TermVec stack;
   RewriteObserver *observer;
   void *observer_context;
@@ -41,6 +42,18 @@ const Term *term_const_limbs(TermGraph *graph, unsigned width, const uint64_t *l
 void term_infer_bits(Term *term);
 
 bool term_op_commutes(TermOp op);
+
+// Slices sink only to words and to widths that the caller computes at. Each other width would make
+// one more copy of all that lies below, and hide from the prover that the copies are related.
+static inline void term_note_width(TermGraph *graph, unsigned width) {
+  if (width < 64 * COUNT_OF(graph->widths_in_use))
+    graph->widths_in_use[width / 64] |= (uint64_t)1 << width % 64;
+}
+static inline bool term_width_is_usual(const TermGraph *graph, unsigned width) {
+  return width == 1 || width % TERM_WORD_BITS == 0 ||
+         width >= 64 * COUNT_OF(graph->widths_in_use) ||
+         graph->widths_in_use[width / 64] >> width % 64 & 1;
+}
 
 static inline uint64_t low_bits(unsigned count) {
   return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;

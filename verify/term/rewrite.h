@@ -37,6 +37,15 @@ static inline bool second_is_power_of_two(const Term *term) {
   const Term *b = term->args[1];
   return term_is_const(b) && mpn_popcount(b->limbs, term_limb_count(b->width)) == 1;
 }
+static inline bool is_bitwise(const Term *term) {
+  return term->op == TERM_AND || term->op == TERM_OR || term->op == TERM_XOR ||
+         term->op == TERM_ITE;
+}
+// Whether the lowest `width` bits depend only on the lowest `width` bits of the arguments.
+static inline bool truncates_to(const Term *term, unsigned width) {
+  return term->op == TERM_ADD || term->op == TERM_SUB || term->op == TERM_MUL || is_bitwise(term) ||
+         (term->op == TERM_SHL && term->args[1]->active_bits <= width);
+}
 // The number of low bits in which either argument can be non-zero.
 static inline unsigned joint_active_bits(const Term *term) {
   return max_unsigned(term->args[0]->active_bits, term->args[1]->active_bits);

@@ -85,7 +85,10 @@ static bool has_leading_zeros(const Term *term) {
 // Leading zeros are always spelled out, so that a value looks the same at whatever width it was
 // computed, and keeps them when the prover replaces the rest by a variable.
 static const Term *show_leading_zeros(TermGraph *graph, const Term *term) {
-  return term_zext(graph, term_trunc(graph, term, term->active_bits), term->width);
+  unsigned width = term->active_bits;
+  const Term *low =
+      truncates_to(term, width) ? on_slices(graph, term, 0, width) : term_trunc(graph, term, width);
+  return term_zext(graph, low, term->width);
 }
 
 static bool is_wide_and_computed(const Term *term) {

@@ -36,43 +36,44 @@ static const Term *shorter_fill(TermGraph *graph, const Term *term) {
   return term_sext(graph, term->args[0]->args[0], term->width);
 }
 
-static bool is_bitwise(const Term *term) {
-  return term->op == TERM_AND || term->op == TERM_OR || term->op == TERM_XOR ||
-         term->op == TERM_ITE;
+static bool of_bitwise(const Term *term) {
+  return term->args[0]->op == TERM_NOT || is_bitwise(term->args[0]);
 }
 
-// Odd slices stay outside, where they keep the operation in one piece.
-static bool sinks_through_bitwise(const Term *term) {
+static const Term *sink_through_bitwise(TermGraph *graph, const Term *term) {
   const Term *whole = term->args[0];
-  if (whole->op == TERM_NOT)
-    return true;
-  if (!is_bitwise(whole))
-    return false;
-  bool aligned = term->low % 8 == 0 && (term->width % 8 == 0 || term_is_word(term));
-  return term->low == 0 || aligned || term_is_const(whole->args[whole->arity - 1]);
-}
-
-// Whether the lowest `width` bits depend only on the lowest `width` bits of the arguments.
-static bool truncates_to(const Term *term, unsigned width) {
-  return term->op == TERM_ADD || term->op == TERM_SUB || term->op == TERM_MUL || is_bitwise(term) ||
-         (term->op == TERM_SHL && term->args[1]->active_bits <= width);
+  const Term *last = whole->args[whole->arity - 1], *other = whole->args[whole->op == TERM_ITE];
+  bool simplifies = whole->op == TERM_NOT ||
+                    (term_is_const(last) && (whole->op != TERM_ITE || term_is_const(other))) ||
+                    (term->width == 1 && whole->op != TERM_ITE &&
+                     (last->op == TERM_CONCAT || other->op == TERM_CONCAT));
+  bool is_element = term_width_is_usual(graph, term->width) &&
+                    (term->low == 0 || (term->width > 1 && term->low % term->width == 0));
+  if (!simplifies && !is_element && !term_is_word(term))
+    return NULL;
+  return on_slices(graph, whole, term->low, term->width);
 }
 
 static bool truncates(const Term *term) {
   return term->low == 0 && truncates_to(term->args[0], term->width);
 }
 
-static const Term *sink(TermGraph *graph, const Term *term) {
-  return on_slices(graph, term->args[0], term->low, term->width);
+static const Term *truncate_operands(TermGraph *graph, const Term *term) {
+  return term_width_is_usual(graph, term->width) ? on_slices(graph, term->args[0], 0, term->width)
+                                                 : NULL;
 }
 
-static bool ignores_high_bits(const Term *term) {
-  unsigned top = term->low + term->width;
+static unsigned words_touched(const Term *term) {
+  return (term->low + term->width + TERM_WORD_BITS - 1) / TERM_WORD_BITS * TERM_WORD_BITS;
+}
+
+static bool ignores_high_words(const Term *term) {
+  unsigned top = words_touched(term);
   return top < term->args[0]->width && truncates_to(term->args[0], top);
 }
 
-static const Term *drop_high_bits(TermGraph *graph, const Term *term) {
-  const Term *narrow = term_trunc(graph, term->args[0], term->low + term->width);
+static const Term *drop_high_words(TermGraph *graph, const Term *term) {
+  const Term *narrow = term_trunc(graph, term->args[0], words_touched(term));
   return term_slice(graph, narrow, term->low, term->width);
 }
 
@@ -160,9 +161,9 @@ const Rewrite rewrites_wiring[] = {
     {"slice-of-join", TERM_EXTRACT, of_concat, slice_parts},
     {"slice-of-slice", TERM_EXTRACT, of_slice, slice_once},
     {"slice-of-fill", TERM_EXTRACT, of_fill, shorter_fill},
-    {"slice-of-bitwise", TERM_EXTRACT, sinks_through_bitwise, sink},
-    {"slice-truncates", TERM_EXTRACT, truncates, sink},
+    {"slice-of-bitwise", TERM_EXTRACT, of_bitwise, sink_through_bitwise},
+    {"slice-truncates", TERM_EXTRACT, truncates, truncate_operands},
     {"slice-is-borrow", TERM_EXTRACT, is_borrow, borrow},
-    {"slice-drops-high-bits", TERM_EXTRACT, ignores_high_bits, drop_high_bits},
+    {"slice-drops-high-words", TERM_EXTRACT, ignores_high_words, drop_high_words},
     {0},
 };
