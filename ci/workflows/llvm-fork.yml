@@ -1,0 +1,75 @@
+# For a fork of llvm-project: proves the AMDGPU patterns that a pull request changes, and checks the
+# llc that it builds on LLVM's own selection tests.
+#
+# Copy this file to .github/workflows/, set the repository variable GISELLE_REPOSITORY to the
+# owner/name of Giselle, and commit the two baselines: run each giselle command below once, with
+# --update-baseline in place of --changed-since.
+name: giselle
+
+on:
+  pull_request:
+    paths:
+      - llvm/lib/Target/AMDGPU/**
+      - llvm/lib/CodeGen/GlobalISel/**
+      - llvm/include/llvm/Target/**
+      - llvm/test/CodeGen/AMDGPU/GlobalISel/**
+
+permissions:
+  contents: read
+
+jobs:
+  prove:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 240
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - run: apt-get update -qq && apt-get install -y -qq git ca-certificates ccache python3
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2 # The merge commit and its base.
+      - uses: actions/checkout@v4
+        with:
+          repository: ${{ vars.GISELLE_REPOSITORY }}
+          path: giselle
+      - name: Build Giselle
+        run: |
+          git config --global --add safe.directory "$PWD"
+          giselle/ci/build
+          echo "$PWD/giselle/build" >>"$GITHUB_PATH"
+
+      - name: Prove the changed patterns
+        run: >
+          giselle verify llvm/lib/Target/AMDGPU/AMDGPUGISel.td
+          -I llvm/include -I llvm/lib/Target/AMDGPU --changed-since=HEAD^
+          --baseline=giselle-patterns.baseline --quiet --json=patterns.jsonl
+
+      - uses: actions/cache@v4
+        with:
+          path: ccache
+          key: llc-${{ github.sha }}
+          restore-keys: llc-
+      - name: Build llc
+        run: |
+          export CCACHE_DIR=$PWD/ccache
+          cmake -S llvm -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DLLVM_ENABLE_ASSERTIONS=ON \
+            -DLLVM_TARGETS_TO_BUILD=AMDGPU -DLLVM_CCACHE_BUILD=ON \
+            -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
+          cmake --build build --target llc
+      - name: Check llc
+        run: >
+          giselle check llvm/test/CodeGen/AMDGPU/GlobalISel/inst-select-*.mir --llc=build/bin/llc
+          --baseline=giselle-llc.baseline --quiet --json=llc.jsonl
+
+      - name: Report
+        if: always()
+        run: >
+          giselle report ./*.jsonl --markdown="$GITHUB_STEP_SUMMARY" --sarif=giselle.sarif
+          --junit=giselle.xml --html=giselle.html || [ $? != 2 ]
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: giselle
+          path: giselle.*
