@@ -197,7 +197,7 @@ static const Term *read_predicates(CodeScope *scope, const TdRecord *fragment,
 
 void rule_assume_fragment(Instance *instance, const TdRecord *fragment, const PatternNode *node,
                           Value value, const Value *operands) {
-  const Term *bits = value_bits(instance->graph, value);
+  const Term *bits = value.count ? value_bits(instance->graph, value) : NULL;
   const Contract *contract = NULL;
   if (map_get_ptr(&instance->set->contracts, fragment))
     contract = rule_find_contract(instance->set, instance->arena, fragment).contract;

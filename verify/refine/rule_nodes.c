@@ -37,8 +37,13 @@ static const char *isd_name(const PatternNode *node) {
   return string_starts_with(opcode, "ISD::") ? opcode + 5 : "";
 }
 
+// The comparison whose result is the mask of the whole wave.
+static bool is_wave_comparison(const PatternNode *node) {
+  return string_equal(td_get_string(node->record, "Opcode"), "AMDGPUISD::SETCC");
+}
+
 static bool is_isd(const PatternNode *node, const char *name) {
-  return string_equal(isd_name(node), name);
+  return string_equal(is_wave_comparison(node) ? "SETCC" : isd_name(node), name);
 }
 
 static const ValueType *operand_type(const PatternNode *node, size_t index) {
@@ -158,11 +163,34 @@ static bool run_generic(Instance *instance, const char *opcode, GenericCall *cal
   return true;
 }
 
+// An immediate that must be known, and that is at least 1 in well-formed MIR: one case per value.
+static Value each_width_below(Instance *instance, Value width, unsigned limit) {
+  const Term *bits = value_bits(instance->graph, width);
+  if (term_is_const(bits))
+    return width;
+  const Term *one = term_const(instance->graph, bits->width, 1 + instance_split(instance, limit - 1));
+  instance_assume(instance, term_eq(instance->graph, bits, one));
+  return value_scalar(instance->arena, instance->graph, one, NULL);
+}
+
+static const Term *whole_mask(Instance *instance, const Term *lane_bit) {
+  instance->source_is_mask = instance->depth == 1;
+  if (!instance->source_is_mask)
+    instance_inexact(instance, "it depends on other lanes, which rule proofs do not follow");
+  return content_mask(instance, lane_bit, true).bits;
+}
+
 static bool apply_generic(Instance *instance, const PatternNode *node, const char *opcode,
                           const Value *operands, const Shape *shapes, Value *results) {
   GenericCall call = {.shapes = shapes, .result_count = node->type_count};
   if (!gather_operands(instance, node, operands, shapes[0], &call))
     return false;
+  Value known[2];
+  if (string_equal(opcode, "G_SEXT_INREG") && call.operand_count == 2 && shapes->width > 1) {
+    known[0] = call.operands[0];
+    known[1] = each_width_below(instance, call.operands[1], shapes->width);
+    call.operands = known;
+  }
   // These may give a wider result than their generic opcode: a boolean is 0 or 1.
   Shape narrow = shapes[0];
   if (is_isd(node, "SETCC"))
@@ -174,8 +202,13 @@ static bool apply_generic(Instance *instance, const PatternNode *node, const cha
   Value inner;
   call.shapes = &narrow;
   GenericCall widen = {.operands = &inner, .operand_count = 1, .shapes = shapes, .result_count = 1};
-  return run_generic(instance, opcode, &call, &inner) &&
-         run_generic(instance, is_isd(node, "SETCC") ? "G_ZEXT" : "G_ANYEXT", &widen, results);
+  if (!run_generic(instance, opcode, &call, &inner))
+    return false;
+  if (!is_wave_comparison(node))
+    return run_generic(instance, is_isd(node, "SETCC") ? "G_ZEXT" : "G_ANYEXT", &widen, results);
+  const Term *mask = term_zext(instance->graph, whole_mask(instance, inner.elements->bits), shapes->width);
+  *results = value_scalar(instance->arena, instance->graph, mask, inner.elements->poison);
+  return true;
 }
 
 // ---- Semantics records
@@ -183,12 +216,8 @@ static bool apply_generic(Instance *instance, const PatternNode *node, const cha
 static Value record_result(Instance *instance, const Term *bits, const SemanticsPort *port,
                            Shape shape, const Term *poison) {
   unsigned width = shape.count * shape.width;
-  if (port->kind == PORT_LANE_BIT && width > 1) {
-    instance->source_is_mask = instance->depth == 1;
-    if (!instance->source_is_mask)
-      instance_inexact(instance, "it depends on other lanes, which rule proofs do not follow");
-    bits = term_zext(instance->graph, content_mask(instance, bits, true).bits, width);
-  }
+  if (port->kind == PORT_LANE_BIT && width > 1)
+    bits = whole_mask(instance, bits);
   return value_split(instance->arena, instance->graph, term_zext(instance->graph, bits, width),
                      poison, shape.count);
 }

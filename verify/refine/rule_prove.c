@@ -317,6 +317,8 @@ static Judgement judge_instance(RuleProver *prover, Instance *instance, size_t s
     if (!instance->ill_formed)
       compare_sides(instance, sources, &comparison);
   }
+  if (term_is_false(instance->assumption))
+    return (Judgement){.verdict = VERDICT_VACUOUS, .reason = "nothing can match its source"};
   if (instance->unsupported)
     return (Judgement){VERDICT_UNSUPPORTED, instance->unsupported, instance->skeleton, false};
   if (instance->ill_formed)
@@ -388,6 +390,13 @@ static void list_instance(json_t *instances, size_t first, const Pattern *patter
   json_array_append_new(json_object_get(entry, "subtargets"), json_string(name));
 }
 
+// LLVM never makes 16-bit operations for a CPU that has no instructions for them.
+static bool is_kept_away(RuleProver *prover, const Pattern *pattern, size_t subtarget) {
+  const TdRecord *predicate;
+  return !prover->set->machine && find_absent(prover, pattern->result, subtarget, &predicate) &&
+         rule_source_legality(pattern->source, &prover->set->subtargets.items[subtarget]) == SOURCE_IS_ILLEGAL;
+}
+
 static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *worst,
                        json_t *instances) {
   const RuleSet *set = prover->set;
@@ -395,10 +404,7 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *wo
   for (size_t i = 0; i < set->subtargets.count; i++) {
     const Subtarget *subtarget = &set->subtargets.items[i];
     const TdRecord *unread = NULL;
-    if (all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS ||
-        !mode_may_apply(prover, pattern, i) ||
-        (!set->machine && string_equal(target_name(set->target), "AMDGPU") &&
-         rule_source_legality(pattern->source, subtarget) == SOURCE_IS_ILLEGAL))
+    if (all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS || !mode_may_apply(prover, pattern, i) || is_kept_away(prover, pattern, i))
       continue;
     Judgement judgement = judge_on_subtarget(prover, pattern, i, unread);
     list_instance(instances, first, pattern, subtarget, judgement);

@@ -344,15 +344,16 @@ static bool encode_node(Instance *instance, const PatternNode *node, Content *re
 
 bool rule_encode_result(Instance *instance, const PatternNode *node, Content *results) {
   uint32_t slot = instance->result_trace.count;
-  VEC_PUSH(instance->arena, &instance->result_trace, (Trace){node, instance->depth, NULL, NULL});
+  VEC_PUSH(instance->arena, &instance->result_trace, (Trace){.node = node, .depth = instance->depth});
   instance->depth++;
   bool good = encode_node(instance, node, results);
   instance->depth--;
-  if (good && results->lane_bit)
-    instance->result_trace.items[slot].bits = results->lane_bit;
-  else if (good)
-    instance->result_trace.items[slot].bits =
-        results->is_immediate ? term_trunc(instance->graph, results->bits, results->width)
-                              : results->bits;
-  return good;
+  if (!good)
+    return false;
+  Trace *trace = &instance->result_trace.items[slot];
+  trace->bits = results->lane_bit ? results->lane_bit : results->bits;
+  trace->mask = results->lane_bit ? results->bits : NULL;
+  if (results->is_immediate)
+    trace->bits = term_trunc(instance->graph, results->bits, results->width);
+  return true;
 }

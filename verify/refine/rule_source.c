@@ -14,6 +14,11 @@ bool rule_is_constant_node(const PatternNode *node) {
 
 bool rule_shape_of(Instance *instance, const PatternNode *node, size_t result, Shape *shape) {
   const ValueType *type = result < node->type_count ? node->types[result].type : NULL;
+  // Vector indices are written as pointers.
+  if (type && type->is_pointer && node->kind == PATTERN_INT && node->value >= 0 && node->value <= INT32_MAX) {
+    *shape = (Shape){1, 32};
+    return true;
+  }
   if (!type || type->bits == 0 || type->is_scalable || type->bits > GENERIC_MAX_BITS ||
       type->element_count == 0 || type->bits % type->element_count ||
       string_equal(type->name, "untyped"))
@@ -62,8 +67,18 @@ static const Term *physical_leaf(Instance *instance, const PatternNode *node, un
 }
 
 static const Term *leaf_bits(Instance *instance, const PatternNode *node, unsigned width) {
-  if (node->kind == PATTERN_INT)
-    return term_const_signed(instance->graph, width, node->value);
+  const ValueType *type = node->types[0].type;
+  if (node->kind == PATTERN_INT) {
+    // In a vector, a number stands for each element.
+    const Term *element = term_const_signed(instance->graph, width / type->element_count, node->value);
+    const Term *bits = element;
+    while (bits->width < width)
+      bits = term_concat(instance->graph, element, bits);
+    return bits;
+  }
+  // No selector has a constant node of a vector type.
+  if (type->is_vector && rule_is_constant_node(node))
+    instance_assume(instance, term_bool(instance->graph, false));
   if (is_named(node, "immAllOnesV"))
     return term_ones(instance->graph, width);
   if (is_named(node, "immAllZerosV"))
@@ -129,8 +144,8 @@ static bool encode_operator(Instance *instance, const PatternNode *node, Value *
   for (size_t i = 0; i < node->child_count; i++) {
     Value child[RULE_MAX_RESULTS];
     if (is_annotation(node->children[i])) {
-      if (node->children[i]->predicate_count)
-        instance_inexact(instance, "it tests a type or a condition in C++");
+      for (size_t j = 0; j < node->children[i]->predicate_count; j++)
+        rule_assume_fragment(instance, node->children[i]->predicates[j].fragment, node->children[i], (Value){0}, NULL);
       continue;
     }
     if (!rule_encode_source(instance, node->children[i], child))
@@ -147,7 +162,7 @@ bool rule_encode_source(Instance *instance, const PatternNode *node, Value *resu
   bool is_leaf = node->kind != PATTERN_OPERATOR || is_complex || rule_is_constant_node(node);
   Value *operands = ARENA_ARRAY(instance->arena, Value, node->child_count);
   uint32_t slot = instance->source_trace.count;
-  VEC_PUSH(instance->arena, &instance->source_trace, (Trace){node, instance->depth, NULL, NULL});
+  VEC_PUSH(instance->arena, &instance->source_trace, (Trace){.node = node, .depth = instance->depth});
   instance->depth++;
   instance->inside_names += node->name != NULL;
   bool good = is_leaf ? encode_leaf(instance, node, results)

@@ -55,8 +55,22 @@ static void append_side(Text *text, TermModel *model, const char *title, const P
       text_append(text, "poison");
     else
       append_value(text, model, trace->bits);
+    if (trace->mask) {
+      text_append(text, ", in the mask ");
+      append_value(text, model, trace->mask);
+    }
     text_append_char(text, '\n');
   }
+}
+
+static void append_wave(Text *text, Instance *instance, TermModel *model) {
+  bool matters = false;
+  VEC_EACH (trace, &instance->result_trace)
+    matters |= trace->mask != NULL;
+  if (!matters)
+    return;
+  text_printf(text, ", in lane %u of exec ", (unsigned)term_model_u64(model, instance_lane(instance)));
+  append_value(text, model, instance_exec(instance));
 }
 
 // ---- The function. Each value is a virtual register, and each input has registers of its own.
@@ -95,19 +109,23 @@ static unsigned start_instruction(Writer *writer, const ValueType *type, const c
 }
 
 static unsigned write_constant(Writer *writer, const ValueType *type, const Term *value) {
-  ValueType scalar = {.bits = type->bits, .element_count = 1};
-  unsigned reg = start_instruction(writer, &scalar, "G_CONSTANT");
+  ValueType scalar = {.bits = value->width, .element_count = 1};
   TermGraph *graph = writer->instance->graph;
+  if (type->element_count > 1) {
+    Text elements = {0};
+    for (unsigned i = 0; i < type->element_count; i++)
+      text_printf(&elements, "%s %%%u", i ? "," : "", write_constant(writer, type->element, term_slice(graph, value, i * type->element->bits, type->element->bits)));
+    unsigned vector = start_instruction(writer, type, "G_BUILD_VECTOR");
+    text_append(&writer->body, text_finish(&elements, writer->instance->arena));
+    return vector;
+  }
+  unsigned reg = start_instruction(writer, &scalar, "G_CONSTANT");
   int64_t number = (int64_t)term_model_u64(writer->model, term_sext(graph, value, 64));
   if (type->bits == 1)
     text_append(&writer->body, number ? " i1 true" : " i1 false");
   else
-    text_printf(&writer->body, " i%u %lld", type->bits, (long long)number);
-  if (type->element_count == 1)
-    return reg;
-  unsigned vector = start_instruction(writer, type, "G_BITCAST");
-  text_printf(&writer->body, " %%%u", reg);
-  return vector;
+    text_printf(&writer->body, " i%u %lld", scalar.bits, (long long)number);
+  return reg;
 }
 
 static unsigned write_input(Writer *writer, const ValueType *type, const Term *value) {
@@ -137,6 +155,32 @@ static unsigned write_input(Writer *writer, const ValueType *type, const Term *v
   unsigned narrow = start_instruction(writer, type, "G_TRUNC");
   text_printf(&writer->body, " %%%u", reg);
   return narrow;
+}
+
+// What a complex pattern matched is an input. Where it only changes the sign of its first operand,
+// that operand is the input, so that there is a sign operation to fold.
+static unsigned write_complex(Writer *writer, const PatternNode *node, const Term *value) {
+  TermGraph *graph = writer->instance->graph;
+  const ValueType *type = node->types[0].type;
+  const Binding *first = node->child_count ? instance_find_binding(writer->instance, node->children[0]->name) : NULL;
+  if (!first || first->value->width != value->width || type->is_vector || value->width < 16)
+    return write_input(writer, type, value);
+  const Term *sign = term_not(graph, term_low_mask(graph, value->width, value->width - 1));
+  for (unsigned modifiers = 1; value != first->value && modifiers < 4; modifiers++) {
+    const Term *form = modifiers & 2 ? term_and(graph, first->value, term_not(graph, sign)) : first->value;
+    form = modifiers & 1 ? term_xor(graph, form, sign) : form;
+    if (!term_model_holds(writer->model, term_eq(graph, form, value)))
+      continue;
+    unsigned reg = write_input(writer, type, first->value);
+    for (unsigned bit = 2; bit; bit >>= 1)
+      if (modifiers & bit) {
+        unsigned operand = reg;
+        reg = start_instruction(writer, type, bit == 2 ? "G_FABS" : "G_FNEG");
+        text_printf(&writer->body, " %%%u", operand);
+      }
+    return reg;
+  }
+  return write_input(writer, type, value);
 }
 
 static bool write_node(Writer *writer, const PatternNode *node, unsigned *reg);
@@ -175,7 +219,8 @@ static bool write_operator(Writer *writer, const PatternNode *node, unsigned *re
     opcode = pattern_intrinsic_has(node->intrinsic, "IntrConvergent") ? "G_INTRINSIC_CONVERGENT"
                                                                       : "G_INTRINSIC";
   Text operands = {0};
-  bool good = opcode && write_operands(writer, node, &operands);
+  // No generic comparison gives a whole mask.
+  bool good = opcode && !(rule_comparison(node) && node->types[0].type->bits > 1) && write_operands(writer, node, &operands);
   *reg = writer->next_virtual;
   for (size_t i = 0; good && i < node->type_count; i++) {
     text_append(&writer->body, i ? ", " : "\n    ");
@@ -191,13 +236,15 @@ static bool write_node(Writer *writer, const PatternNode *node, unsigned *reg) {
   const ValueType *type = node->types[0].type;
   const Term *value = value_at(writer, node);
   uintptr_t earlier = node->name ? (uintptr_t)map_get(&writer->by_name, node->name) : 0;
-  bool is_leaf = node->kind != PATTERN_OPERATOR || td_is_a(node->record, "ComplexPattern");
+  bool is_leaf = node->kind != PATTERN_OPERATOR;
   if (earlier)
     *reg = (unsigned)earlier - 1;
   else if (rule_is_constant_node(node) || (is_leaf && term_is_const(value)))
     *reg = write_constant(writer, type, value);
+  else if (td_is_a(node->record, "ComplexPattern"))
+    *reg = write_complex(writer, node, value);
   else if (is_leaf)
-    *reg = write_input(writer, type, value);
+ *reg = write_input(writer, type, value);
   else if (!write_operator(writer, node, reg))
     return false;
   if (node->name)
@@ -253,6 +300,7 @@ json_t *rule_counterexample(Instance *instance, TermModel *model, const Term *ex
   json_t *counterexample = json_pack("{ss so}", "subtarget", subtarget, "inputs", inputs);
   Text text = {0};
   text_printf(&text, "On %s", subtarget);
+  append_wave(&text, instance, model);
   VEC_EACH (binding, &instance->bindings) {
     text_printf(&text, "%s $%s = ", binding == instance->bindings.items ? ", with" : ",",
                 binding->name);

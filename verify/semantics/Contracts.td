@@ -9,41 +9,102 @@ class GlobalSelector<string function, string pin>
 
 class AnyValue<string subject, string pin> : Contract<subject, pin, [(bind $holds, (bv 1, 1))]>;
 
-def : AnyValue<"ThreeOpFrag", "@ThreeOpFrag.builtin">; // The built-in target's.
-def : AnyValue<"ThreeOpFrag", "@ThreeOpFrag">;
-def : AnyValue<"ThreeOpFragSDAG", "@ThreeOpFragSDAG">;
-def : AnyValue<"VGPRImm", "@VGPRImm">;
+def : AnyValue<"ThreeOpFrag", "a69ee038cd19">; // The built-in target's.
+def : AnyValue<"ThreeOpFrag", "b68c3b02f7b5">;
+def : AnyValue<"VGPRImm", "bf5c0c791ba4">;
 
 // ---- Known bits. Code can be written in which any bits that happen to be zero are known to be.
 
 class UnneededMask<string subject, string pin, int ones>
     : Contract<subject, pin, [(bind $holds, (bveq (bvand (bvxor $value, $op0), ones), 0))]> {
-  let Functions = [DagSelector<"isUnneededShiftMask", "@">,
-                   GlobalSelector<"isUnneededShiftMask", "@">];
+  let Functions = [DagSelector<"isUnneededShiftMask", "f1f21304ff49">,
+                   GlobalSelector<"isUnneededShiftMask", "4d00ab93645d">];
 }
-def : UnneededMask<"csh_mask_16", "@csh_mask_16", 15>;
-def : UnneededMask<"csh_mask_32", "@csh_mask_32", 31>;
-def : UnneededMask<"csh_mask_64", "@csh_mask_64", 63>;
+def : UnneededMask<"csh_mask_16", "04427e16ea08", 15>;
+def : UnneededMask<"csh_mask_32", "3cfaa2cecc26", 31>;
+def : UnneededMask<"csh_mask_64", "482377442e4b", 63>;
 
-def : Contract<"uint5Bits", "@uint5Bits", [(bind $holds, (bvult $value, 32))]>;
-def : Contract<"shl_0_to_4", "@shl_0_to_4", [(bind $holds, (bvule $op1, 4))]>;
+def : Contract<"uint5Bits", "f10aac7e6ae6", [(bind $holds, (bvult $value, 32))]>;
+def : Contract<"shl_0_to_4", "5db3dbce7a3f", [(bind $holds, (bvule $op1, 4))]>;
+
+// ---- Zeros of floating-point types, as bits
+
+def : Contract<"fpimm_pos_zero", "ece5e247792f", [(bind $holds, (bveq $value, 0))]>;
+class EitherZero<string subject, string pin>
+    : Contract<subject, pin, [(bind $holds, (bveq (bvshl $value, 1), 0))]>;
+def : EitherZero<"FP_ZERO", "8cc0e1b1ad3e">;
+def : EitherZero<"fpimmzero", "3f0a8df6c2b2">;
 
 // ---- Complex patterns
 
-def : Contract<"VOP3OpSel", "@VOP3OpSel", [(bind $value, (bvor $op0)), (bind $op1, (bv 32, 0))]> {
-  let Functions = [DagSelector<"SelectVOP3OpSel", "@">];
+// Bit 0 of the modifiers flips the sign, after bit 1 has cleared it.
+class SignModifiers<string subject, string pin, list<CxxFunction> functions, list<dag> more = []>
+    : Contract<subject, pin, [
+  (bind $sign, (bvnot (bvlshr (bvor $op0, -1), 1))),
+  (bind $magnitude, (ite (bit $case, 1), (bvand $op0, (bvnot $sign)), $op0)),
+  (bind $value, (ite (bit $case, 0), (bvxor $magnitude, $sign), $magnitude)),
+  (bind $op1, (bvor $case))] # more> {
+  let Cases = 4;
+  let Functions = functions # [DagSelector<"SelectVOP3ModsImpl", "a0b0e3b2a31b">,
+                               GlobalSelector<"selectVOP3ModsImpl", "e49ad5f76d4b">];
+}
+def : SignModifiers<"VOP3Mods", "ec13c88e785c", [
+  DagSelector<"SelectVOP3Mods", "e887e808f8aa">,
+  GlobalSelector<"selectVOP3Mods", "166582f8cf82">]>;
+def : SignModifiers<"VOP3ModsNonCanonicalizing", "3379f42e295e", [
+  DagSelector<"SelectVOP3ModsNonCanonicalizing", "62ea086c2d6d">,
+  GlobalSelector<"selectVOP3ModsNonCanonicalizing", "25320fbc7c54">]>;
+def : SignModifiers<"VOP3OpSelMods", "5f9bc5f2eb15", [
+  DagSelector<"SelectVOP3OpSelMods", "6887a2e6a976">,
+  GlobalSelector<"selectVOP3OpSelMods", "a425bf4d5fce">]>;
+def : SignModifiers<"VOP3Mods0", "4a6adde62a59", [
+  DagSelector<"SelectVOP3Mods0", "d41a137c4615">,
+  GlobalSelector<"selectVOP3Mods0", "d2cd3b70a62e">], [(bind $op2, (bv 32, 0)), (bind $op3, (bv 32, 0))]>;
+
+// Each half of the value is either half of the source, perhaps with its sign flipped. The cases
+// start with the source as it is, and flip signs last.
+class PackedHalf<int chooser, int flipper> {
+  dag v = (bvxor (ite (bit $modifiers, chooser), (bvslice $op0, 16, 16), (trunc 16, $op0)),
+                 (concat (bit $modifiers, flipper), (bv 15, 0)));
+}
+class PackedModifiers<string subject, string pin, list<CxxFunction> functions>
+    : Contract<subject, pin, [
+  (bind $modifiers, (bvxor (concat (bvslice $case, 0, 2), (bvslice $case, 2, 2)), 8)),
+  (bind $value, (concat PackedHalf<3, 1>.v, PackedHalf<2, 0>.v)),
+  (bind $op1, (zext 32, $modifiers))]> {
+  let Cases = 16;
+  let Functions = functions # [DagSelector<"SelectVOP3PMods", "17c8e873fcd6">,
+                               GlobalSelector<"selectVOP3PModsImpl", "c3682a1aee6f">];
+}
+def : PackedModifiers<"VOP3PMods", "1f32b6bc3319", []>;
+def : PackedModifiers<"VOP3PModsDOT", "e5151506c9d1", [DagSelector<"SelectVOP3PModsDOT", "c7091a7226b1">]>;
+
+// The fourth operand is the truth table, in which the first operand is the highest bit of a row.
+class Minterm<int row> {
+  dag v = (ite (bit $op3, row),
+               (bvand (bvxor $op0, !if(!and(row, 4), 0, -1)), (bvxor $op1, !if(!and(row, 2), 0, -1)),
+                      (bvxor $op2, !if(!and(row, 1), 0, -1))), 0);
+}
+foreach subject = ["BITOP3_16", "BITOP3_32"] in
+  def : Contract<subject, "65e2f05e2cbf", [
+    (bind $value, !foldl(Minterm<0>.v, !range(1, 8), sum, row, (bvor sum, Minterm<row>.v)))]> {
+    let Functions = [DagSelector<"SelectBITOP3", "294210e3e1bb">];
+  }
+
+def : Contract<"VOP3OpSel", "3277df9d1245", [(bind $value, (bvor $op0)), (bind $op1, (bv 32, 0))]> {
+  let Functions = [DagSelector<"SelectVOP3OpSel", "3d3d43b80a87">];
 }
 
-def : Contract<"VOP3NoMods", "@VOP3NoMods", [(bind $value, (bvor $op0))]> {
-  let Functions = [DagSelector<"SelectVOP3NoMods", "@">, GlobalSelector<"selectVOP3NoMods", "@">];
+def : Contract<"VOP3NoMods", "10bc7a7c3f6c", [(bind $value, (bvor $op0))]> {
+  let Functions = [DagSelector<"SelectVOP3NoMods", "11c4252b3022">, GlobalSelector<"selectVOP3NoMods", "b2bf0eae9429">];
 }
 
-def : Contract<"VOP3OMods", "@VOP3OMods",
+def : Contract<"VOP3OMods", "debebf55fe52",
                [(bind $value, (bvor $op0)), (bind $op1, (bv 32, 0)), (bind $op2, (bv 32, 0))]> {
-  let Functions = [DagSelector<"SelectVOP3OMods", "@">, GlobalSelector<"selectVOP3OMods", "@">];
+  let Functions = [DagSelector<"SelectVOP3OMods", "0bdd020bf0a0">, GlobalSelector<"selectVOP3OMods", "e97bff3d464c">];
 }
 
-def : Contract<"MOVRELOffset", "@MOVRELOffset", [(bind $value, (bvadd $op0, $op1))]> {
-  let Functions = [DagSelector<"SelectMOVRELOffset", "@">];
+def : Contract<"MOVRELOffset", "3099f8e40cb1", [(bind $value, (bvadd $op0, $op1))]> {
+  let Functions = [DagSelector<"SelectMOVRELOffset", "10b7d82973d6">];
   let Exact = false;
 }

@@ -1,0 +1,68 @@
+// Names that patterns written for LLVM's tree use and the built-in selector does not. They are
+// defined for a file that extends the built-in target, so that such a pattern can be proved alone.
+
+class IntegerProfile<int operands, list<SDTypeConstraint> more = []>
+    : SDTypeProfile<1, operands, [SDTCisInt<0>] # more>;
+class UniformProfile<int operands>
+    : IntegerProfile<operands, !foreach(index, !range(operands), SDTCisSameAs<0, !add(index, 1)>)>;
+def WideningProfile : IntegerProfile<2, [SDTCisInt<1>, SDTCisSameAs<1, 2>]>;
+
+// ---- Intrinsics
+
+multiclass PureIntrinsics<list<string> names, list<LLVMType> results, list<LLVMType> parameters> {
+  foreach name = names in
+    def NAME # name : Intrinsic<results, parameters, [IntrNoMem]>;
+}
+defvar WordType = [llvm_i32_ty];
+defvar AnyIntegerType = [llvm_anyint_ty];
+defm int_amdgcn_ : PureIntrinsics<["mul_u24", "mul_i24"], AnyIntegerType, !listsplat(llvm_i32_ty, 2)>;
+defm int_amdgcn_ : PureIntrinsics<["mulhi_u24", "mulhi_i24", "mbcnt_lo", "mbcnt_hi"], WordType,
+                                  !listsplat(llvm_i32_ty, 2)>;
+defm int_amdgcn_ : PureIntrinsics<["alignbyte", "perm", "lerp", "sad_u8", "sad_hi_u8", "sad_u16",
+                                   "msad_u8"], WordType, !listsplat(llvm_i32_ty, 3)>;
+defm int_amdgcn_ : PureIntrinsics<["ubfe", "sbfe"], AnyIntegerType,
+                                  [llvm_anyint_ty, llvm_i32_ty, llvm_i32_ty]>;
+defm int_amdgcn_ : PureIntrinsics<["sffbh"], AnyIntegerType, AnyIntegerType>;
+
+// ---- Nodes
+
+def AMDGPUbfi : SDNode<"AMDGPUISD::BFI", UniformProfile<3>>;
+def AMDGPUbfm : SDNode<"AMDGPUISD::BFM", UniformProfile<2>>;
+def AMDGPUcarry : SDNode<"AMDGPUISD::CARRY", UniformProfile<2>>;
+def AMDGPUborrow : SDNode<"AMDGPUISD::BORROW", UniformProfile<2>>;
+foreach name = ["mad_u24", "mad_i24", "smin3", "smax3", "umin3", "umax3"] in
+  def AMDGPU # name : SDNode<"AMDGPUISD::" # !toupper(name), UniformProfile<3>>;
+
+// An operation that is a node or an intrinsic.
+multiclass NodeOrIntrinsic<string name, string intrinsic, SDTypeProfile profile,
+                           list<SDNodeProperty> properties = []> {
+  def NAME # name # _impl : SDNode<"AMDGPUISD::" # !toupper(name), profile, properties>;
+  defvar names = ["a", "b", "c"][!range(profile.NumOperands)];
+  def NAME # name : PatFrags<!dag(ops, !listsplat(node, !size(names)), names),
+                             !foreach(op, ["int_amdgcn_" # intrinsic, NAME # name # "_impl"],
+                                      !dag(!cast<SDPatternOperator>(op), ?, names))>;
+}
+foreach name = ["mul_u24", "mul_i24", "mulhi_u24", "mulhi_i24"] in
+  defm AMDGPU : NodeOrIntrinsic<name, name, WideningProfile, [SDNPCommutative]>;
+defm AMDGPU : NodeOrIntrinsic<"bfe_u32", "ubfe", UniformProfile<3>>;
+defm AMDGPU : NodeOrIntrinsic<"bfe_i32", "sbfe", UniformProfile<3>>;
+defm AMDGPU : NodeOrIntrinsic<"perm", "perm", UniformProfile<3>>;
+defm AMDGPU : NodeOrIntrinsic<"ffbh_i32", "sffbh", UniformProfile<1>>;
+
+// ---- Fragments
+
+def AMDGPUmul_u24_oneuse : HasOneUseBinOp<AMDGPUmul_u24>;
+def AMDGPUmul_i24_oneuse : HasOneUseBinOp<AMDGPUmul_i24>;
+
+foreach names = [["EQ", "EQ"], ["NE", "NE"], ["SLT", "LT"], ["SLE", "LE"], ["SGT", "GT"],
+                 ["SGE", "GE"], ["ULT", "ULT"], ["ULE", "ULE"], ["UGT", "UGT"], ["UGE", "UGE"]] in
+  def COND_ # names[0] : PatFrag<(ops), (OtherVT !cast<CondCode>("SET" # names[1]))>;
+
+foreach width = [16, 32, 64] in
+  foreach names = [["clshl_rev_", "cshl_"], ["clshr_rev_", "csrl_"], ["cashr_rev_", "csra_"]] in
+    def names[0] # width : PatFrag<(ops node:$count, node:$value),
+                                   (!cast<PatFrags>(names[1] # width) $value, $count)>;
+
+def immzero : ImmLeaf<iAny, [{ return Imm == 0; }]>;
+def IMMBitSelConst : ImmTransform<"1ULL << N->getZExtValue()">;
+def i64imm_32bit : ImmLeaf<i64, [{ return isUInt<32>(Imm); }]>;
