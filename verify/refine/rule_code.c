@@ -123,7 +123,15 @@ static long operand_number(const char *port) {
   return number >= 0 && !*end ? number : -1;
 }
 
-static bool apply_contract(Instance *instance, const Contract *contract, const Term *value,
+// Whether GlobalISel has an opcode for every node. If not, only SelectionDAG uses the pattern.
+static bool has_generic_form(const RuleSet *set, const PatternNode *node) {
+  bool has_form = !td_is_a(node->record, "SDNode") || !node->child_count || map_get_ptr(&set->generic_opcodes, node->record);
+  for (size_t i = 0; has_form && i < node->child_count; i++)
+    has_form = has_generic_form(set, node->children[i]);
+  return has_form;
+}
+
+static bool apply_contract(Instance *instance, const Contract *contract, bool is_float, const Term *value,
                            const Term *const *operands, size_t count, SemanticsOutcome *outcome) {
   const Semantics *meaning = contract->meaning;
   SemanticsCall call = {0};
@@ -132,6 +140,10 @@ static bool apply_contract(Instance *instance, const Contract *contract, const T
     long number = operand_number(port);
     if (string_equal(port, "value"))
       call.inputs[i] = value;
+    else if (string_equal(port, "is_float"))
+      call.inputs[i] = term_bool(instance->graph, is_float);
+    else if (string_equal(port, "in_gisel"))
+      call.inputs[i] = term_bool(instance->graph, !instance->pattern->gisel_should_ignore && has_generic_form(instance->set, instance->pattern->source));
     else if (string_equal(port, "case"))
       call.inputs[i] =
           term_const(instance->graph, 32,
@@ -198,7 +210,8 @@ static const Term *read_predicates(CodeScope *scope, const TdRecord *fragment,
 void rule_assume_fragment(Instance *instance, const TdRecord *fragment, const PatternNode *node,
                           Value value, const Value *operands) {
   const Term *bits = value.count ? value_bits(instance->graph, value) : NULL;
-  const Contract *contract = NULL;
+  bool is_constant = rule_is_constant_node(node), is_float = node->types[0].type->is_float;
+ const Contract *contract = NULL;
   if (map_get_ptr(&instance->set->contracts, fragment))
     contract = rule_find_contract(instance->set, instance->arena, fragment).contract;
   if (contract) {
@@ -206,10 +219,9 @@ void rule_assume_fragment(Instance *instance, const TdRecord *fragment, const Pa
     const Term **terms = ARENA_ARRAY(instance->arena, const Term *, count);
     for (size_t i = 0; i < count; i++)
       terms[i] = operands[i].count ? value_bits(instance->graph, operands[i]) : NULL;
-    apply_contract(instance, contract, bits, terms, count, &(SemanticsOutcome){0});
+    apply_contract(instance, contract, is_float, bits, terms, count, &(SemanticsOutcome){0});
     return;
   }
-  bool is_constant = rule_is_constant_node(node), is_float = node->types[0].type->is_float;
   CodeScope scope = {instance, node, operands, is_constant && is_float ? bits : NULL};
   const Term *constant = is_constant && !is_float ? bits : NULL;
   const Term *tests[] = {read_condition(&scope, fragment, "ImmediateCode", constant),
@@ -234,7 +246,7 @@ bool rule_apply_transform(Instance *instance, const TdRecord *transform, Content
   CxxResult computed;
   SemanticsOutcome outcome;
   if (match.contract) {
-    if (!apply_contract(instance, match.contract, value, NULL, 0, &outcome))
+    if (!apply_contract(instance, match.contract, is_float, value, NULL, 0, &outcome))
       return false;
     bits = semantics_result(match.contract->meaning, &outcome, "result");
   } else if (operand.is_immediate && run_code(&scope, td_get_string(transform, "XFormFunction"),
@@ -250,14 +262,14 @@ bool rule_apply_transform(Instance *instance, const TdRecord *transform, Content
   return true;
 }
 
-bool rule_apply_complex(Instance *instance, const TdRecord *complex, unsigned width,
+bool rule_apply_complex(Instance *instance, const PatternNode *complex, unsigned width,
                         const Term **operands, size_t count, const Term **value) {
-  ContractMatch match = rule_find_contract(instance->set, instance->arena, complex);
+  ContractMatch match = rule_find_contract(instance->set, instance->arena, complex->record);
   SemanticsOutcome outcome;
   if (!match.contract)
     return instance_unsupported(instance, "%s",
                                 describe_missing(instance, &match, "(bind $value, ...)"));
-  if (!apply_contract(instance, match.contract, NULL, operands, count, &outcome))
+  if (!apply_contract(instance, match.contract, complex->types[0].type->is_float, NULL, operands, count, &outcome))
     return false;
   const Semantics *meaning = match.contract->meaning;
   for (size_t i = 0; i < meaning->result_count; i++) {

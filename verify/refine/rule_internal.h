@@ -164,7 +164,7 @@ bool rule_apply_transform(Instance *instance, const TdRecord *transform, Content
                           bool is_float, Content *result);
 // The value that a complex pattern matched. It may fix some of `operands`, which start as
 // variables.
-bool rule_apply_complex(Instance *instance, const TdRecord *complex, unsigned width,
+bool rule_apply_complex(Instance *instance, const PatternNode *complex, unsigned width,
                         const Term **operands, size_t count, const Term **value);
 
 // ---- rule_witness.c

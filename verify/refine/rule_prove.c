@@ -401,9 +401,13 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *wo
                        json_t *instances) {
   const RuleSet *set = prover->set;
   size_t first = json_array_size(instances);
-  for (size_t i = 0; i < set->subtargets.count; i++) {
+  // Subtargets that have the source's types come first, so that llc can run a counterexample.
+  for (size_t turn = 0; turn < 2 * set->subtargets.count; turn++) {
+    size_t i = turn % set->subtargets.count;
     const Subtarget *subtarget = &set->subtargets.items[i];
     const TdRecord *unread = NULL;
+    if ((rule_source_legality(pattern->source, subtarget) == SOURCE_IS_ILLEGAL) != (turn != i))
+      continue;
     if (all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS || !mode_may_apply(prover, pattern, i) || is_kept_away(prover, pattern, i))
       continue;
     Judgement judgement = judge_on_subtarget(prover, pattern, i, unread);

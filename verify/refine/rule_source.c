@@ -94,7 +94,7 @@ static const Term *complex_bits(Instance *instance, const PatternNode *node, uns
   const Term **operands = ARENA_ARRAY(instance->arena, const Term *, count);
   const Term *value = NULL;
   if (!rule_find_contract(instance->set, instance->arena, node->record).contract) {
-    rule_apply_complex(instance, node->record, width, operands, 0, &value);
+    rule_apply_complex(instance, node, width, operands, 0, &value);
     return NULL;
   }
   for (size_t i = 0; i < count; i++) {
@@ -104,7 +104,7 @@ static const Term *complex_bits(Instance *instance, const PatternNode *node, uns
       return NULL;
     operands[i] = leaf_variable(instance, child, shape.count * shape.width);
   }
-  if (!rule_apply_complex(instance, node->record, width, operands, count, &value))
+  if (!rule_apply_complex(instance, node, width, operands, count, &value))
     return NULL;
   for (size_t i = 0; i < count; i++) {
     const PatternNode *child = node->child_count ? node->children[i] : node;

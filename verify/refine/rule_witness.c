@@ -213,6 +213,19 @@ static bool write_operands(Writer *writer, const PatternNode *node, Text *operan
   return true;
 }
 
+// `operands` is " %base, %offset", and is freed.
+static bool write_pointer_sum(Writer *writer, const ValueType *type, Text *operands, unsigned *reg) {
+  const char *base = text_finish(operands, writer->instance->arena), *offset = strchr(base, ',');
+  unsigned pointer = writer->next_virtual, space = type->bits == 64 ? 1 : 3;
+  if (!offset)
+    return false;
+  writer->next_virtual += 2;
+  text_printf(&writer->body, "\n    %%%u:%s(p%u) = G_INTTOPTR%.*s", pointer, writer->bank, space, (int)(offset - base), base);
+  text_printf(&writer->body, "\n    %%%u:%s(p%u) = G_PTR_ADD %%%u%s", pointer + 1, writer->bank, space, pointer, offset);
+  *reg = pointer + 1;
+  return true;
+}
+
 static bool write_operator(Writer *writer, const PatternNode *node, unsigned *reg) {
   const char *opcode = rule_generic_opcode(writer->instance->set, node);
   if (node->intrinsic)
@@ -221,6 +234,16 @@ static bool write_operator(Writer *writer, const PatternNode *node, unsigned *re
   Text operands = {0};
   // No generic comparison gives a whole mask.
   bool good = opcode && !(rule_comparison(node) && node->types[0].type->bits > 1) && write_operands(writer, node, &operands);
+  const ValueType *type = node->types[0].type;
+  // MIR has one type for integers and floats of a size. 
+  if (string_equal(opcode, "G_BITCAST") && type->element_count == node->children[0]->types[0].type->element_count)
+    opcode = "COPY";
+  if (string_equal(opcode, "G_PTR_ADD") && good)
+    return write_pointer_sum(writer, type, &operands, reg);
+  for (size_t i = node->child_count; string_equal(opcode, "G_BUILD_VECTOR") && i < type->element_count; i++)
+    text_printf(&operands, ", %%%u", start_instruction(writer, type->element, "G_IMPLICIT_DEF"));
+  if (writer->instance->source_is_mask && node == writer->instance->pattern->source)
+    writer->bank = "sgpr";
   *reg = writer->next_virtual;
   for (size_t i = 0; good && i < node->type_count; i++) {
     text_append(&writer->body, i ? ", " : "\n    ");

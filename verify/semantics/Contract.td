@@ -17,6 +17,9 @@ class CxxFunction<string file, string function, string pin> {
 //   fragment:        reads $value and $op0, $op1...; binds $holds
 //   transform:       reads $value; binds $result
 //   complex pattern: reads or binds $op0, $op1...; binds $value, and perhaps $holds
+//
+// Any may read the bits $is_float, of the type in hand, and $in_gisel, which is clear if only
+// SelectionDAG can use the pattern.
 class Contract<string subject, string pin, list<dag> body> : Semantics<"contract " # NAME, body> {
   string Subject = subject;
   string Pin = pin;

@@ -37,8 +37,13 @@ def : EitherZero<"fpimmzero", "3f0a8df6c2b2">;
 
 // ---- Complex patterns
 
+// SelectionDAG finds no fneg or fabs under an integer, unless it looks for their masks. GlobalISel's
+// types do not tell integers from floats.
+defvar OnlyFloatsFold = [(bind $holds, (bvor (bveq $case, 0), $is_float, $in_gisel))];
+
 // Bit 0 of the modifiers flips the sign, after bit 1 has cleared it.
-class SignModifiers<string subject, string pin, list<CxxFunction> functions, list<dag> more = []>
+class SignModifiers<string subject, string pin, list<CxxFunction> functions,
+                    list<dag> more = OnlyFloatsFold>
     : Contract<subject, pin, [
   (bind $sign, (bvnot (bvlshr (bvor $op0, -1), 1))),
   (bind $magnitude, (ite (bit $case, 1), (bvand $op0, (bvnot $sign)), $op0)),
@@ -53,13 +58,14 @@ def : SignModifiers<"VOP3Mods", "ec13c88e785c", [
   GlobalSelector<"selectVOP3Mods", "166582f8cf82">]>;
 def : SignModifiers<"VOP3ModsNonCanonicalizing", "3379f42e295e", [
   DagSelector<"SelectVOP3ModsNonCanonicalizing", "62ea086c2d6d">,
-  GlobalSelector<"selectVOP3ModsNonCanonicalizing", "25320fbc7c54">]>;
+  GlobalSelector<"selectVOP3ModsNonCanonicalizing", "25320fbc7c54">], []>;
 def : SignModifiers<"VOP3OpSelMods", "5f9bc5f2eb15", [
   DagSelector<"SelectVOP3OpSelMods", "6887a2e6a976">,
   GlobalSelector<"selectVOP3OpSelMods", "a425bf4d5fce">]>;
 def : SignModifiers<"VOP3Mods0", "4a6adde62a59", [
   DagSelector<"SelectVOP3Mods0", "d41a137c4615">,
-  GlobalSelector<"selectVOP3Mods0", "d2cd3b70a62e">], [(bind $op2, (bv 32, 0)), (bind $op3, (bv 32, 0))]>;
+  GlobalSelector<"selectVOP3Mods0", "d2cd3b70a62e">],
+  OnlyFloatsFold # [(bind $op2, (bv 32, 0)), (bind $op3, (bv 32, 0))]>;
 
 // Each half of the value is either half of the source, perhaps with its sign flipped. The cases
 // start with the source as it is, and flip signs last.

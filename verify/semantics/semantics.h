@@ -14,7 +14,7 @@
 // user's file.
 #define SEMANTICS_LANGUAGE_FILE "Semantics.td"
 
-enum { SEMANTICS_FORMAT_VERSION = 1, SEMANTICS_MAX_INPUTS = 24, SEMANTICS_MAX_RESULTS = 4 };
+enum { SEMANTICS_FORMAT_VERSION = 1, SEMANTICS_MAX_INPUTS = 24, SEMANTICS_MAX_RESULTS = 8 };
 
 typedef enum {
   // A value as one lane sees it: that lane's part of a VGPR, or all of an SGPR or immediate.

@@ -4,8 +4,8 @@
 // CHECK: proved: narrow_product
 def narrow_product : GCNPat<(i32 (add (AMDGPUmul_u24_oneuse i32:$a, i32:$b), i32:$c)),
                             (V_MAD_U32_U24_e64 $a, $b, $c)>;
-// CHECK-NEXT: proved: field
-def field : GCNPat<(i32 (AMDGPUbfe_u32 i32:$a, (i32 24), (i32 8))), (S_LSHR_B32 $a, (i32 24))>;
+// CHECK-NEXT: proved: top_byte
+def top_byte : GCNPat<(i32 (AMDGPUbfe_u32 i32:$a, (i32 24), (i32 8))), (S_LSHR_B32 $a, (i32 24))>;
 // CHECK-NEXT: proved: comparison
 def comparison : GCNPat<(i1 (setcc i32:$a, i32:$b, COND_SLT)), (V_CMP_GT_I32_e64 $b, $a)>;
 // CHECK-NEXT: proved: reversed_shift
