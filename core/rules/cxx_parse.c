@@ -467,7 +467,8 @@ static CxxNode *parse_any_statement(Parser *parser) {
     return parse_if(parser);
   if (accept(parser, "assert"))
     return skip_parenthesized(parser) ? empty_statement(parser) : NULL;
-  if (is_at(parser, 0, "(") && is_at(parser, 1, "void") && is_at(parser, 2, ")") && is_at(parser, 4, ";")) {
+  if (is_at(parser, 0, "(") && is_at(parser, 1, "void") && is_at(parser, 2, ")") &&
+      is_at(parser, 4, ";")) {
     parser->position += 5;
     return empty_statement(parser);
   }

@@ -81,9 +81,11 @@ static void classes_and_subregisters(void **state) {
   assert_true(target_is_subclass(target, low, target_find_mir_class(target, "gpr")));
   assert_false(target_is_subclass(target, low, even));
   assert_string_equal(target_subregister(target_find_register(target, "R2_R3"), lo)->name, "R2");
-  assert_string_equal(target_minimal_class(target, target_find_register(target, "R2"), NULL)->name, "LowEven");
+  assert_string_equal(target_minimal_class(target, target_find_register(target, "R2"), NULL)->name,
+                      "LowEven");
   const RegClass *whole, *part;
-  assert_true(target_classes_for_subreg(target, target_find_class(target, "GPR64"), lo, &whole, &part));
+  assert_true(
+      target_classes_for_subreg(target, target_find_class(target, "GPR64"), lo, &whole, &part));
   assert_string_equal(whole->name, "GPR64_with_hi");
   assert_ptr_equal(part, even);
   const TargetInstr *two = target_find_instr(target, "TWO");
@@ -95,36 +97,43 @@ static void bad_targets_are_located(void **state) {
   (void)state;
   Fixture fixture = load("def Bad : RegisterClass<\"T\", [i32], 32, (sequence \"R%u\", 6, 8)>;");
   assert_null(fixture.target);
-  assert_contains(fixture.diagnostics.text.bytes, "test.td:18:5: error: in the registers of 'Bad': there is no def 'R8'");
+  assert_contains(fixture.diagnostics.text.bytes,
+                  "test.td:18:5: error: in the registers of 'Bad': there is no def 'R8'");
   unload(&fixture);
 }
 
 static void types_flow_both_ways(void **state) {
   (void)state;
   expect_forms("def p : Pat<(sub GPR:$a, 1), (ONE $a)>;", true,
-               "(sub:{ *:[i32] } GPR:{ *:[i32] }:$a, 1:{ *:[i32] })  =>  (ONE:{ *:[i32] } ?:{ *:[i32] }:$a) [8]\n");
+               "(sub:{ *:[i32] } GPR:{ *:[i32] }:$a, 1:{ *:[i32] })  =>  (ONE:{ *:[i32] } ?:{ "
+               "*:[i32] }:$a) [8]\n");
   expect_forms("def X : SDNodeXForm<imm, [{ x }]>; def L : ImmLeaf<i32, [{ l }], X>;\n"
-               "def p : I<(ins i32imm:$i)> { let Pattern = [(set GPR:$d, L:$i)]; }", true,
-               "(imm:{ *:[i32] })<<P:Predicate_L>><<X:X>>:$i  =>  (p:{ *:[i32] } (X:{ *:[i32] } (imm:{ *:[i32] }):$i)) [4]\n");
+               "def p : I<(ins i32imm:$i)> { let Pattern = [(set GPR:$d, L:$i)]; }",
+               true,
+               "(imm:{ *:[i32] })<<P:Predicate_L>><<X:X>>:$i  =>  (p:{ *:[i32] } (X:{ *:[i32] } "
+               "(imm:{ *:[i32] }):$i)) [4]\n");
 }
 
 static void variants_are_those_that_match_other_code(void **state) {
   (void)state;
-  expect_forms("def p : Pat<(add i32:$a, i32:$b), (TWO $a, $b)>;", false, "(add i32:$a, i32:$b) [3]\n");
+  expect_forms("def p : Pat<(add i32:$a, i32:$b), (TWO $a, $b)>;", false,
+               "(add i32:$a, i32:$b) [3]\n");
   expect_forms("def p : Pat<(add 1, i32:$b), (ONE $b)>;", false, "");
   expect_forms("def p : Pat<(and (not i32:$a), i32:$b), (TWO $a, $b)>;", false,
                "(and (xor i32:$a, -1), i32:$b) [11]\n(and i32:$b, (xor i32:$a, -1)) [11]\n");
   expect_forms("def F : PatFrags<(ops node:$x), [(ctpop $x), (abs $x)]>;\n"
-               "def p : Pat<(i32 (sub (F i32:$a), i32:$a)), (ONE $a)>;", false,
-               "(sub (ctpop i32:$a), i32:$a) [6]\n(sub (abs i32:$a), i32:$a) [6]\n");
+               "def p : Pat<(i32 (sub (F i32:$a), i32:$a)), (ONE $a)>;",
+               false, "(sub (ctpop i32:$a), i32:$a) [6]\n(sub (abs i32:$a), i32:$a) [6]\n");
 }
 
 static void modes_give_a_form_each(void **state) {
   (void)state;
-  expect_forms("def Big : HwMode<[]>; def Word : ValueTypeByHwMode<[DefaultMode, Big], [i32, i64]>;\n"
-               "def p : Pat<(abs Word:$a), (COPY $a)>;", true,
-               "(abs:{ *:[i64] } Word:{ *:[i64] }:$a)  =>  (COPY:{ *:[i64] } ?:{ *:[i64] }:$a) [3]\n"
-               "(abs:{ *:[i32] } Word:{ *:[i32] }:$a)  =>  (COPY:{ *:[i32] } ?:{ *:[i32] }:$a) [3]\n");
+  expect_forms(
+      "def Big : HwMode<[]>; def Word : ValueTypeByHwMode<[DefaultMode, Big], [i32, i64]>;\n"
+      "def p : Pat<(abs Word:$a), (COPY $a)>;",
+      true,
+      "(abs:{ *:[i64] } Word:{ *:[i64] }:$a)  =>  (COPY:{ *:[i64] } ?:{ *:[i64] }:$a) [3]\n"
+      "(abs:{ *:[i32] } Word:{ *:[i32] }:$a)  =>  (COPY:{ *:[i32] } ?:{ *:[i32] }:$a) [3]\n");
 }
 
 static void errors_name_the_cause(void **state) {
@@ -148,9 +157,11 @@ static void errors_name_the_cause(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(classes_and_subregisters), cmocka_unit_test(bad_targets_are_located),
-      cmocka_unit_test(types_flow_both_ways),     cmocka_unit_test(variants_are_those_that_match_other_code),
-      cmocka_unit_test(modes_give_a_form_each),   cmocka_unit_test(errors_name_the_cause)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(classes_and_subregisters),
+                                     cmocka_unit_test(bad_targets_are_located),
+                                     cmocka_unit_test(types_flow_both_ways),
+                                     cmocka_unit_test(variants_are_those_that_match_other_code),
+                                     cmocka_unit_test(modes_give_a_form_each),
+                                     cmocka_unit_test(errors_name_the_cause)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

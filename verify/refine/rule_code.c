@@ -125,14 +125,16 @@ static long operand_number(const char *port) {
 
 // Whether GlobalISel has an opcode for every node. If not, only SelectionDAG uses the pattern.
 static bool has_generic_form(const RuleSet *set, const PatternNode *node) {
-  bool has_form = !td_is_a(node->record, "SDNode") || !node->child_count || map_get_ptr(&set->generic_opcodes, node->record);
+  bool has_form = !td_is_a(node->record, "SDNode") || !node->child_count ||
+                  map_get_ptr(&set->generic_opcodes, node->record);
   for (size_t i = 0; has_form && i < node->child_count; i++)
     has_form = has_generic_form(set, node->children[i]);
   return has_form;
 }
 
-static bool apply_contract(Instance *instance, const Contract *contract, bool is_float, const Term *value,
-                           const Term *const *operands, size_t count, SemanticsOutcome *outcome) {
+static bool apply_contract(Instance *instance, const Contract *contract, bool is_float,
+                           const Term *value, const Term *const *operands, size_t count,
+                           SemanticsOutcome *outcome) {
   const Semantics *meaning = contract->meaning;
   SemanticsCall call = {0};
   for (size_t i = 0; i < meaning->input_count; i++) {
@@ -143,7 +145,9 @@ static bool apply_contract(Instance *instance, const Contract *contract, bool is
     else if (string_equal(port, "is_float"))
       call.inputs[i] = term_bool(instance->graph, is_float);
     else if (string_equal(port, "in_gisel"))
-      call.inputs[i] = term_bool(instance->graph, !instance->pattern->gisel_should_ignore && has_generic_form(instance->set, instance->pattern->source));
+      call.inputs[i] = term_bool(instance->graph,
+                                 !instance->pattern->gisel_should_ignore &&
+                                     has_generic_form(instance->set, instance->pattern->source));
     else if (string_equal(port, "case"))
       call.inputs[i] =
           term_const(instance->graph, 32,
@@ -211,7 +215,7 @@ void rule_assume_fragment(Instance *instance, const TdRecord *fragment, const Pa
                           Value value, const Value *operands) {
   const Term *bits = value.count ? value_bits(instance->graph, value) : NULL;
   bool is_constant = rule_is_constant_node(node), is_float = node->types[0].type->is_float;
- const Contract *contract = NULL;
+  const Contract *contract = NULL;
   if (map_get_ptr(&instance->set->contracts, fragment))
     contract = rule_find_contract(instance->set, instance->arena, fragment).contract;
   if (contract) {
@@ -269,7 +273,8 @@ bool rule_apply_complex(Instance *instance, const PatternNode *complex, unsigned
   if (!match.contract)
     return instance_unsupported(instance, "%s",
                                 describe_missing(instance, &match, "(bind $value, ...)"));
-  if (!apply_contract(instance, match.contract, complex->types[0].type->is_float, NULL, operands, count, &outcome))
+  if (!apply_contract(instance, match.contract, complex->types[0].type->is_float, NULL, operands,
+                      count, &outcome))
     return false;
   const Semantics *meaning = match.contract->meaning;
   for (size_t i = 0; i < meaning->result_count; i++) {

@@ -65,7 +65,7 @@ typedef struct {
   const PatternNode *node;
   unsigned depth;
   const Term *bits, *poison; // Of its first result. `poison` may be NULL.
-  const Term *mask; // NULL, or the lane mask of which `bits` is the lane's own bit.
+  const Term *mask;          // NULL, or the lane mask of which `bits` is the lane's own bit.
 } Trace;
 
 typedef VEC(Trace) TraceVec;

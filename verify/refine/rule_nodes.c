@@ -168,7 +168,8 @@ static Value each_width_below(Instance *instance, Value width, unsigned limit) {
   const Term *bits = value_bits(instance->graph, width);
   if (term_is_const(bits))
     return width;
-  const Term *one = term_const(instance->graph, bits->width, 1 + instance_split(instance, limit - 1));
+  const Term *one =
+      term_const(instance->graph, bits->width, 1 + instance_split(instance, limit - 1));
   instance_assume(instance, term_eq(instance->graph, bits, one));
   return value_scalar(instance->arena, instance->graph, one, NULL);
 }
@@ -206,7 +207,8 @@ static bool apply_generic(Instance *instance, const PatternNode *node, const cha
     return false;
   if (!is_wave_comparison(node))
     return run_generic(instance, is_isd(node, "SETCC") ? "G_ZEXT" : "G_ANYEXT", &widen, results);
-  const Term *mask = term_zext(instance->graph, whole_mask(instance, inner.elements->bits), shapes->width);
+  const Term *mask =
+      term_zext(instance->graph, whole_mask(instance, inner.elements->bits), shapes->width);
   *results = value_scalar(instance->arena, instance->graph, mask, inner.elements->poison);
   return true;
 }

@@ -394,7 +394,8 @@ static void list_instance(json_t *instances, size_t first, const Pattern *patter
 static bool is_kept_away(RuleProver *prover, const Pattern *pattern, size_t subtarget) {
   const TdRecord *predicate;
   return !prover->set->machine && find_absent(prover, pattern->result, subtarget, &predicate) &&
-         rule_source_legality(pattern->source, &prover->set->subtargets.items[subtarget]) == SOURCE_IS_ILLEGAL;
+         rule_source_legality(pattern->source, &prover->set->subtargets.items[subtarget]) ==
+             SOURCE_IS_ILLEGAL;
 }
 
 static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *worst,
@@ -408,7 +409,8 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *wo
     const TdRecord *unread = NULL;
     if ((rule_source_legality(pattern->source, subtarget) == SOURCE_IS_ILLEGAL) != (turn != i))
       continue;
-    if (all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS || !mode_may_apply(prover, pattern, i) || is_kept_away(prover, pattern, i))
+    if (all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS ||
+        !mode_may_apply(prover, pattern, i) || is_kept_away(prover, pattern, i))
       continue;
     Judgement judgement = judge_on_subtarget(prover, pattern, i, unread);
     list_instance(instances, first, pattern, subtarget, judgement);

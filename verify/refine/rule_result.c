@@ -344,7 +344,8 @@ static bool encode_node(Instance *instance, const PatternNode *node, Content *re
 
 bool rule_encode_result(Instance *instance, const PatternNode *node, Content *results) {
   uint32_t slot = instance->result_trace.count;
-  VEC_PUSH(instance->arena, &instance->result_trace, (Trace){.node = node, .depth = instance->depth});
+  VEC_PUSH(instance->arena, &instance->result_trace,
+           (Trace){.node = node, .depth = instance->depth});
   instance->depth++;
   bool good = encode_node(instance, node, results);
   instance->depth--;

@@ -15,7 +15,8 @@ bool rule_is_constant_node(const PatternNode *node) {
 bool rule_shape_of(Instance *instance, const PatternNode *node, size_t result, Shape *shape) {
   const ValueType *type = result < node->type_count ? node->types[result].type : NULL;
   // Vector indices are written as pointers.
-  if (type && type->is_pointer && node->kind == PATTERN_INT && node->value >= 0 && node->value <= INT32_MAX) {
+  if (type && type->is_pointer && node->kind == PATTERN_INT && node->value >= 0 &&
+      node->value <= INT32_MAX) {
     *shape = (Shape){1, 32};
     return true;
   }
@@ -70,7 +71,8 @@ static const Term *leaf_bits(Instance *instance, const PatternNode *node, unsign
   const ValueType *type = node->types[0].type;
   if (node->kind == PATTERN_INT) {
     // In a vector, a number stands for each element.
-    const Term *element = term_const_signed(instance->graph, width / type->element_count, node->value);
+    const Term *element =
+        term_const_signed(instance->graph, width / type->element_count, node->value);
     const Term *bits = element;
     while (bits->width < width)
       bits = term_concat(instance->graph, element, bits);
@@ -145,7 +147,8 @@ static bool encode_operator(Instance *instance, const PatternNode *node, Value *
     Value child[RULE_MAX_RESULTS];
     if (is_annotation(node->children[i])) {
       for (size_t j = 0; j < node->children[i]->predicate_count; j++)
-        rule_assume_fragment(instance, node->children[i]->predicates[j].fragment, node->children[i], (Value){0}, NULL);
+        rule_assume_fragment(instance, node->children[i]->predicates[j].fragment, node->children[i],
+                             (Value){0}, NULL);
       continue;
     }
     if (!rule_encode_source(instance, node->children[i], child))
@@ -162,7 +165,8 @@ bool rule_encode_source(Instance *instance, const PatternNode *node, Value *resu
   bool is_leaf = node->kind != PATTERN_OPERATOR || is_complex || rule_is_constant_node(node);
   Value *operands = ARENA_ARRAY(instance->arena, Value, node->child_count);
   uint32_t slot = instance->source_trace.count;
-  VEC_PUSH(instance->arena, &instance->source_trace, (Trace){.node = node, .depth = instance->depth});
+  VEC_PUSH(instance->arena, &instance->source_trace,
+           (Trace){.node = node, .depth = instance->depth});
   instance->depth++;
   instance->inside_names += node->name != NULL;
   bool good = is_leaf ? encode_leaf(instance, node, results)

@@ -69,7 +69,8 @@ static void append_wave(Text *text, Instance *instance, TermModel *model) {
     matters |= trace->mask != NULL;
   if (!matters)
     return;
-  text_printf(text, ", in lane %u of exec ", (unsigned)term_model_u64(model, instance_lane(instance)));
+  text_printf(text, ", in lane %u of exec ",
+              (unsigned)term_model_u64(model, instance_lane(instance)));
   append_value(text, model, instance_exec(instance));
 }
 
@@ -114,7 +115,10 @@ static unsigned write_constant(Writer *writer, const ValueType *type, const Term
   if (type->element_count > 1) {
     Text elements = {0};
     for (unsigned i = 0; i < type->element_count; i++)
-      text_printf(&elements, "%s %%%u", i ? "," : "", write_constant(writer, type->element, term_slice(graph, value, i * type->element->bits, type->element->bits)));
+      text_printf(
+          &elements, "%s %%%u", i ? "," : "",
+          write_constant(writer, type->element,
+                         term_slice(graph, value, i * type->element->bits, type->element->bits)));
     unsigned vector = start_instruction(writer, type, "G_BUILD_VECTOR");
     text_append(&writer->body, text_finish(&elements, writer->instance->arena));
     return vector;
@@ -162,12 +166,14 @@ static unsigned write_input(Writer *writer, const ValueType *type, const Term *v
 static unsigned write_complex(Writer *writer, const PatternNode *node, const Term *value) {
   TermGraph *graph = writer->instance->graph;
   const ValueType *type = node->types[0].type;
-  const Binding *first = node->child_count ? instance_find_binding(writer->instance, node->children[0]->name) : NULL;
+  const Binding *first =
+      node->child_count ? instance_find_binding(writer->instance, node->children[0]->name) : NULL;
   if (!first || first->value->width != value->width || type->is_vector || value->width < 16)
     return write_input(writer, type, value);
   const Term *sign = term_not(graph, term_low_mask(graph, value->width, value->width - 1));
   for (unsigned modifiers = 1; value != first->value && modifiers < 4; modifiers++) {
-    const Term *form = modifiers & 2 ? term_and(graph, first->value, term_not(graph, sign)) : first->value;
+    const Term *form =
+        modifiers & 2 ? term_and(graph, first->value, term_not(graph, sign)) : first->value;
     form = modifiers & 1 ? term_xor(graph, form, sign) : form;
     if (!term_model_holds(writer->model, term_eq(graph, form, value)))
       continue;
@@ -214,14 +220,17 @@ static bool write_operands(Writer *writer, const PatternNode *node, Text *operan
 }
 
 // `operands` is " %base, %offset", and is freed.
-static bool write_pointer_sum(Writer *writer, const ValueType *type, Text *operands, unsigned *reg) {
+static bool write_pointer_sum(Writer *writer, const ValueType *type, Text *operands,
+                              unsigned *reg) {
   const char *base = text_finish(operands, writer->instance->arena), *offset = strchr(base, ',');
   unsigned pointer = writer->next_virtual, space = type->bits == 64 ? 1 : 3;
   if (!offset)
     return false;
   writer->next_virtual += 2;
-  text_printf(&writer->body, "\n    %%%u:%s(p%u) = G_INTTOPTR%.*s", pointer, writer->bank, space, (int)(offset - base), base);
-  text_printf(&writer->body, "\n    %%%u:%s(p%u) = G_PTR_ADD %%%u%s", pointer + 1, writer->bank, space, pointer, offset);
+  text_printf(&writer->body, "\n    %%%u:%s(p%u) = G_INTTOPTR%.*s", pointer, writer->bank, space,
+              (int)(offset - base), base);
+  text_printf(&writer->body, "\n    %%%u:%s(p%u) = G_PTR_ADD %%%u%s", pointer + 1, writer->bank,
+              space, pointer, offset);
   *reg = pointer + 1;
   return true;
 }
@@ -233,14 +242,17 @@ static bool write_operator(Writer *writer, const PatternNode *node, unsigned *re
                                                                       : "G_INTRINSIC";
   Text operands = {0};
   // No generic comparison gives a whole mask.
-  bool good = opcode && !(rule_comparison(node) && node->types[0].type->bits > 1) && write_operands(writer, node, &operands);
+  bool good = opcode && !(rule_comparison(node) && node->types[0].type->bits > 1) &&
+              write_operands(writer, node, &operands);
   const ValueType *type = node->types[0].type;
-  // MIR has one type for integers and floats of a size. 
-  if (string_equal(opcode, "G_BITCAST") && type->element_count == node->children[0]->types[0].type->element_count)
+  // MIR has one type for integers and floats of a size.
+  if (string_equal(opcode, "G_BITCAST") &&
+      type->element_count == node->children[0]->types[0].type->element_count)
     opcode = "COPY";
   if (string_equal(opcode, "G_PTR_ADD") && good)
     return write_pointer_sum(writer, type, &operands, reg);
-  for (size_t i = node->child_count; string_equal(opcode, "G_BUILD_VECTOR") && i < type->element_count; i++)
+  for (size_t i = node->child_count;
+       string_equal(opcode, "G_BUILD_VECTOR") && i < type->element_count; i++)
     text_printf(&operands, ", %%%u", start_instruction(writer, type->element, "G_IMPLICIT_DEF"));
   if (writer->instance->source_is_mask && node == writer->instance->pattern->source)
     writer->bank = "sgpr";
@@ -267,7 +279,7 @@ static bool write_node(Writer *writer, const PatternNode *node, unsigned *reg) {
   else if (td_is_a(node->record, "ComplexPattern"))
     *reg = write_complex(writer, node, value);
   else if (is_leaf)
- *reg = write_input(writer, type, value);
+    *reg = write_input(writer, type, value);
   else if (!write_operator(writer, node, reg))
     return false;
   if (node->name)
