@@ -73,8 +73,9 @@ static void prove_all(CheckPlan *plan, Results *results) {
            threads);
 }
 
-static void declare_options(Options *options, CheckOptions *check) {
+void check_declare_options(Options *options, CheckOptions *check) {
   Llc *llc = &check->llc;
+  llc->timeout = DEFAULT_LLC_SECONDS;
   options_string(options, "mcpu", "CPU", &llc->cpu,
                  "The subtarget. Without it, each file's RUN lines give the configurations.");
   options_list(options, "mattr", "+A,-B", &check->mattrs, "Turn subtarget features on or off.");
@@ -114,7 +115,8 @@ static const char *choose_form(Options *options, CheckOptions *check) {
   check->llc.passes = join_with_commas(&options->arena, &check->passes);
   check->sources = options->arguments;
   if (!check->sources.count)
-    return "check needs a .mir file; see 'giselle check --help'";
+    return arena_printf(&options->arena, "%s needs a .mir file; see 'giselle %s --help'",
+                        options->command->name, options->command->name);
   if (check->llc.program)
     return check->builtin || check->rules ? "--llc cannot be used with --builtin or --rules" : NULL;
   if (check->builtin || check->sources.count == 1)
@@ -125,6 +127,14 @@ static const char *choose_form(Options *options, CheckOptions *check) {
   if (check->rules)
     return "--rules is for the built-in selector, which does not run when two files are compared";
   return check->llc.cpu ? NULL : "comparing two files needs -mcpu=CPU";
+}
+
+bool check_complete_options(Options *options, CheckOptions *check) {
+  const char *problem = choose_form(options, check);
+  if (problem)
+    usage_error("%s", problem);
+  return !problem && jobs_check_options(&check->jobs) &&
+         solver_check_options(options, &check->solver);
 }
 
 static int check_files(const CheckOptions *check) {
@@ -146,15 +156,12 @@ extern const Command check_command;
 
 static int run_check(int argc, char **argv) {
   Options options = {.command = &check_command};
-  CheckOptions check = {.llc.timeout = DEFAULT_LLC_SECONDS};
-  declare_options(&options, &check);
+  CheckOptions check = {0};
+  check_declare_options(&options, &check);
   int status = STATUS_BAD_INPUT;
-  const char *problem;
   if (!options_parse(&options, argc, argv))
     status = options.status;
-  else if ((problem = choose_form(&options, &check)))
-    usage_error("%s", problem);
-  else if (jobs_check_options(&check.jobs) && solver_check_options(&options, &check.solver))
+  else if (check_complete_options(&options, &check))
     status = check_files(&check);
   options_free(&options);
   return status;

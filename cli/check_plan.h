@@ -24,6 +24,10 @@ typedef struct {
   ResultOptions results;
 } CheckOptions;
 
+void check_declare_options(Options *options, CheckOptions *check);
+// After parsing. False after an error.
+bool check_complete_options(Options *options, CheckOptions *check);
+
 typedef struct {
   Llc llc;
   Subtarget subtarget;

@@ -198,9 +198,11 @@ static size_t find_suspect(Compilation *compilation, const size_t *group, size_t
   return count;
 }
 
-// A failing group sheds its suspect, or else is halved.
+// A failing group is split around its suspect, or else halved. llc works in order, so what comes
+// before a suspect is likely to pass, and what comes after has not been tried.
 static void compile_group(Compilation *compilation, size_t *group, size_t count) {
-  while (count) {
+  const Llc *llc = compilation->llc;
+  while (count && !(llc->stopped && llc->stopped(llc->stop_context))) {
     LlcOutcome failure = try_group(compilation, group, count);
     if (failure.status == LLC_COMPILED)
       return;
@@ -208,17 +210,18 @@ static void compile_group(Compilation *compilation, size_t *group, size_t count)
       compilation->batch.outcomes[*group] = failure;
       return;
     }
-    size_t suspect = find_suspect(compilation, group, count, failure.log), apart = count / 2;
+    size_t suspect = find_suspect(compilation, group, count, failure.log), done = count / 2;
+    compile_group(compilation, group, suspect < count ? suspect : done);
     if (suspect < count) {
-      size_t index = group[suspect];
-      group[suspect] = group[0];
-      group[0] = index;
-      apart = 1;
+      compile_group(compilation, group + suspect, 1);
+      done = suspect + 1;
     }
-    compile_group(compilation, group, apart);
-    group += apart;
-    count -= apart;
+    group += done;
+    count -= done;
   }
+  for (size_t i = 0; i < count; i++)
+    compilation->batch.outcomes[group[i]] =
+        (LlcOutcome){.status = LLC_SKIPPED, .message = "skipped"};
 }
 
 LlcBatch llc_compile(const Llc *llc, const char *ir, const MirFunction *const *functions,

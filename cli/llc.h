@@ -13,6 +13,9 @@ typedef struct {
   StringVec extra_arguments;
   bool verify_machine_code; // -verify-machineinstrs
   double timeout;           // Seconds that one function may take.
+  // Optional: asked before each start of llc. True skips the functions that are left.
+  bool (*stopped)(void *context);
+  void *stop_context;
 } Llc;
 
 typedef enum {
@@ -22,6 +25,7 @@ typedef enum {
   LLC_VERIFIER_ERROR,
   LLC_CRASHED,
   LLC_HUNG,
+  LLC_SKIPPED,
 } LlcStatus;
 
 typedef struct {

@@ -12,9 +12,9 @@
   COMMAND(emit) \
   COMMAND(run) \
   COMMAND(generate) \
-  /* fuzz */ \
-  /* reduce */ \
-  /* report */
+  COMMAND(fuzz) \
+  COMMAND(reduce) \
+  COMMAND(report)
 // clang-format on
 
 #define DECLARE_COMMAND(name) extern const Command name##_command;

@@ -34,11 +34,14 @@ static void note_end(GPid pid, int wait_status, void *data) {
   child->wait_status = wait_status;
 }
 
+// SIGABRT comes first, on which LLVM says what it was working on.
 static gboolean end_child(void *data) {
   Child *child = data;
-  child->timed_out = !child->ended;
-  kill(-child->pid, SIGKILL);
-  return G_SOURCE_REMOVE;
+  if (child->ended)
+    return G_SOURCE_REMOVE;
+  kill(-child->pid, child->timed_out ? SIGKILL : SIGABRT);
+  child->timed_out = true;
+  return G_SOURCE_CONTINUE;
 }
 
 static void wait_for(Child *child, double seconds) {
@@ -52,6 +55,8 @@ static void wait_for(Child *child, double seconds) {
     g_source_attach(timer, context);
   while (!child->ended)
     g_main_context_iteration(context, TRUE);
+  if (child->timed_out)
+    kill(-child->pid, SIGKILL);
 }
 
 static bool write_all(int file, const Text *text) {

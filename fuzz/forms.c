@@ -169,7 +169,7 @@ Kind kind_of(const MirFunction *function, MirReg reg) {
   return (Kind){info->type, bank};
 }
 
-const char *bank_name(Bank bank) {
+const char *kind_bank_name(Bank bank) {
   static const char *const names[] = {NULL, "sgpr", "vgpr", "vcc"};
   return names[bank];
 }

@@ -18,7 +18,7 @@ static inline bool kind_equal(Kind a, Kind b) {
   return a.bank == b.bank && mir_type_equal(a.type, b.type);
 }
 Kind kind_of(const MirFunction *function, MirReg reg);
-const char *bank_name(Bank bank);
+const char *kind_bank_name(Bank bank);
 
 // What an operand is for. The values are its letter in a signature.
 typedef enum {

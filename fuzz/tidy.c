@@ -26,13 +26,27 @@ static void remove_dead_code(MirFunction *function) {
   }
 }
 
+static bool is_written_before(const MirInstr *instr, const char *name) {
+  while ((instr = instr->previous))
+    if (instr->operand_count && instr->operands[0].kind == MIR_PHYSREG &&
+        mir_is_def(&instr->operands[0]) && string_equal(instr->operands[0].name, name))
+      return true;
+  return false;
+}
+
 static void list_liveins(MirFunction *function) {
   MirBlock *block = function->blocks.items[0];
-  block->liveins.count = 0;
+  // Other blocks may read any of them, and any instruction may read $vcc or $m0 unseen.
+  uint32_t kept = 0;
+  VEC_EACH (name, &block->liveins)
+    if (function->blocks.count > 1 || !strstr(*name, "gpr"))
+      block->liveins.items[kept++] = *name;
+  block->liveins.count = kept;
   for (const MirInstr *instr = block->first; instr; instr = instr->next) {
     for (uint32_t i = 0; i < instr->operand_count; i++) {
       const MirOperand *operand = &instr->operands[i];
-      if (operand->kind != MIR_PHYSREG || mir_is_def(operand) || !strstr(operand->name, "gpr"))
+      if (operand->kind != MIR_PHYSREG || mir_is_def(operand) || !strstr(operand->name, "gpr") ||
+          is_written_before(instr, operand->name))
         continue;
       bool listed = false;
       VEC_EACH (name, &block->liveins)
@@ -66,8 +80,7 @@ static void drop_unused_registers(MirFunction *function) {
 
 void function_tidy(MirFunction *function) {
   remove_dead_code(function);
-  if (function->blocks.count == 1)
-    list_liveins(function);
+  list_liveins(function);
   // The list of a function's live-ins names registers by index too.
   if (function->regs.count && !function->liveins.count)
     drop_unused_registers(function);

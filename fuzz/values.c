@@ -64,7 +64,7 @@ uint32_t instr_bad_condition(const MirFunction *function, const MirInstr *instr)
 }
 
 MirReg builder_add_reg(Builder *builder, Kind kind) {
-  return mir_add_reg(builder->function, kind.type, bank_name(kind.bank), NULL);
+  return mir_add_reg(builder->function, kind.type, kind_bank_name(kind.bank), NULL);
 }
 
 static MirReg emit_unary(Builder *builder, const char *opcode, Kind kind, MirOperand source) {

@@ -1,0 +1,190 @@
+#include "fuzz/cause.h"
+
+#include <stdlib.h>
+
+// The intrinsic, or else the opcode.
+static const char *operation_name(const MirInstr *instr) {
+  uint32_t index = mir_def_count(instr);
+  bool calls = index < instr->operand_count && instr->operands[index].kind == MIR_INTRINSIC;
+  return calls ? instr->operands[index].name : instr->opcode;
+}
+
+static bool is_one_of(const char *name, const char *list) {
+  size_t length = strlen(name);
+  for (const char *at = list; length && (at = strstr(at, name)); at += length)
+    if (at[-1] == ' ' && at[length] == ' ')
+      return true;
+  return false;
+}
+
+// Opcodes that one piece of a compiler handles together.
+static const char *operation_class(const char *name) {
+  static const char *const classes[][2] = {
+      {" G_AND G_OR G_XOR ", "logic"},
+      {" G_UBFX G_SBFX llvm.amdgcn.ubfe llvm.amdgcn.sbfe ", "bit-field extract"},
+      {" G_SHL G_LSHR G_ASHR ", "shift"},
+      {" G_FSHL G_FSHR G_ROTL G_ROTR ", "funnel shift"},
+      {" G_SMIN G_SMAX G_UMIN G_UMAX ", "min/max"},
+      {" G_UADDO G_USUBO G_UADDE G_USUBE ", "carry"},
+      {" G_UADDSAT G_USUBSAT G_SADDSAT G_SSUBSAT ", "saturating add"},
+      {" G_USHLSAT G_SSHLSAT ", "saturating shift"},
+      {" G_UDIV G_SDIV G_UREM G_SREM ", "division"},
+      {" G_AMDGPU_MAD_U64_U32 G_AMDGPU_MAD_I64_I32 ", "mad_64_32"},
+      {" llvm.amdgcn.mul.u24 llvm.amdgcn.mul.i24 ", "mul24"},
+  };
+  for (size_t i = 0; i < COUNT_OF(classes); i++)
+    if (is_one_of(name, classes[i][0]))
+      return classes[i][1];
+  return name;
+}
+
+// 2 for an operation, 1 for what mostly carries values into and out of one, 0 for the rest.
+static int significance(const MirInstr *instr) {
+  if (!mir_is_generic(instr) || string_equal(instr->opcode, "G_CONSTANT"))
+    return 0;
+  return is_one_of(instr->opcode, " G_TRUNC G_ZEXT G_SEXT G_ANYEXT G_BITCAST G_BUILD_VECTOR "
+                                  "G_MERGE_VALUES G_INTTOPTR G_PTRTOINT ")
+             ? 1
+             : 2;
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void append_operations(Text *out, const MirFunction *function) {
+  Arena arena = {0};
+  StringVec names = {0};
+  for (int wanted = 2; wanted > 0 && !names.count; wanted--)
+    VEC_EACH (block, &function->blocks)
+      for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
+        if (significance(instr) == wanted)
+          VEC_PUSH(&arena, &names, operation_class(operation_name(instr)));
+  if (names.count)
+    qsort(names.items, names.count, sizeof *names.items, by_name);
+  for (uint32_t i = 0; i < names.count; i++)
+    if (!i || !string_equal(names.items[i], names.items[i - 1]))
+      text_printf(out, "%s%s", i ? ", " : "", names.items[i]);
+  if (!names.count)
+    text_append(out, "copies and constants");
+  arena_free(&arena);
+}
+
+static const char *parting_instruction(const Result *result, const char *side) {
+  const json_t *parting = json_object_get(result->counterexample, "parting");
+  const char *text =
+      json_string_value(json_object_get(json_object_get(parting, side), "instruction"));
+  return text ? text : "";
+}
+
+static const MirInstr *last_flagged(const MirFunction *function) {
+  const MirInstr *found = NULL;
+  VEC_EACH (block, &function->blocks)
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
+      found = instr->flags && mir_is_generic(instr) ? instr : found;
+  return found;
+}
+
+static void append_miscompile(Text *out, const MirFunction *source,
+                              const Examination *examination) {
+  const Result *result = &examination->result;
+  const char *got = json_string_value(json_object_get(result->counterexample, "got"));
+  bool gives_poison = got && strstr(got, "poison");
+  // A reduced source keeps a flag only if the fault needs it.
+  const MirInstr *flagged = last_flagged(source);
+  if (gives_poison && flagged && last_flagged(examination->target)) {
+    text_printf(out, "the flags of %s outlive a rewrite", operation_class(flagged->opcode));
+    return;
+  }
+  Text selected = {0};
+  if (examination->target->selected)
+    text_append_opcode(&selected, parting_instruction(result, "target"));
+  // One faulty matcher shows in endless shapes of source, but they end in one instruction.
+  if (string_starts_with(text_string(&selected), "V_") ||
+      string_starts_with(text_string(&selected), "S_")) {
+    Text generic = {0};
+    text_append_opcode(&generic, parting_instruction(result, "source"));
+    text_printf(out, "%s becomes a wrong %s", operation_class(text_string(&generic)),
+                selected.bytes);
+    text_free(&generic);
+  } else {
+    text_append(out, gives_poison ? "poison from " : "a wrong value from ");
+    append_operations(out, source);
+  }
+  text_free(&selected);
+}
+
+void cause_print(Text *out, const char *pass, const MirFunction *source,
+                 const Examination *examination) {
+  const Symptom *symptom = &examination->symptom;
+  text_printf(out, "%s: ", pass);
+  if (symptom->kind == FAULT_MISCOMPILE) {
+    append_miscompile(out, source, examination);
+    return;
+  }
+  text_append(out, symptom->kind == FAULT_HANG ? "no end" : symptom->text);
+  if (symptom->kind != FAULT_ILL_FORMED) {
+    text_append(out, ", on ");
+    append_operations(out, source);
+  }
+}
+
+// ---- Traits ----
+
+static void add_trait(Traits *traits, uint64_t hash) {
+  uint32_t trait = (uint32_t)hash, at = traits->count;
+  while (at && traits->items[at - 1] > trait)
+    at--;
+  if (traits->count == MAX_TRAITS || (at && traits->items[at - 1] == trait))
+    return;
+  memmove(&traits->items[at + 1], &traits->items[at], (traits->count++ - at) * sizeof trait);
+  traits->items[at] = trait;
+}
+
+static uint64_t operation_hash(const MirInstr *instr) {
+  const char *name = operation_name(instr);
+  return hash_bytes(name, strlen(name));
+}
+
+static const MirInstr *def_through_copies(const MirFunction *function, const MirOperand *operand) {
+  const MirInstr *def = NULL;
+  for (int depth = 0; depth < 4 && operand->kind == MIR_VREG; depth++) {
+    def = mir_reg(function, operand->reg)->def;
+    if (!def || def->operand_count != 2 || !string_equal(def->opcode, "COPY"))
+      break;
+    operand = &def->operands[1];
+  }
+  return def;
+}
+
+static void add_traits(Traits *traits, const MirFunction *function, const MirInstr *instr) {
+  uint64_t hash = operation_hash(instr), typed = hash;
+  for (uint32_t i = 0; i < instr->operand_count; i++) {
+    const MirOperand *operand = &instr->operands[i];
+    if (operand->kind != MIR_VREG)
+      continue;
+    MirType type = mir_reg(function, operand->reg)->type;
+    typed = hash_combine(typed, type.bits << 8 | type.elements);
+    const MirInstr *def = mir_is_def(operand) ? NULL : def_through_copies(function, operand);
+    if (def && (significance(def) == 2 || string_equal(def->opcode, "G_CONSTANT")))
+      add_trait(traits, hash_combine(hash, operation_hash(def)));
+  }
+  add_trait(traits, typed);
+  for (uint32_t flags = instr->flags; flags; flags &= flags - 1)
+    add_trait(traits, hash_combine(~hash, flags & -flags));
+}
+
+void traits_of(const MirFunction *function, Traits *traits) {
+  traits->count = 0;
+  VEC_EACH (block, &function->blocks)
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
+      if (significance(instr))
+        add_traits(traits, function, instr);
+}
+
+bool traits_include(const Traits *whole, const Traits *part) {
+  uint32_t found = 0;
+  for (uint32_t i = 0; i < whole->count && found < part->count; i++)
+    found += whole->items[i] == part->items[found];
+  return found == part->count;
+}

@@ -1,0 +1,54 @@
+// A campaign's folder: its lock, campaign.json, and its findings. docs/fuzzing.md has the formats.
+// Every file appears whole or not at all, so a campaign may be killed at any time.
+#ifndef GISELLE_FUZZ_STORE_H
+#define GISELLE_FUZZ_STORE_H
+
+#include "core/support/diagnostics.h"
+
+#include <jansson.h>
+
+enum { STORE_VERSION = 1, FINDING_ID_SIZE = 13 };
+
+typedef struct {
+  char *folder;
+  int lock;
+  json_t *state; // campaign.json
+} Store;
+
+// Makes the folder or takes it over. Refuses one that is in use, that holds something else, or,
+// unless `settings` is NULL, whose campaign has other settings. NULL after an error.
+Store *store_open(const char *folder, json_t *settings, Diagnostics *diagnostics);
+bool store_save(const Store *store, Diagnostics *diagnostics);
+void store_close(Store *store);
+
+// The files of one finding.
+typedef struct {
+  json_t *json;
+  const char *source, *target, *replay, *report;
+} FindingFiles;
+
+void finding_id(const char *cause, char id[FINDING_ID_SIZE]);
+// Writes it through to the disk, unless the folder has one of that id that is no larger.
+bool store_add_finding(const Store *store, const FindingFiles *files, Diagnostics *diagnostics);
+// Adds another campaign's corpus, findings and figures. Merging it again changes nothing.
+bool store_merge(Store *store, const char *other, Diagnostics *diagnostics);
+
+// These only read, so they work while a campaign runs. NULL after an error.
+json_t *campaign_read_state(const char *folder, Diagnostics *diagnostics);
+// An array of each finding.json, in order of id.
+json_t *campaign_read_findings(const char *folder, Diagnostics *diagnostics);
+// One of a finding's files, to be freed with g_free.
+char *finding_read_file(const char *folder, const char *id, const char *name,
+                        Diagnostics *diagnostics);
+
+// The names in a folder, sorted; none if it is missing. Free them with g_strfreev.
+char **folder_list(const char *folder);
+// The string under `key`, or "".
+const char *json_field(const json_t *object, const char *key);
+static inline json_int_t json_count(const json_t *object, const char *key) {
+  return json_integer_value(json_object_get(object, key));
+}
+// Adds to the number under `key`.
+void json_add_count(json_t *object, const char *key, json_int_t amount);
+
+#endif

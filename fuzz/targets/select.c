@@ -1,0 +1,101 @@
+// Selects generic MIR with the built-in rules and compares both sides: every input on samples, and
+// with the prover if it reaches something new.
+//
+// GISELLE_RULES names a .td file of further rules, and GISELLE_OPS the families of operations.
+#include "fuzz/builtin.h"
+#include "fuzz/features.h"
+#include "fuzz/harness.h"
+#include "fuzz/judge.h"
+
+#include <stdlib.h>
+
+enum { PROVER_RESOURCES = 1000000 };
+
+// NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): libFuzzer passes no context.
+static struct {
+  Compiler compiler;
+  Judge judge;
+  Breeder *breeder;
+  Harness *harness;
+  uint8_t reached[FEATURE_SPACE];
+} fuzzer;
+
+// Rules fired and edges of the match table are all the same code to the instrumentation.
+__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t counters[1 << 13];
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  (void)argc;
+  (void)argv;
+  Diagnostics diagnostics = {0};
+  const char *rules = getenv("GISELLE_RULES"), *ops = getenv("GISELLE_OPS");
+  uint32_t families = FAMILIES_SELECTOR | FAMILY_POISON;
+  Builtin *builtin = builtin_load((StringVec){.items = &rules, .count = rules && *rules},
+                                  (StringVec){0}, &diagnostics);
+  Checker *checker = builtin ? checker_load(&diagnostics) : NULL;
+  bool ready = checker && (!ops || families_parse(ops, &families, &diagnostics));
+  diag_flush(&diagnostics, stderr);
+  if (!ready)
+    _Exit(2);
+  fuzzer.compiler = builtin_compiler(builtin);
+  Refiner *refiner = refiner_new(checker, &(ProverOptions){.resources = PROVER_RESOURCES});
+  fuzzer.judge = (Judge){.compiler = &fuzzer.compiler, .refiner = refiner, .examiner = refiner};
+  fuzzer.breeder = breeder_new(&(BreederOptions){
+      .stage = STAGE_BANKED, .families = families, .rules = ops ? NULL : builtin_table(builtin)});
+  fuzzer.harness = harness_new(fuzzer.breeder);
+  return 0;
+}
+
+HARNESS_DEFINE_MUTATORS(fuzzer.harness)
+
+// Whether any of them is new.
+static bool count_features(const Features *features) {
+  bool is_new = false;
+  for (uint32_t i = 0; i < features->count; i++) {
+    is_new |= !fuzzer.reached[features->items[i]];
+    fuzzer.reached[features->items[i]] = true;
+    if (i < features->table_count)
+      counters[features->items[i] % sizeof counters] = 1;
+  }
+  return is_new;
+}
+
+static void abort_if_confirmed(const Setting *setting, const MirFunction *source) {
+  Examination examination = judge_examine(&fuzzer.judge, setting, source, true);
+  if (examination.symptom.kind) {
+    const json_t *text = json_object_get(examination.result.counterexample, "text");
+    fprintf(stderr, "refuted on %s: %s\n%s\n", setting->subtarget->cpu, examination.result.reason,
+            text ? json_string_value(text) : "");
+    abort();
+  }
+  examination_free(&examination);
+}
+
+static bool receive(void *state, size_t index, const Compiled *compiled) {
+  const CompileJob *job = state;
+  const MirFunction *source = job->functions[index];
+  if (!compiled->function)
+    return true;
+  Features features;
+  features_of(job->setting.subtarget, source, compiled, &features);
+  Symptom symptom;
+  if (judge_compiled(&fuzzer.judge, &job->setting, source, compiled, count_features(&features),
+                     &symptom) == JUDGED_WRONG)
+    abort_if_confirmed(&job->setting, source);
+  return true;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  const Sample *sample = harness_read(fuzzer.harness, data, size);
+  if (!sample)
+    return -1;
+  const MirFunction *function = sample->function;
+  CompileJob job = {.setting = {.subtarget = breeder_subtarget(fuzzer.breeder, sample->subtarget),
+                                .passes = "instruction-select"},
+                    .functions = &function,
+                    .count = 1,
+                    .receive = receive,
+                    .state = &job};
+  fuzzer.compiler.compile(fuzzer.compiler.context, &job);
+  return 0;
+}

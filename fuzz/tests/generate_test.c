@@ -1,0 +1,114 @@
+#include "core/tests/test.h"
+#include "fuzz/builder.h"
+#include "fuzz/harness.h"
+
+static void assert_valid(const Generator *generator, const MirFunction *function) {
+  Text text = {0};
+  Diagnostics diagnostics = {0};
+  mir_print_function(&text, function);
+  MirModule *module = mir_read_text("made.mir", text.bytes, text.length, &diagnostics);
+  if (!module || !mutate_accepts(generator, function))
+    fail_msg("%s%s", text_string(&diagnostics.text), text.bytes);
+  // Registers are numbered by first mention, so a use ahead of its def would come first.
+  MirReg defined = 0;
+  for (const MirInstr *instr = function->blocks.items[0]->first; instr; instr = instr->next) {
+    for (uint32_t i = mir_def_count(instr); i < instr->operand_count; i++)
+      if (instr->operands[i].kind == MIR_VREG && instr->operands[i].reg >= defined)
+        fail_msg("a use comes before its def:\n%s", text.bytes);
+    defined += mir_def_count(instr);
+    assert_int_equal(instr_bad_condition(function, instr), 0);
+  }
+  if (generator->stage == STAGE_BANKED && !mutate_is_legal(generator, function))
+    fail_msg("not legal on %s:\n%s", generator->subtarget->cpu, text.bytes);
+  mir_module_free(module);
+  text_free(&text);
+}
+
+static void functions_stay_valid_under_mutation_and_crossover(void **state) {
+  (void)state;
+  Random random = {1};
+  for (Stage stage = STAGE_GENERIC; stage <= STAGE_BANKED; stage++) {
+    Breeder *breeder = breeder_new(&(BreederOptions){.stage = stage, .families = FAMILIES_ALL});
+    for (size_t i = 0; i < breeder_subtarget_count(breeder); i++) {
+      Sample sample = {i, breeder_generate(breeder, &random, i)};
+      for (int step = 0; step < 150; step++) {
+        assert_valid(breeder_generator(breeder, sample.subtarget), sample.function);
+        Sample donor = {i, breeder_generate(breeder, &random, i)};
+        breeder_mutate(breeder, &random, &sample, step % 4 ? NULL : &donor, true);
+        mir_function_free(donor.function);
+      }
+      mir_function_free(sample.function);
+    }
+    breeder_free(breeder);
+  }
+}
+
+static void every_operation_is_generated(void **state) {
+  (void)state;
+  Subtarget subtarget;
+  char error[SUBTARGET_TEXT_SIZE];
+  assert_int_equal(subtarget_init(&subtarget, "gfx950", NULL, error), SUBTARGET_OK);
+  for (Stage stage = STAGE_GENERIC; stage <= STAGE_BANKED; stage++) {
+    Generator *generator = generator_new(&subtarget, stage, FAMILIES_ALL);
+    Random random = {2};
+    Text all = {0};
+    for (int i = 0; i < 1000; i++) {
+      MirFunction *function = generate_function(generator, &random, "f", 20);
+      mir_print_function(&all, function);
+      mir_function_free(function);
+    }
+    VEC_EACH (operation, &generator->operations) {
+      const Form *form = &operation->forms.items[0];
+      assert_contains(all.bytes, form->intrinsic ? form->intrinsic : form->opcode);
+    }
+    text_free(&all);
+    generator_free(generator);
+  }
+}
+
+static void family_lists_add_and_remove(void **state) {
+  (void)state;
+  uint32_t families;
+  Diagnostics diagnostics = {0};
+  assert_true(families_parse("mul-carry,logic,no-add", &families, &diagnostics));
+  assert_int_equal(families, FAMILY_MUL | FAMILY_LOGIC);
+  assert_false(families_parse("logic,", &families, &diagnostics));
+  assert_false(families_parse("shifts", &families, &diagnostics));
+  assert_contains(text_string(&diagnostics.text), "'shifts'");
+  diag_free(&diagnostics);
+}
+
+// The harness skips parsing what it has just printed, so both ways must give the same sample.
+static void the_harness_agrees_with_the_reader(void **state) {
+  (void)state;
+  Breeder *breeder =
+      breeder_new(&(BreederOptions){.stage = STAGE_BANKED, .families = FAMILIES_SELECTOR});
+  Harness *harness = harness_new(breeder), *reader = harness_new(breeder);
+  uint8_t data[4096] = "not MIR";
+  size_t size = 7;
+  assert_null(harness_read(harness, data, size));
+  for (unsigned seed = 0; seed < 300; seed++) {
+    size = harness_mutate(harness, data, size, sizeof data, seed);
+    const Sample *parsed = harness_read(reader, data, size);
+    assert_non_null(parsed);
+    assert_int_equal(parsed->subtarget, harness_read(harness, data, size)->subtarget);
+    Text text = {0};
+    sample_print(&text, breeder, parsed);
+    assert_int_equal(text.length, size);
+    assert_memory_equal(text.bytes, data, size);
+    text_free(&text);
+  }
+  harness_free(harness);
+  harness_free(reader);
+  breeder_free(breeder);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(functions_stay_valid_under_mutation_and_crossover),
+      cmocka_unit_test(every_operation_is_generated),
+      cmocka_unit_test(family_lists_add_and_remove),
+      cmocka_unit_test(the_harness_agrees_with_the_reader),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
