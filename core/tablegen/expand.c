@@ -10,10 +10,21 @@ typedef struct {
 
 static void expand_entries(const Expansion *expansion, const EntryVec *entries);
 
+// A name that is not a record by now counts as none.
+static Resolver as_final(Resolver resolver) {
+  resolver.is_final = true;
+  resolver.mentions |= MENTIONS_LOOKUP;
+  return resolver;
+}
+
 static void finish_entry(Parser *parser, Entry entry) {
   TdRecords *td = parser->td;
   if (entry.check) {
-    td_run_check(td, entry.check, NULL);
+    Check check = *entry.check;
+    Resolver resolver = as_final(td_resolver(td, NULL, NULL, 0));
+    if (!check.condition)
+      check.message = td_resolve(&resolver, check.message);
+    td_run_check(td, &check, NULL);
     return;
   }
   td_finish_def(td, entry.record);
@@ -49,9 +60,7 @@ static Value resolve_loop_list(const Expansion *expansion, const Loop *loop) {
   if (list->kind != OP_IF || !expansion->is_final)
     return list;
   // The number of records cannot wait, so a condition such as !exists is decided here.
-  resolver = current_resolver(expansion->parser, NULL);
-  resolver.is_final = true;
-  resolver.mentions |= MENTIONS_LOOKUP;
+  resolver = as_final(current_resolver(expansion->parser, NULL));
   Value condition = td_resolve(&resolver, list->items[0]);
   if (!(condition->flags & HAS_NUMBER))
     td_fail(td, loop->loc, "the condition %s could not be resolved", td_show(td, condition));

@@ -13,6 +13,7 @@ static bool read_inputs(Parser *parser) {
   if (setjmp(on_failure))
     return false;
   const TdOptions *options = parser->lexer.options;
+  td_scratch(td, 0); // So that every mark has a chunk.
   td_values_init(td);
   td_lexer_init(&parser->lexer);
   for (; td->input_index < options->input_count; td->input_index++)

@@ -325,6 +325,8 @@ static Type parse_given_type(const Call *call) {
   if (call->kind == OP_GETDAGOP && token_kind(parser) != '<')
     return td_record_type(call->td, NULL, 0);
   token_expect(parser, '<', "'<' and a type after the operator");
+  if (token_kind(parser) == KEYWORD_CODE)
+    td_expected(parser, "'string': an operator cannot take the type 'code'");
   Type type = td_parse_type(parser);
   token_expect(parser, '>', "'>' after the type");
   if (type->kind != TYPE_RECORD &&

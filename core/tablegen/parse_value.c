@@ -308,7 +308,7 @@ static Value parse_dag_operator(Parser *parser) {
   int kind = token_kind(parser);
   if (kind >= KEYWORD_ASSERT && parser->lexer.token.value->symbol->def)
     return td_def_value(parser->td, token_take(parser)->symbol->def);
-  if (kind != TOKEN_NAME && kind != TOKEN_OPERATOR && kind != '?')
+  if (kind != TOKEN_NAME && kind != TOKEN_OPERATOR && kind != '?' && kind != '[')
     td_expected(parser, "a record as the dag's operator");
   return td_parse_value(parser, NULL);
 }

@@ -74,8 +74,9 @@ static const char *skip_region(Lexer *lexer, const char *at) {
   uint32_t depth = lexer->conditionals.count;
   while (*at) {
     at = skip_blanks(lexer, at + 1);
-    Directive directive =
-        *at == '#' ? read_directive(lexer, at) : (Directive){.kind = NO_DIRECTIVE};
+    Directive directive = {.kind = NO_DIRECTIVE};
+    if (*at == '#' && !string_starts_with(at, "#define"))
+      directive = read_directive(lexer, at);
     at = directive.kind == NO_DIRECTIVE ? strchrnul(at, '\n') : directive.end;
     track(lexer, &directive);
     if (lexer->conditionals.count < depth ||

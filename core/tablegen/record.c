@@ -134,9 +134,9 @@ static bool is_settled(const TdRecord *record, Value value) {
     return false;
   for (uint32_t i = 0; i < value->count; i++) {
     Value bit = value->items[i];
+    Value source = bit->kind == VALUE_BIT_OF ? bit->items[0] : bit;
     if (!(bit->flags & IS_CONCRETE) &&
-        !(bit->kind == VALUE_BIT_OF && bit->items[0]->kind == VALUE_VARIABLE &&
-          td_field_index(record, bit->items[0]->items[0]) >= 0))
+        !(source->kind == VALUE_VARIABLE && td_field_index(record, source->items[0]) >= 0))
       return false;
   }
   return true;
