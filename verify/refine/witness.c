@@ -19,6 +19,8 @@ typedef struct {
   const Term **vars, **guesses;
   Map index_of; // variable -> one more than its index
   Map matched;
+  bool *is_held;       // by index: a value of the target bears the guess out
+  unsigned conditions; // that the term being matched lies under
   TermSamples *samples;
   TermVec candidates[WAVE_MAX_LANES];
   unsigned comparisons;
@@ -83,6 +85,7 @@ static const Term *guess_beside(Search *search, uint32_t index) {
     term_substitute_all(search->graph, value, 2, search->vars, search->guesses, index);
   unsigned low = open->extends ? value[0]->width : 0, width = low + open->var->width;
   const Term *holder = find_holder(search, open->lane, (Element){value[0], value[1]}, width);
+  search->is_held[index] = holder && holder->width >= width;
   holder = term_zext(search->graph, holder ? holder : value[0], width);
   return term_slice(search->graph, holder, low, open->var->width);
 }
@@ -147,7 +150,8 @@ static void match(Search *search, const Term *source, const Term *target, unsign
   if (is_free(search, source)) {
     bool part = source->op == TERM_EXTRACT;
     const Term **guess = guess_slot(search, part ? args[0] : source);
-    *guess = term_insert(graph, *guess, part ? source->low : 0, target);
+    if (!search->conditions || !search->is_held[guess - search->guesses])
+      *guess = term_insert(graph, *guess, part ? source->low : 0, target);
   } else if (source->op == TERM_CONCAT) {
     for (unsigned i = 0, low = 0; i < source->arity; low += args[i++]->width)
       match(search, args[i], term_slice(graph, target, low, args[i]->width), depth + 1);
@@ -156,8 +160,10 @@ static void match(Search *search, const Term *source, const Term *target, unsign
   } else if (source->op == TERM_NOT || source->op == TERM_NEG) {
     match(search, args[0], term_unary(graph, source->op, target), depth + 1);
   } else if (source->op == TERM_ITE) {
+    search->conditions++;
     match(search, args[1], target, depth + 1);
     match(search, args[2], target, depth + 1);
+    search->conditions--;
   } else {
     match_by_inverse(search, source, target, depth);
   }
@@ -190,8 +196,12 @@ static void close_guesses(Search *search, uint32_t count) {
 const Term **witness_guess(Pair *pair) {
   uint32_t count = pair->choices.count, next_unknown = 0;
   Arena *arena = pair->wave.arena;
-  Search search = {pair, arena, pair->wave.graph, ARENA_ARRAY(arena, const Term *, count),
-                   .guesses = ARENA_ARRAY(arena, const Term *, count)};
+  Search search = {pair,
+                   arena,
+                   pair->wave.graph,
+                   ARENA_ARRAY(arena, const Term *, count),
+                   .guesses = ARENA_ARRAY(arena, const Term *, count),
+                   .is_held = ARENA_ARRAY(arena, bool, count)};
   for (uint32_t i = 0; i < count; i++) {
     const OpenBits *open = pair->choices.items[i];
     search.vars[i] = open->var;

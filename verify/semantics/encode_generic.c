@@ -121,6 +121,7 @@ static bool apply_in_lanes(Encoder *e, const GenericOpcode *opcode) {
     result.spread = spread_join(result.spread, operands[i].spread);
     result.is_undef |= operands[i].is_undef && passes_undef(instr->opcode);
   }
+  e->opens_uniform &= result.spread == SPREAD_UNIFORM;
   Value *lanes = ARENA_ARRAY(e->arena, Value, defs * e->wave->count);
   const Term *undefined[WAVE_MAX_LANES];
   uint32_t opened = e->out->open.count;

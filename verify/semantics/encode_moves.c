@@ -34,6 +34,9 @@ static bool encode_copy(Encoder *e) {
   Held held;
   if (!registers_place(e, def, &to) || !registers_place(e, use, &from))
     return false;
+  if (!e->source && from.is_condition && is_bit(&to) && to.width > 1 && to.width != e->wave->size &&
+      to.home == HOME_SCALAR)
+    return encode_fail(e, ENCODE_UNSUPPORTED, "a lane mask in a class for the other wave size");
   if (to.is_physical && to.physical.kind == PHYS_SCC) {
     bool read = from.is_condition ? registers_read_bits(e, use, &held)
                                   : registers_read_typed(e, use, &held);

@@ -87,6 +87,15 @@ static const MirInstr *next_source_user(Encoder *e) {
   return NULL;
 }
 
+// For a wave of 32, llc reads an implicit $vcc as $vcc_lo.
+static const MirOperand *in_this_wave(Encoder *e, const MirOperand *operand) {
+  if (e->wave->size != 32 || operand->kind != MIR_PHYSREG || !(operand->flags & MIR_IMPLICIT) ||
+      !string_equal(operand->name, "vcc"))
+    return operand;
+  MirOperand low = mir_physreg("vcc_lo", operand->flags);
+  return arena_copy(e->arena, &low, sizeof low);
+}
+
 bool observe_user(Encoder *e) {
   const MirInstr *instr = e->instr, *model = instr;
   for (uint32_t i = 0; i < instr->operand_count; i++)
@@ -110,7 +119,7 @@ bool observe_user(Encoder *e) {
       return encode_fail(e, ENCODE_ILL_FORMED, "%s follows the return", instr->next->opcode);
   }
   for (uint32_t i = 0; i < model->operand_count; i++)
-    if (!observe(e, &instr->operands[i]))
+    if (!observe(e, in_this_wave(e, &instr->operands[i])))
       return false;
   return true;
 }

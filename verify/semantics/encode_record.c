@@ -209,9 +209,15 @@ bool encode_machine(Encoder *e) {
   if (!apply(&a) || !clobber_other_defs(e, &decoded))
     return false;
   // Masks first: they take the lanes that were active before the instruction, which may write exec.
-  for (size_t i = 0; i < semantics->result_count; i++)
-    if (decoded.has_result[i] && decoded.result_ports[i].kind == PORT_LANE_BIT)
+  for (size_t i = 0; i < semantics->result_count; i++) {
+    const MirOperand *def = &decoded.results[i];
+    if (!decoded.has_result[i])
+      continue;
+    if (decoded.result_ports[i].kind == PORT_LANE_BIT)
       a.results[i] = held_ballot(e, a.results[i]);
+    else if (decoded.vector && def->kind == MIR_PHYSREG && string_equal(def->name, "m0"))
+      a.results[i] = held_first_lane(e, a.results[i]);
+  }
   for (size_t i = 0; i < semantics->result_count; i++)
     if (decoded.has_result[i] && !registers_write(e, &decoded.results[i], a.results[i]))
       return false;
