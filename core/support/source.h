@@ -4,7 +4,7 @@
 
 #include "core/support/arena.h"
 
-#define SOURCE_MAX_BYTES ((size_t)512 << 20)
+#define SOURCE_MAX_BYTES ((size_t)256 << 20)
 
 typedef struct Diagnostics Diagnostics;
 
