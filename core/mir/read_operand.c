@@ -176,12 +176,15 @@ static unsigned accept_register_flag(MirReader *reader) {
 
 // `%stack.0` and its like start as a named register does.
 static bool at_reserved_name(const char *at) {
-  static const char *const prefixes[] = {"%bb.",    "%subreg.",     "%stack.", "%fixed-stack.",
-                                         "%const.", "%jump-table.", "%ir.",    "%ir-block."};
-  for (size_t i = 0; i < COUNT_OF(prefixes) && !is_digit(at[1]); i++)
-    if (string_starts_with(at, prefixes[i]))
-      return true;
-  return false;
+  static const char *const numbered[] = {"%bb.", "%stack.", "%fixed-stack.", "%const.",
+                                         "%jump-table."};
+  if (is_digit(at[1]))
+    return false;
+  for (size_t i = 0; i < COUNT_OF(numbered); i++)
+    if (string_starts_with(at, numbered[i]))
+      return is_digit(at[strlen(numbered[i])]);
+  return string_starts_with(at, "%subreg.") || string_starts_with(at, "%ir.") ||
+         string_starts_with(at, "%ir-block.");
 }
 
 bool reader_at_register(const MirReader *reader) {

@@ -38,6 +38,7 @@ static void instructions_print_as_they_are_read(void **state) {
       "%1:_(s32) = G_INTRINSIC intrinsic(@llvm.amdgcn.mul.u24), %0(s32), %0(s32)",
       "%1:vgpr_32, dead %2:sreg_64 = NO_SUCH_OPCODE killed %0(s32), -64, implicit $exec",
       "undef %1.sub0:vreg_64 = COPY undef %5.sub1:vreg_64, implicit-def dead $scc",
+      "%1:sreg_32 = COPY undef %const.sub0:sreg_64",
       "%1:vreg_64 = REG_SEQUENCE %0(s32), %subreg.sub0, %0(s32), %subreg.sub1",
       "%1:_(s32) = G_LOAD %0(s32) :: (load (s32) from `ptr addrspace(1) poison`, addrspace 1)",
       "$sgpr0 = S_CALL target-flags(amdgpu-rel32-lo) @\"a, b\" + 4, csr_amdgpu, debug-location !3",
