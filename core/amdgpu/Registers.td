@@ -91,8 +91,11 @@ def SGPR_96 : SIRegisterClass<96, Reg96Types.types, (add SGPR0_SGPR1_SGPR2)>;
 def SGPR_128 : SIRegisterClass<128, Reg128Types.types, (add SGPR0_SGPR1_SGPR2_SGPR3)>;
 
 // A lane mask. The selector turns these into the scalar class that has one bit for each lane.
-def SReg_1_XEXEC : SIRegisterClass<64, [i1], (add SReg_64_XEXEC, SReg_32_XM0_XEXEC), false>;
-def SReg_1 : SIRegisterClass<64, [i1], (add SReg_64, SReg_32), false>;
+// Their members stand for no real register, so that no class is inferred between them and real ones.
+def ANY_LANE_MASK : SIReg<"mask">;
+def EXEC_LANE_MASK : SIReg<"exec_mask">;
+def SReg_1_XEXEC : SIRegisterClass<64, [i1], (add ANY_LANE_MASK), false>;
+def SReg_1 : SIRegisterClass<64, [i1], (add ANY_LANE_MASK, EXEC_LANE_MASK), false>;
 
 def VGPR_16 : SIRegisterClass<16, Reg16Types.types,
                               (add VGPR0_LO16, VGPR0_HI16, VGPR1_LO16, VGPR1_HI16,
