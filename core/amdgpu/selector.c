@@ -163,6 +163,18 @@ const ExecPlan *amdgpu_selector_plan(const AmdgpuSelector *selector) { return se
 
 // ---- Selecting
 
+// As in llc, an s1 in a scalar class is a lane mask unless a truncation made it.
+static bool is_truncated_into_class(const MirRegInfo *info) {
+  return info->reg_class && info->def && string_equal(info->def->opcode, "G_TRUNC");
+}
+
+static bool is_mask_of_other_wave(const Selection *selection, const MirRegInfo *info) {
+  ClassFacts facts;
+  return mir_type_equal(info->type, mir_scalar(1)) && !is_truncated_into_class(info) &&
+         amdgpu_class_facts(info->reg_class, &facts) && facts.bank == CLASS_SGPR &&
+         facts.width != selection->subtarget->wave_size;
+}
+
 static const char *fault_of_operand(const Selection *selection, const MirInstr *instr,
                                     const MirOperand *operand) {
   const MirRegInfo *info = mir_reg(selection->function, operand->reg);
@@ -176,6 +188,8 @@ static const char *fault_of_operand(const Selection *selection, const MirInstr *
     return "no register class has this width";
   if (bank_named(info->bank) == BANK_VCC && !mir_type_equal(info->type, mir_scalar(1)))
     return "the vcc bank holds only s1";
+  if (info->reg_class && is_mask_of_other_wave(selection, info))
+    return "a lane mask's class is that of the other wave size";
   return operand->subreg && mir_is_generic(instr) ? "a generic operand has a subregister" : NULL;
 }
 
@@ -203,9 +217,7 @@ static void set_low_bits_apart(MirFunction *function) {
     MirRegInfo *info = mir_reg(function, reg);
     if (!mir_type_equal(info->type, mir_scalar(1)))
       continue;
-    // As in llc, a truncation into a scalar class is a low bit.
-    bool is_truncated = info->reg_class && info->def && string_equal(info->def->opcode, "G_TRUNC");
-    if (is_truncated || bank_of_reg(function, reg) != BANK_VCC)
+    if (is_truncated_into_class(info) || bank_of_reg(function, reg) != BANK_VCC)
       info->type = low_bit_type();
   }
 }
