@@ -132,13 +132,18 @@ static const TdRecord *signature_at(const TdRecord *intrinsic, size_t position) 
   return td_item_def(td_get_list(intrinsic, "ParamTypes"), position - td_count(results));
 }
 
+static bool is_overloaded(const PatternReader *reader, const TdRecord *llvm_type) {
+  const ValueType *type = target_value_type(reader->target, td_get_def(llvm_type, "VT"), 0);
+  return type && type->is_overloaded;
+}
+
 // LLVMMatchType<N> has the constraint of the Nth overloaded type, but is not tied to it.
 static TypeSet signature_types(PatternReader *reader, const TdRecord *intrinsic, size_t position) {
   const TdRecord *type = signature_at(intrinsic, position);
   if (td_is_a(type, "LLVMMatchType")) {
     int64_t remaining = td_get_int(type, "Number", 0);
     for (size_t i = 0; (type = signature_at(intrinsic, i)) != NULL; i++)
-      if (td_get_bit(td_get_def(type, "VT"), "isOverloaded") && remaining-- == 0)
+      if (is_overloaded(reader, type) && remaining-- == 0)
         break;
   }
   return type ? pattern_record_types(reader, td_get_def(type, "VT")) : (TypeSet){0};

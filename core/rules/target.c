@@ -35,17 +35,45 @@ const TdRecord *const *target_def_list(Arena *arena, const TdRecord *record, con
 
 // ---- Value types
 
-static const char *llvm_name_of(const TdRecord *record) {
-  return td_is_set(record, "LLVMName") ? td_get_string(record, "LLVMName") : td_name(record);
+// Up to LLVM 16 a ValueType has only a size and a number, and its name says the rest.
+static bool is_undescribed(const TdRecord *record) { return !td_get(record, "isInteger"); }
+
+static void describe_by_name(const TargetDesc *target, ValueType *type) {
+  const char *name = type->name;
+  type->is_overloaded = string_ends_with(name, "Any");
+  type->is_scalable = string_starts_with(name, "nxv");
+  name += type->is_scalable ? 2 : 0;
+  if (name[0] == 'v' && isdigit((unsigned char)name[1])) {
+    char *element = NULL;
+    type->is_vector = true;
+    type->element_count = (unsigned)strtoul(name + 1, &element, 10);
+    const ValueType *known = target_find_type(target, name = element);
+    type->element = known ? known : type;
+  }
+  size_t letters = strspn(name, "bcfip");
+  if (letters && name[letters] && !name[letters + strspn(name + letters, "0123456789")]) {
+    type->is_integer = name[letters - 1] == 'i';
+    type->is_float = name[letters - 1] == 'f';
+  }
+}
+
+static const char *llvm_name_of(const TargetDesc *target, const TdRecord *record) {
+  if (td_is_set(record, "LLVMName"))
+    return td_get_string(record, "LLVMName");
+  if (is_undescribed(record) && td_is_a(record, "PtrValueType"))
+    VEC_EACH (type, &target->types)
+      if (td_get((*type)->record, "Value") == td_get(record, "Value"))
+        return (*type)->llvm_name;
+  return string_equal(td_name(record), "OtherVT") ? "Other" : td_name(record);
 }
 
 static void add_type(TargetDesc *target, const TdRecord *record) {
-  ValueType *type = map_get(&target->types_by_llvm_name, llvm_name_of(record));
+  ValueType *type = map_get(&target->types_by_llvm_name, llvm_name_of(target, record));
   if (!type) {
     type = ARENA_NEW(&target->arena, ValueType);
     *type = (ValueType){.record = record,
                         .name = td_name(record),
-                        .llvm_name = llvm_name_of(record),
+                        .llvm_name = llvm_name_of(target, record),
                         .index = target->types.count,
                         .bits = (unsigned)td_get_int(record, "Size", 0),
                         .element_count = (unsigned)td_get_int(record, "nElem", 1),
@@ -57,6 +85,8 @@ static void add_type(TargetDesc *target, const TdRecord *record) {
                         .is_pointer = string_equal(td_name(record), "iPTR")};
     const ValueType *element = target_value_type(target, td_get_def(record, "ElementType"), 0);
     type->element = type->is_vector && element ? element : type;
+    if (is_undescribed(record))
+      describe_by_name(target, type);
     VEC_PUSH(&target->arena, &target->types, type);
     map_put(&target->arena, &target->types_by_llvm_name, type->llvm_name, type);
   }
@@ -67,7 +97,7 @@ static void load_types(TargetDesc *target) {
   TdRecordList list = target_defs_by_id(&target->arena, target->records, "ValueType");
   for (size_t i = 0; i < list.count; i++)
     if (!td_is_a(list.items[i], "HwModeSelect") &&
-        !string_equal(llvm_name_of(list.items[i]), "INVALID_SIMPLE_VALUE_TYPE"))
+        !string_equal(llvm_name_of(target, list.items[i]), "INVALID_SIMPLE_VALUE_TYPE"))
       add_type(target, list.items[i]);
 }
 

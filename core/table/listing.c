@@ -3,7 +3,7 @@
 
 typedef struct {
   Encoder encoder;
-  const Table *table;
+  StepVec steps;
   Arena arena;
   bool measuring;
   uint32_t *offsets; // Of each step, and of the end.
@@ -39,7 +39,7 @@ static void number_label(Listing *listing, uint32_t target, uint32_t *count) {
 
 static void number_labels(Listing *listing) {
   uint32_t count = 0;
-  VEC_EACH (step, &listing->table->steps) {
+  VEC_EACH (step, &listing->steps) {
     if (step->kind == STEP_SWITCH_OPCODE || step->kind == STEP_SWITCH_TYPE)
       VEC_EACH (each, &step->cases->cases)
         number_label(listing, each->target, &count);
@@ -167,20 +167,6 @@ static bool erases_root_last(const Step *step) {
   return step[0].kind == STEP_ERASE && step[0].insn == 0 && step[1].kind == STEP_DONE;
 }
 
-static bool constrains(const Step *step) {
-  return step->kind == STEP_CONSTRAIN || step->kind == STEP_CONSTRAIN_OPERAND;
-}
-
-// The word encoding erased the root before it constrained the new one.
-static void print_early_erase(Listing *listing, const Step *step) {
-  if (constrains(step - 1))
-    return;
-  while (constrains(step))
-    step++;
-  if (erases_root_last(step))
-    print_plain(listing, step);
-}
-
 static void print_done(Listing *listing, const Step *step) {
   if (step[-1].kind == STEP_CUSTOM_ACTION)
     return;
@@ -193,10 +179,8 @@ static void print_done(Listing *listing, const Step *step) {
 
 // The steps that the word encoding had otherwise, or not at all. False for the rest.
 static bool print_as_words(Listing *listing, const Step *step) {
-  if (constrains(step))
-    print_early_erase(listing, step);
   if (step->kind != STEP_SAFE_TO_FOLD)
-    return step->kind == STEP_MARK_DEAD || (erases_root_last(step) && constrains(step - 1));
+    return step->kind == STEP_MARK_DEAD;
   for (Step one = {.kind = STEP_SAFE_TO_FOLD, .value = 1}; one.value <= step->value; one.value++)
     print_plain(listing, &one);
   return true;
@@ -221,7 +205,7 @@ static void print_step(Listing *listing, const Step *step) {
 }
 
 static void print_steps(Listing *listing) {
-  const StepVec *steps = &listing->table->steps;
+  const StepVec *steps = &listing->steps;
   listing->encoder.offset = 0;
   for (uint32_t i = 0; i < steps->count; i++) {
     listing->offsets[i] = listing->encoder.offset;
@@ -234,12 +218,52 @@ static void print_steps(Listing *listing) {
   }
 }
 
+// ---- The order of 2020. Steps only move within a straight run, so no jump changes.
+
+static bool is_nested_temp(const Step *step) {
+  return step[0].kind == STEP_MAKE_TEMP && step[1].kind == STEP_BUILD && step[1].insn != 0 &&
+         step[2].kind == STEP_ADD_TEMP && step[2].slot == step[0].slot;
+}
+
+// Whether `step` went before `earlier`. The temporaries of nested instructions were made first, the
+// root was erased before its successor was constrained, and atomicity was checked last.
+static bool went_before(const Step *step, bool is_temp, const Step *earlier) {
+  if (is_temp)
+    return step_is_action(earlier) &&
+           (earlier->kind != STEP_MAKE_TEMP || earlier->slot > step->slot ||
+            (step_is_action(earlier - 1) && earlier[-1].kind != STEP_MAKE_TEMP));
+  if (step->kind == STEP_ERASE)
+    return earlier->insn == 0 &&
+           (earlier->kind == STEP_CONSTRAIN || earlier->kind == STEP_CONSTRAIN_OPERAND);
+  bool is_implied =
+      (earlier->kind == STEP_ORDERING && earlier->value == ORDERING_NOT_ATOMIC) ||
+      (earlier->kind == STEP_ORDERING_AT_LEAST && earlier->value == ORDERING_UNORDERED);
+  return is_implied && step->insn == earlier->insn && step->kind >= STEP_ORDERING &&
+         step->kind <= STEP_ALIGNMENT;
+}
+
+static void reorder_as_in_2020(Step *steps, uint32_t count) {
+  for (uint32_t i = 1; i < count; i++) {
+    Step step = steps[i];
+    bool is_temp = is_nested_temp(&steps[i]);
+    uint32_t place = i;
+    for (; went_before(&step, is_temp, &steps[place - 1]); place--)
+      steps[place] = steps[place - 1];
+    steps[place] = step;
+  }
+}
+
 void table_print(Text *out, const Table *table, TableListing kind) {
   Text discarded = {0};
   text_append_char(&discarded, ' ');
-  Listing listing = {.encoder = {&discarded, kind, 0}, .table = table, .measuring = true};
+  Listing listing = {.encoder = {&discarded, kind, 0}, .steps = table->steps, .measuring = true};
   listing.offsets = ARENA_ARRAY(&listing.arena, uint32_t, table->steps.count + 1);
   listing.labels = ARENA_ARRAY(&listing.arena, uint32_t, table->steps.count + 1);
+  if (kind == LISTING_WORDS) {
+    listing.steps.items =
+        arena_copy(&listing.arena, table->steps.items, table->steps.count * sizeof(Step));
+    reorder_as_in_2020(listing.steps.items, listing.steps.count);
+  }
   number_labels(&listing);
   print_steps(&listing);
   text_free(&discarded);

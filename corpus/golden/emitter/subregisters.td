@@ -1,5 +1,6 @@
 // RUN: giselle emit -gen-global-isel -optimize-match-table=false %s | FileCheck %s
 // RUN: giselle emit -gen-global-isel -optimize-match-table=true %s | FileCheck %s
+// RUN: giselle emit -gen-global-isel --listing=2020 %s | FileCheck %s --check-prefix=WORDS
 include "Inputs/toy.td"
 
 def NOT : Unary;
@@ -19,6 +20,11 @@ def SWAP : Op<(outs Pair:$d), (ins Pair:$a)>;
 // CHECK-NEXT: GIR_ConstrainOperandRC, /*InsnID*/0, /*Op*/0, GIMT_Encode2(Toy::PairRegClassID),
 // CHECK-NEXT: GIR_ConstrainOperandRC, /*InsnID*/0, /*Op*/1, GIMT_Encode2(Toy::WordRegClassID),
 // CHECK-NEXT: GIR_ConstrainOperandRC, /*InsnID*/0, /*Op*/3, GIMT_Encode2(Toy::WordRegClassID),
+// WORDS:      GIR_MakeTempReg, /*TempRegID*/0,
+// WORDS-NEXT: GIR_MakeTempReg, /*TempRegID*/1,
+// WORDS-NEXT: GIR_MakeTempReg, /*TempRegID*/2,
+// WORDS-NEXT: GIR_MakeTempReg, /*TempRegID*/3,
+// WORDS-NEXT: GIR_BuildMI, /*InsnID*/4,
 def : Pat<(not i64:$a), (REG_SEQUENCE Pair, (NOT (EXTRACT_SUBREG Pair:$a, low)), low,
                                             (NOT (EXTRACT_SUBREG Pair:$a, high)), high)>;
 
