@@ -162,6 +162,11 @@ static bool is_comparison(const MirOperand *operand, const char *name) {
          strlen(name) > strlen("ICMP_") && strcasecmp(name + strlen("ICMP_"), operand->name) == 0;
 }
 
+static bool is_literal(const MirOperand *operand, int64_t value) {
+  return exec_is_integer(operand) &&
+         operand->imm == (operand->kind == MIR_CIMM ? mir_cimm(operand->bits, value).imm : value);
+}
+
 static bool is_intrinsic(const MirOperand *operand, const char *name) {
   return operand->kind == MIR_INTRINSIC && string_equal(operand->name, name);
 }
@@ -204,7 +209,7 @@ static bool check_operand(Executor *executor, const Step *step, const MirOperand
            (!step->value || type.bits == step->value);
   case STEP_BANK: return is_in_bank_of(executor, operand, step->reg_class);
   case STEP_CONSTANT: return holds_constant(executor, operand, step->value);
-  case STEP_LITERAL: return exec_is_integer(operand) && operand->imm == step->value;
+  case STEP_LITERAL: return is_literal(operand, step->value);
   case STEP_INTRINSIC: return is_intrinsic(operand, step->name);
   case STEP_COMPARISON: return is_comparison(operand, step->name);
   case STEP_IS_BLOCK: return operand->kind == MIR_BLOCK;

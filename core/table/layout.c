@@ -82,11 +82,11 @@ static Cursor reorder(Layout *layout, const TableRule *rule) {
 // ---- Among rules
 
 // Whether at most one of several different checks of this kind can pass on the same operand.
+// Not so for numbers: 255 and -1 are the same byte.
 static bool has_one_answer(const Step *step) {
   switch (step->kind) {
   case STEP_OPCODE:
   case STEP_OPERAND_COUNT:
-  case STEP_LITERAL:
   case STEP_INTRINSIC:
   case STEP_COMPARISON: return true;
   case STEP_TYPE: return !step->type->is_recorded;

@@ -9,7 +9,7 @@
 
 // What one rule may use. The importer skips a pattern that needs more.
 enum {
-  TABLE_MAX_INSNS = 256,     // Matched instructions; also built ones, and temporary registers.
+  TABLE_MAX_INSNS = 255,     // Matched instructions; also built ones, and temporary registers.
   TABLE_MAX_SLOTS = 64,      // Recorded operands; also complex patterns, and recorded types.
   TABLE_MAX_OPERANDS = 4096, // Of one instruction.
 };

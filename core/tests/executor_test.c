@@ -120,6 +120,7 @@ static MirModule *read_body(Fixture *fixture, const char *body) {
                      "    %3:vgpr(p3) = COPY $v0\n    ");
   for (; *body; body++)
     text_append_n(&text, *body == ';' ? "\n    " : body, *body == ';' ? 5 : 1);
+  text_append(&text, "\n...\n");
   MirModule *module = mir_read_text("f.mir", text.bytes, text.length, &fixture->diagnostics);
   text_free(&text);
   if (!module)
@@ -269,6 +270,16 @@ static void constants_are_seen_through_conversions(void **state) {
       {AND_OF("%4:sgpr(s16) = G_CONSTANT i16 -1;%5:sgpr(s32) = G_ZEXT %4"), "IMM %0, 16;"},
       {AND_OF("%4:sgpr(s64) = G_CONSTANT i64 4295032831;%5:sgpr(s32) = G_TRUNC %4"), "IMM %0, 16;"},
       {AND_OF("%4:sgpr(s16) = G_CONSTANT i16 -1;%5:sgpr(s32) = G_ANYEXT %4"), NO_MATCH});
+}
+
+static void literals_have_the_width_of_their_constant(void **state) {
+  (void)state;
+  CHECK_CASES("def MOV : Op<(outs V:$d), (ins i32imm:$k)>;\n"
+              "def : Pat<(i32 0x80000000), (MOV 1)>;\n"
+              "def : Pat<(i32 -1), (MOV 2)>;\n",
+              {"%4:vgpr(s32) = G_CONSTANT i32 -2147483648", "MOV 1;"},
+              {"%4:vgpr(s32) = G_CONSTANT i32 4294967295", "MOV 2;"},
+              {"%4:vgpr(s32) = G_CONSTANT i32 1", NO_MATCH});
 }
 
 static void complex_patterns_yield_operands(void **state) {
@@ -442,6 +453,7 @@ int main(void) {
       cmocka_unit_test(a_rule_with_unreadable_code_never_runs),
       cmocka_unit_test(conditions_choose_rules),
       cmocka_unit_test(constants_are_seen_through_conversions),
+      cmocka_unit_test(literals_have_the_width_of_their_constant),
       cmocka_unit_test(complex_patterns_yield_operands),
       cmocka_unit_test(memory_is_checked_and_not_moved),
       cmocka_unit_test(combine_steps_rewrite_generic_code),
