@@ -127,10 +127,11 @@ const char *pair_failure_reason(Pair *pair, const Encoding *failed) {
   return text_finish(&reason, arena);
 }
 
-static void collect_open_bits(Pair *pair, const Encoding *encoding, const Map *mentioned) {
+static void collect_open_bits(Pair *pair, const Encoding *encoding, Map *mentioned) {
   VEC_EACH (open, &encoding->open) {
     if (!map_get_ptr(mentioned, open->var))
       continue;
+    map_put_ptr(pair->wave.arena, mentioned, open->var, NULL); // both may hold one dispute
     if (open->dispute)
       VEC_PUSH(pair->wave.arena, &pair->disputes, open);
     else if (encoding == &pair->source)

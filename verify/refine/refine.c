@@ -63,10 +63,22 @@ static Question pose(Pair *pair) {
 
 // A refutation must hold however a dispute about the hardware is settled.
 static void concede_disputes(Pair *pair, Question *question) {
+  Wave *wave = &pair->wave;
+  TermVec results = {0};
+  uint32_t first = question->choices.count;
   VEC_EACH (dispute, &pair->disputes) {
-    VEC_PUSH(pair->wave.arena, &question->choices, (*dispute)->var);
-    VEC_PUSH(pair->wave.arena, &question->hints, NULL);
+    VEC_PUSH(wave->arena, &results, (*dispute)->var);
+    VEC_PUSH(wave->arena, &question->choices,
+             term_fresh(wave->graph, (*dispute)->var->width, "disputed"));
+    VEC_PUSH(wave->arena, &question->hints, NULL);
   }
+  if (!results.count)
+    return;
+  const Term *roots[] = {question->assumption, question->claim};
+  term_substitute_all(wave->graph, roots, 2, results.items, question->choices.items + first,
+                      results.count);
+  question->assumption = roots[0];
+  question->claim = roots[1];
 }
 
 static ProverResult ask(Task *task, const Question *question, double seconds) {

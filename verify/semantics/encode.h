@@ -51,7 +51,7 @@ typedef struct {
 
 // Bits that an instruction leaves open.
 typedef struct {
-  const Term *var;
+  const Term *var;     // for a dispute, an uninterpreted function of the operands
   Element beside;      // what they extend or replace; `bits` is NULL if nothing
   const char *dispute; // not NULL when they are open because the sources on the ISA disagree
   unsigned lane;

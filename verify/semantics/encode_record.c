@@ -10,6 +10,8 @@ typedef struct {
   // While one lane is computed: the inputs that were read in other lanes, and their poison there.
   bool read_across[SEMANTICS_MAX_INPUTS];
   const Term *poison;
+  const SemanticsCall *call;
+  unsigned dispute_count;
 } Application;
 
 static const Term *read_first_lane(void *context, size_t input) {
@@ -37,12 +39,29 @@ static const Term *read_lane(void *context, size_t input, const Term *number) {
   return term_ite(graph, active, read.bits, encode_open_bits(e, read.bits->width, &read, false));
 }
 
+// Whichever way a dispute is settled, one instruction gives one result for the same operands.
 static const Term *unspecified(void *context, unsigned width, bool disputed) {
-  Encoder *e = ((Application *)context)->e;
-  const Term *var = encode_open_bits(e, width, NULL, false);
-  if (disputed)
-    VEC_LAST(&e->out->open).dispute = e->instr->opcode;
-  return var;
+  Application *a = context;
+  Encoder *e = a->e;
+  if (!disputed)
+    return encode_open_bits(e, width, NULL, false);
+  const Term *arguments[SEMANTICS_MAX_INPUTS + 1];
+  size_t count = 0;
+  Text name = {0};
+  text_printf(&name, "%s.%u.%u", a->semantics->opcode, a->dispute_count++, width);
+  for (size_t i = 0; i < a->semantics->input_count; i++) {
+    const Term *input = a->call->inputs[i];
+    text_printf(&name, ".%u", input ? input->width : 0);
+    if (input)
+      arguments[count++] = input;
+  }
+  if (a->semantics->cross_lane)
+    arguments[count++] = wave_fresh(e->wave, width, "lanes", false);
+  OpenBits open = {term_apply(e->graph, width, text_string(&name), arguments, count),
+                   .dispute = a->semantics->opcode, .lane = e->lane};
+  text_free(&name);
+  VEC_PUSH(e->arena, &e->out->open, open);
+  return open.var;
 }
 
 static bool apply_in_lane(Application *a, SemanticsOutcome *outcome) {
@@ -56,7 +75,11 @@ static bool apply_in_lane(Application *a, SemanticsOutcome *outcome) {
       call.inputs[i] = value_bits(e->graph, held_lane(a->inputs[i], e->lane));
   uint32_t opened = e->out->open.count;
   a->poison = e->never;
-  if (!semantics_apply(semantics, &call, outcome))
+  a->call = &call;
+  a->dispute_count = 0;
+  bool applied = semantics_apply(semantics, &call, outcome);
+  a->call = NULL;
+  if (!applied)
     return encode_fail(e, ENCODE_UNSUPPORTED, "%s%s%s",
                        strstr(outcome->error, semantics->opcode) ? "" : semantics->opcode,
                        strstr(outcome->error, semantics->opcode) ? "" : ": ", outcome->error);
