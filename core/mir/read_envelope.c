@@ -337,7 +337,22 @@ static bool read_document(Envelope *envelope) {
   return true;
 }
 
+// libyaml ends a line at these and llc does not, so the two would read different programs.
+static bool check_line_ends(Envelope *envelope) {
+  static const char *const separators[] = {"\xc2\x85", "\xe2\x80\xa8", "\xe2\x80\xa9"};
+  const MirReader *reader = &envelope->reader;
+  for (size_t i = 0; i < COUNT_OF(separators); i++) {
+    const char *found = strstr(reader->module->file->text, separators[i]);
+    if (found)
+      return diag_error(reader->diagnostics, reader_loc(reader, found),
+                        "a Unicode line separator; remove it, or use a plain newline");
+  }
+  return true;
+}
+
 static bool read_documents(Envelope *envelope) {
+  if (!check_line_ends(envelope))
+    return false;
   while (advance(envelope)) {
     if (at_event(envelope, YAML_STREAM_END_EVENT))
       return true;

@@ -6,13 +6,13 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-static uint32_t drop_carriage_returns(char *text, size_t length) {
+static uint32_t unify_line_ends(char *text, size_t length) {
   char *out = memchr(text, '\r', length);
   if (!out)
     return (uint32_t)length;
   for (const char *in = out; in < text + length; in++)
     if (in[0] != '\r' || in[1] != '\n')
-      *out++ = *in;
+      *out++ = *in == '\r' ? '\n' : *in;
   *out = '\0';
   return (uint32_t)(out - text);
 }
@@ -43,7 +43,7 @@ const SourceFile *source_from_bytes(Arena *arena, const char *path, const char *
   SourceFile *file = ARENA_NEW(arena, SourceFile);
   file->path = arena_strdup(arena, path);
   file->text = text;
-  file->length = drop_carriage_returns(text, length - skipped);
+  file->length = unify_line_ends(text, length - skipped);
   index_lines(arena, file);
   uint32_t first_nul = (uint32_t)strlen(text);
   if (first_nul == file->length)

@@ -8,7 +8,7 @@
 
 typedef struct Diagnostics Diagnostics;
 
-// `text` has no BOM, no CRLF and no NUL but the one that ends it.
+// `text` has no BOM, no CR and no NUL but the one that ends it.
 typedef struct {
   const char *path;
   const char *text;

@@ -60,7 +60,7 @@ static void suggests_only_near_words(void **state) {
 
 static void errors_point_into_files_saved_on_windows(void **state) {
   (void)state;
-  static const char bytes[] = "\xef\xbb\xbfone\r\n\ttwo three\r\n";
+  static const char bytes[] = "\xef\xbb\xbfone\r\n\ttwo three\r";
   Arena arena = {0};
   Diagnostics diagnostics = {0};
   const SourceFile *file = source_from_bytes(&arena, "f", bytes, sizeof bytes - 1, &diagnostics);
