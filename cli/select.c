@@ -80,7 +80,7 @@ static bool select_function(Run *run, MirFunction *function, SelectFailure *fail
 
 // A function that is given up stays in MIR as it was, marked as llc marks it.
 static void process_function(Run *run, MirFunction *source) {
-  MirFunction *function = mir_function_clone(source);
+  MirFunction *function = mir_function_borrow(source);
   SelectFailure failure;
   bool done = select_function(run, function, &failure);
   if (done && run->as_assembly)
@@ -94,19 +94,21 @@ static void process_function(Run *run, MirFunction *source) {
   mir_function_free(function);
 }
 
+static bool visit_function(void *context, const MirModule *module, MirFunction *function) {
+  Run *run = context;
+  if (!run->as_assembly && run->out.length == 0)
+    mir_print_ir(&run->out, module);
+  if (!amdgpu_check_function_opcode_names(function, &run->diagnostics))
+    return false;
+  process_function(run, function);
+  return true;
+}
+
 static int process_file(Run *run, Arena *arena) {
   const Request *request = run->request;
-  MirModule *module = mir_read_file(request->input, &run->diagnostics);
-  bool ready =
-      module && amdgpu_check_opcode_names(module, &run->diagnostics) && load_target(run, arena);
+  bool ready = load_target(run, arena) &&
+               mir_read_each(request->input, &(MirVisitor){run, visit_function}, &run->diagnostics);
   diag_flush(&run->diagnostics, stderr);
-  if (ready) {
-    if (!run->as_assembly)
-      mir_print_ir(&run->out, module);
-    VEC_EACH (function, &module->functions)
-      process_function(run, *function);
-  }
-  mir_module_free(module);
   if (!ready || !output_write(request->output, &run->out))
     return STATUS_BAD_INPUT;
   return run->failure_count && request->give_up == GIVE_UP_AS_ERROR ? STATUS_UNDECIDED : STATUS_OK;

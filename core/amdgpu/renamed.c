@@ -21,18 +21,23 @@ bool amdgpu_uses_old_carry_name(const MirInstr *instr, Text *reason) {
   return false;
 }
 
-bool amdgpu_check_opcode_names(MirModule *module, Diagnostics *diagnostics) {
+bool amdgpu_check_function_opcode_names(MirFunction *function, Diagnostics *diagnostics) {
   Text reason = {0};
-  VEC_EACH (function, &module->functions) {
-    VEC_EACH (block, &(*function)->blocks) {
-      MIR_EACH_INSTR (instr, *block) {
-        if (instr->opcode[0] != 'V' || !amdgpu_uses_old_carry_name(instr, &reason))
-          continue;
-        diag_error(diagnostics, instr->loc, "%s", text_string(&reason));
-        text_free(&reason);
-        return false;
-      }
+  VEC_EACH (block, &function->blocks) {
+    MIR_EACH_INSTR (instr, *block) {
+      if (instr->opcode[0] != 'V' || !amdgpu_uses_old_carry_name(instr, &reason))
+        continue;
+      diag_error(diagnostics, instr->loc, "%s", text_string(&reason));
+      text_free(&reason);
+      return false;
     }
   }
+  return true;
+}
+
+bool amdgpu_check_opcode_names(MirModule *module, Diagnostics *diagnostics) {
+  VEC_EACH (function, &module->functions)
+    if (!amdgpu_check_function_opcode_names(*function, diagnostics))
+      return false;
   return true;
 }

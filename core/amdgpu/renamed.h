@@ -9,6 +9,7 @@
 bool amdgpu_uses_old_carry_name(const MirInstr *instr, Text *reason);
 
 // False after reporting the first such instruction as an error.
+bool amdgpu_check_function_opcode_names(MirFunction *function, Diagnostics *diagnostics);
 bool amdgpu_check_opcode_names(MirModule *module, Diagnostics *diagnostics);
 
 #endif

@@ -165,46 +165,46 @@ uint32_t mir_instr_count(const MirFunction *function) {
   return count;
 }
 
-static const char *own(MirFunction *function, const char *string) {
-  return string ? arena_strdup(&function->arena, string) : NULL;
+// `owner` is the arena for the clone's own strings, or NULL if it shares them.
+static const char *own(Arena *owner, const char *string) {
+  return owner && string ? arena_strdup(owner, string) : string;
 }
 
-static void own_operand(MirFunction *function, MirOperand *operand) {
+static void own_operand(Arena *owner, MirOperand *operand) {
   if (!operand->name)
     return;
   if (operand->kind == MIR_CIMM)
-    operand->words = arena_copy(&function->arena, operand->words,
-                                (operand->bits + 63) / 64 * sizeof *operand->words);
+    operand->words =
+        arena_copy(owner, operand->words, (operand->bits + 63) / 64 * sizeof *operand->words);
   else if (operand->kind == MIR_SHUFFLE)
-    operand->mask =
-        arena_copy(&function->arena, operand->mask, operand->bits * sizeof *operand->mask);
+    operand->mask = arena_copy(owner, operand->mask, operand->bits * sizeof *operand->mask);
   else
-    operand->name = own(function, operand->name);
+    operand->name = own(owner, operand->name);
 }
 
-static void clone_block(MirFunction *clone, const MirBlock *original) {
+static void clone_block(MirFunction *clone, Arena *owner, const MirBlock *original) {
   MirBlock *block = mir_add_block(clone);
   block->number = original->number;
-  block->label = own(clone, original->label);
-  block->successors = own(clone, original->successors);
+  block->label = own(owner, original->label);
+  block->successors = own(owner, original->successors);
   VEC_EACH (livein, &original->liveins)
-    VEC_PUSH(&clone->arena, &block->liveins, own(clone, *livein));
+    VEC_PUSH(&clone->arena, &block->liveins, own(owner, *livein));
   MIR_EACH_INSTR (from, original) {
     MirInstr *instr =
-        mir_instr_new(clone, own(clone, from->opcode), from->operands, from->operand_count);
+        mir_instr_new(clone, own(owner, from->opcode), from->operands, from->operand_count);
     instr->flags = from->flags;
-    instr->memory = own(clone, from->memory);
-    instr->attributes = own(clone, from->attributes);
+    instr->memory = own(owner, from->memory);
+    instr->attributes = own(owner, from->attributes);
     instr->loc = from->loc;
-    for (uint32_t i = 0; i < instr->operand_count; i++)
-      own_operand(clone, &instr->operands[i]);
+    for (uint32_t i = 0; owner && i < instr->operand_count; i++)
+      own_operand(owner, &instr->operands[i]);
     mir_insert(clone, block, NULL, instr);
   }
 }
 
-MirFunction *mir_function_clone(const MirFunction *function) {
+static MirFunction *duplicate(const MirFunction *function, bool owns_strings) {
   MirFunction *clone = mir_function_new(function->name);
-  Arena *arena = &clone->arena;
+  Arena *arena = &clone->arena, *owner = owns_strings ? arena : NULL;
   clone->loc = function->loc;
   clone->legalized = function->legalized;
   clone->reg_bank_selected = function->reg_bank_selected;
@@ -213,20 +213,24 @@ MirFunction *mir_function_clone(const MirFunction *function) {
   clone->tracks_reg_liveness = function->tracks_reg_liveness;
   VEC_RESERVE(arena, &clone->regs, function->regs.count);
   VEC_EACH (info, &function->regs) {
-    mir_add_reg(clone, info->type, own(clone, info->bank), own(clone, info->reg_class));
-    VEC_LAST(&clone->regs).name = own(clone, info->name);
+    mir_add_reg(clone, info->type, own(owner, info->bank), own(owner, info->reg_class));
+    VEC_LAST(&clone->regs).name = own(owner, info->name);
     VEC_LAST(&clone->regs).written_number = info->written_number;
   }
   clone->next_number = function->next_number;
   VEC_EACH (livein, &function->liveins)
     VEC_PUSH(arena, &clone->liveins,
-             (MirLiveIn){own(clone, livein->physreg), livein->has_vreg, livein->vreg});
+             (MirLiveIn){own(owner, livein->physreg), livein->has_vreg, livein->vreg});
   VEC_EACH (extra, &function->extra_keys)
     VEC_PUSH(arena, &clone->extra_keys,
-             (MirExtraKey){own(clone, extra->key), own(clone, extra->text)});
+             (MirExtraKey){own(owner, extra->key), own(owner, extra->text)});
   MAP_EACH (entry, &function->machine_info)
-    map_put(arena, &clone->machine_info, own(clone, entry->key), own(clone, entry->value));
+    map_put(arena, &clone->machine_info, own(owner, entry->key), own(owner, entry->value));
   VEC_EACH (block, &function->blocks)
-    clone_block(clone, *block);
+    clone_block(clone, owner, *block);
   return clone;
 }
+
+MirFunction *mir_function_clone(const MirFunction *function) { return duplicate(function, true); }
+
+MirFunction *mir_function_borrow(const MirFunction *function) { return duplicate(function, false); }

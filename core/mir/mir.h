@@ -232,6 +232,8 @@ MirFunction *mir_function_new(const char *name);
 // Owns its strings, so it outlives the original and its module. Its locations still point into the
 // original's file.
 MirFunction *mir_function_clone(const MirFunction *function);
+// The same, but quicker: it shares the strings of the original, which must outlive it.
+MirFunction *mir_function_borrow(const MirFunction *function);
 void mir_function_free(MirFunction *function);
 
 MirBlock *mir_add_block(MirFunction *function);
@@ -274,6 +276,17 @@ MirModule *mir_read_text(const char *path, const char *text, size_t length,
 // Checks syntax alone, for a compiler's output that is to be judged function by function.
 MirModule *mir_parse_text(const char *path, const char *text, size_t length,
                           Diagnostics *diagnostics);
+
+typedef struct {
+  void *context;
+  // Gets each function once it is read and checked, and may change it. The module holds no
+  // functions. Returning false ends the reading.
+  bool (*visit)(void *context, const MirModule *module, MirFunction *function);
+} MirVisitor;
+
+// mir_read_file with one function in memory at a time. False after an error, or if a visit was.
+bool mir_read_each(const char *path, const MirVisitor *visitor, Diagnostics *diagnostics);
+
 // Frees the functions too. Accepts NULL.
 void mir_module_free(MirModule *module);
 

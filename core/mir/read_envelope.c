@@ -1,5 +1,6 @@
 // The YAML documents around the functions' bodies.
 #include "core/mir/reader.h"
+#include "core/mir/yaml_feed.h"
 
 #include <stdlib.h>
 #include <yaml.h>
@@ -15,6 +16,7 @@ typedef VEC(ListEntry) EntryList;
 
 typedef struct {
   MirReader reader;
+  const MirVisitor *visitor; // Or NULL, to keep the functions.
   yaml_parser_t parser;
   yaml_event_t event; // The current one.
   Text path;          // Of the value being read under machineFunctionInfo.
@@ -57,7 +59,7 @@ static bool advance(Envelope *envelope) {
     return true;
   SourceLoc loc = reader_loc(&envelope->reader, mark_position(envelope, parser->problem_mark));
   if (parser->error == YAML_READER_ERROR)
-    loc.offset = (uint32_t)parser->problem_offset;
+    loc.offset = yaml_feed_file_offset(loc.file, parser->problem_offset);
   bool at_tab = loc.offset < loc.file->length && loc.file->text[loc.offset] == '\t';
   return diag_error(envelope->reader.diagnostics, loc, "invalid YAML: %s%s%s%s",
                     parser->problem ? parser->problem : "out of memory", parser->context ? " " : "",
@@ -324,14 +326,36 @@ static bool read_function(Envelope *envelope) {
   return build_function(reader, &document) && check_not_cut_short(reader, &document);
 }
 
+static bool check_function(const MirModule *module, const MirFunction *function,
+                           Diagnostics *diagnostics) {
+  // llc prints an empty body for each function that only the IR defines.
+  if (function->failed_isel || (module->ir && !function->blocks.count))
+    return true;
+  if (!function->blocks.count)
+    return diag_error(diagnostics, function->loc, "function '%s' has an empty body",
+                      function->name);
+  // Selected code that is ill-formed is the checker's to refute.
+  return function->selected || mir_check_function(function, diagnostics);
+}
+
+static bool hand_over(Envelope *envelope) {
+  MirModule *module = envelope->reader.module;
+  MirFunction *function = VEC_POP(&module->functions);
+  bool goes_on = check_function(module, function, envelope->reader.diagnostics) &&
+                 envelope->visitor->visit(envelope->visitor->context, module, function);
+  VEC_LAST(&module->by_name.entries).value = module; // Only says that the name is taken.
+  mir_function_free(function);
+  return goes_on;
+}
+
 static bool read_document(Envelope *envelope) {
   MirModule *module = envelope->reader.module;
   if (at_event(envelope, YAML_MAPPING_START_EVENT))
-    return read_function(envelope);
+    return read_function(envelope) && (!envelope->visitor || hand_over(envelope));
   if (string_equal(scalar(envelope), ""))
     return true;
   if (!scalar(envelope) || envelope->event.data.scalar.style != YAML_LITERAL_SCALAR_STYLE ||
-      module->ir || module->functions.count)
+      module->ir || module->by_name.entries.count)
     return event_error(envelope, "expected a MIR function, starting with 'name:'");
   module->ir = arena_strdup(&module->arena, scalar(envelope));
   return true;
@@ -364,12 +388,13 @@ static bool read_documents(Envelope *envelope) {
 }
 
 // Takes over `module`, whose file may be NULL after an error.
-static MirModule *parse(MirModule *module, Diagnostics *diagnostics) {
-  Envelope envelope = {.reader = {.module = module, .diagnostics = diagnostics}};
+static MirModule *parse(MirModule *module, const MirVisitor *visitor, Diagnostics *diagnostics) {
+  Envelope envelope = {.reader = {.module = module, .diagnostics = diagnostics},
+                       .visitor = visitor};
+  YamlFeed feed = {.file = module->file};
   bool read = module->file && yaml_parser_initialize(&envelope.parser);
   if (read) {
-    yaml_parser_set_input_string(&envelope.parser, (const unsigned char *)module->file->text,
-                                 module->file->length);
+    yaml_parser_set_input(&envelope.parser, yaml_feed_read, &feed);
     yaml_parser_set_encoding(&envelope.parser, YAML_UTF8_ENCODING);
     read = read_documents(&envelope);
     yaml_event_delete(&envelope.event);
@@ -384,20 +409,12 @@ static MirModule *parse(MirModule *module, Diagnostics *diagnostics) {
 }
 
 static bool check_module(const MirModule *module, Diagnostics *diagnostics) {
-  if (!module->functions.count)
+  if (!module->by_name.entries.count)
     return diag_error(diagnostics, (SourceLoc){module->file, module->file->length},
                       "the file holds no MIR function");
-  VEC_EACH (function, &module->functions) {
-    // llc prints an empty body for each function that only the IR defines.
-    if ((*function)->failed_isel || (module->ir && !(*function)->blocks.count))
-      continue;
-    if (!(*function)->blocks.count)
-      return diag_error(diagnostics, (*function)->loc, "function '%s' has an empty body",
-                        (*function)->name);
-    // Selected code that is ill-formed is the checker's to refute.
-    if (!(*function)->selected && !mir_check_function(*function, diagnostics))
+  VEC_EACH (function, &module->functions)
+    if (!check_function(module, *function, diagnostics))
       return false;
-  }
   return true;
 }
 
@@ -412,7 +429,7 @@ MirModule *mir_parse_text(const char *path, const char *text, size_t length,
                           Diagnostics *diagnostics) {
   MirModule *module = checked_calloc(1, sizeof *module);
   module->file = source_from_bytes(&module->arena, path, text, length, diagnostics);
-  return parse(module, diagnostics);
+  return parse(module, NULL, diagnostics);
 }
 
 MirModule *mir_read_text(const char *path, const char *text, size_t length,
@@ -423,7 +440,16 @@ MirModule *mir_read_text(const char *path, const char *text, size_t length,
 MirModule *mir_read_file(const char *path, Diagnostics *diagnostics) {
   MirModule *module = checked_calloc(1, sizeof *module);
   module->file = source_read(&module->arena, path, diagnostics);
-  return checked(parse(module, diagnostics), diagnostics);
+  return checked(parse(module, NULL, diagnostics), diagnostics);
+}
+
+bool mir_read_each(const char *path, const MirVisitor *visitor, Diagnostics *diagnostics) {
+  MirModule *module = checked_calloc(1, sizeof *module);
+  module->file = source_read(&module->arena, path, diagnostics);
+  module = checked(parse(module, visitor, diagnostics), diagnostics);
+  bool read = module != NULL;
+  mir_module_free(module);
+  return read;
 }
 
 void mir_module_free(MirModule *module) {

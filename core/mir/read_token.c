@@ -1,7 +1,7 @@
 // The small steps of reading a line of MIR.
 #include "core/mir/reader.h"
 
-void reader_skip_blanks(MirReader *reader) {
+void reader_skip_blanks_and_comments(MirReader *reader) {
   const char *at = reader->at;
   for (;;) {
     while (*at == ' ' || *at == '\t' || *at == '\r')
@@ -14,38 +14,6 @@ void reader_skip_blanks(MirReader *reader) {
         return;
     at += 2;
   }
-}
-
-bool reader_at_line_end(MirReader *reader) {
-  reader_skip_blanks(reader);
-  return *reader->at == '\n' || *reader->at == ';' || !*reader->at;
-}
-
-bool reader_accept(MirReader *reader, char c) {
-  reader_skip_blanks(reader);
-  if (*reader->at != c)
-    return false;
-  reader->at++;
-  return true;
-}
-
-size_t reader_word_length(const char *at) {
-  const char *end = at;
-  while (is_letter(*end) || is_digit(*end) || *end == '_' || *end == '-')
-    end++;
-  return (size_t)(end - at);
-}
-
-bool reader_accept_word(MirReader *reader, const char *word) {
-  const char *at = reader->at;
-  for (; *word; word++, at++)
-    if (*at != *word)
-      return false;
-  if (reader_word_length(at))
-    return false;
-  reader->at = at;
-  reader_skip_blanks(reader);
-  return true;
 }
 
 const char *reader_intern(MirReader *reader, const char *start, size_t length) {

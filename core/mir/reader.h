@@ -24,14 +24,49 @@ static inline SourceLoc reader_loc(const MirReader *reader, const char *at) {
 static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static inline bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 
+void reader_skip_blanks_and_comments(MirReader *reader);
+
 // Skips blanks and /* */ comments on the line.
-void reader_skip_blanks(MirReader *reader);
+static inline void reader_skip_blanks(MirReader *reader) {
+  reader->at += *reader->at == ' ';
+  if ((unsigned char)*reader->at <= ' ' || *reader->at == '/')
+    reader_skip_blanks_and_comments(reader);
+}
+
 // After blanks: the end of the line, or a `;` comment.
-bool reader_at_line_end(MirReader *reader);
-bool reader_accept(MirReader *reader, char c);
+static inline bool reader_at_line_end(MirReader *reader) {
+  reader_skip_blanks(reader);
+  return *reader->at == '\n' || *reader->at == ';' || !*reader->at;
+}
+
+static inline bool reader_accept(MirReader *reader, char c) {
+  reader_skip_blanks(reader);
+  if (*reader->at != c)
+    return false;
+  reader->at++;
+  return true;
+}
+
 // The length of the name at `at`: letters, digits, `_` and `-`.
-size_t reader_word_length(const char *at);
-bool reader_accept_word(MirReader *reader, const char *word);
+static inline size_t reader_word_length(const char *at) {
+  const char *end = at;
+  while (is_letter(*end) || is_digit(*end) || *end == '_' || *end == '-')
+    end++;
+  return (size_t)(end - at);
+}
+
+static inline bool reader_accept_word(MirReader *reader, const char *word) {
+  const char *at = reader->at;
+  for (; *word; word++, at++)
+    if (*at != *word)
+      return false;
+  if (reader_word_length(at))
+    return false;
+  reader->at = at;
+  reader_skip_blanks(reader);
+  return true;
+}
+
 const char *reader_intern(MirReader *reader, const char *start, size_t length);
 // Reports what was expected and what stands there instead. Returns false.
 bool reader_expected(MirReader *reader, const char *what);
