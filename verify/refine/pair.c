@@ -1,6 +1,7 @@
 // Encodes a source and a target on one wave and states what refinement claims of them.
 #include "verify/refine/refine_internal.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
 Checker *checker_load(Diagnostics *diagnostics) {
@@ -38,6 +39,18 @@ ProverStats refiner_stats(const Refiner *refiner) { return prover_stats(refiner-
 void refiner_reset(Refiner *refiner) {
   term_graph_clear(refiner->graph);
   arena_reset(&refiner->arena);
+  refiner->deadline = g_get_monotonic_time() + (int64_t)(refiner->seconds * G_USEC_PER_SEC);
+}
+
+bool refiner_is_late(const Refiner *refiner) {
+  return refiner->seconds > 0 && g_get_monotonic_time() >= refiner->deadline;
+}
+
+double refiner_seconds_left(const Refiner *refiner, double most) {
+  if (refiner->seconds <= 0)
+    return 0;
+  double left = (double)(refiner->deadline - g_get_monotonic_time()) / G_USEC_PER_SEC;
+  return MAX(1e-3, most > 0 ? MIN(left, most) : left);
 }
 
 EncodeContext refiner_context(const Refiner *refiner, const Subtarget *subtarget, Wave *wave) {
@@ -144,12 +157,14 @@ void pair_survey(Pair *pair) {
   TermGraph *graph = wave->graph;
   TermList cone = term_cone(graph, (const Term *[]){pair->claim, pair->source.undefined}, 2);
   Map mentioned = {0};
+  pair->has_stand_ins = pair->has_lane_values = false;
+  pair->choices.count = pair->disputes.count = 0;
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];
     if (term->op != TERM_VAR && term->op != TERM_APPLY)
       continue;
     map_put_ptr(wave->arena, &mentioned, term, term);
-    pair->has_stand_ins |= wave_is_stand_in(wave, term);
+    pair->has_stand_ins |= wave_stand_in_operand(wave, term) != NULL;
     pair->has_lane_values |= map_get_ptr(&wave->varying, term) != NULL;
   }
   collect_open_bits(pair, &pair->source, &mentioned);

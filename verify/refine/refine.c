@@ -1,8 +1,6 @@
 // Decides a pair of functions on ever more lanes, and replays each counterexample before it counts.
 #include "verify/refine/refine_internal.h"
 
-#include <glib.h>
-
 typedef enum {
   OUTCOME_PROVED,
   OUTCOME_REFUTED,   // the result is filled in
@@ -15,13 +13,7 @@ typedef struct {
   const RefineJob *job;
   Result *result;
   bool changes_exec;
-  gint64 deadline; // 0 for none
 } Task;
-
-static double seconds_left(const Task *task) {
-  double left = (double)(task->deadline - g_get_monotonic_time()) / G_USEC_PER_SEC;
-  return !task->deadline ? 0 : left > 1e-3 ? left : 1e-3;
-}
 
 // A pair's claim, ready for the prover.
 typedef struct {
@@ -99,8 +91,8 @@ static bool replay(Task *task, const WaveState *state) {
     return false;
   Question question = pose(&pair);
   concede_disputes(&pair, &question);
-  double left = seconds_left(task);
-  ProverResult answer = ask(task, &question, left > 0 && left < 1 ? 1 : left);
+  // A counterexample that came late still gets the prover's own limit.
+  ProverResult answer = ask(task, &question, 0);
   if (answer.answer != PROVER_INVALID)
     return false;
   counterexample_report(task->job, &pair, answer.model, task->result);
@@ -133,7 +125,7 @@ static bool replay_model(Task *task, Wave *wave, TermModel *model) {
 
 static ProverResult ask_and_replay(Task *task, Pair *pair, const Question *question,
                                    bool *refuted) {
-  ProverResult answer = ask(task, question, seconds_left(task));
+  ProverResult answer = ask(task, question, refiner_seconds_left(task->refiner, 0));
   if (answer.answer == PROVER_INVALID) {
     *refuted = replay_model(task, &pair->wave, answer.model);
     term_model_free(answer.model);
@@ -154,7 +146,7 @@ static Outcome decide(Task *task, Pair *pair) {
   if (answer.answer == PROVER_UNKNOWN) {
     result_set(task->result, VERDICT_UNKNOWN, "%s", answer.reason);
     task->result->out_of_budget = true;
-    return inexact && seconds_left(task) != 1e-3 ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
+    return inexact && !refiner_is_late(task->refiner) ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
   }
   if (!refuted && pair->disputes.count) {
     concede_disputes(pair, &question);
@@ -210,8 +202,9 @@ static bool is_vacuous(Task *task, Pair *pair) {
       term_not(graph, all_poison ? term_or(graph, undefined, all_poison) : undefined);
   if (term_is_const(defined))
     return term_is_false(defined);
-  ProverGoal goal = {
-      .claim = term_not(graph, defined), .seconds = seconds_left(task), .any_model = true};
+  ProverGoal goal = {.claim = term_not(graph, defined),
+                     .seconds = refiner_seconds_left(task->refiner, 0),
+                     .any_model = true};
   ProverResult answer = prover_prove(task->refiner->prover, graph, &goal);
   if (answer.answer == PROVER_INVALID)
     term_model_free(answer.model);
@@ -226,8 +219,6 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
   }
   refiner_reset(refiner);
   Task task = {refiner, job, &result, .changes_exec = pair_changes_exec(job)};
-  if (refiner->seconds > 0)
-    task.deadline = g_get_monotonic_time() + (gint64)(refiner->seconds * G_USEC_PER_SEC);
   Pair pair = {0};
   unsigned size = job->subtarget->wave_size;
   if (task.changes_exec)
@@ -244,6 +235,8 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
     return result;
   }
   Outcome outcome = decide(&task, &pair);
+  if (outcome == OUTCOME_INEXACT && pair.has_stand_ins && stand_ins_merge(refiner, &pair))
+    outcome = decide(&task, &pair);
   if (outcome == OUTCOME_INEXACT && !task.changes_exec)
     outcome = decide_on_more_lanes(&task);
   if (outcome == OUTCOME_PROVED) {

@@ -12,7 +12,8 @@ struct Checker {
 struct Refiner {
   const Checker *checker;
   Prover *prover;
-  double seconds; // for one function; 0 for no limit
+  double seconds;   // for one function; 0 for no limit
+  int64_t deadline; // for the current one
   // Both are cleared for each function.
   TermGraph *graph;
   Arena arena;
@@ -32,7 +33,11 @@ typedef struct {
   bool has_stand_ins, has_lane_values;
 } Pair;
 
+// Starts on a new function.
 void refiner_reset(Refiner *refiner);
+bool refiner_is_late(const Refiner *refiner);
+// A limit for one goal: the time that is left, but no more than `most` if that is positive.
+double refiner_seconds_left(const Refiner *refiner, double most);
 // Checks what needs no wave. If that fails, `encoding` says why.
 bool refiner_check_form(Refiner *refiner, const MirFunction *function, const Subtarget *subtarget,
                         Encoding *encoding);
@@ -55,6 +60,12 @@ void pair_survey(Pair *pair);
 // For each of the pair's choices, a term over the inputs and the target's unknown bits that is
 // likely to make the source agree. A wrong guess costs time, never soundness.
 const Term **witness_guess(Pair *pair);
+
+// ---- stand_ins.c
+
+// Rewrites the claim on an abstract wave so that equal ballots, and equal reads of other lanes, are
+// one term. Whether that changed it.
+bool stand_ins_merge(Refiner *refiner, Pair *pair);
 
 // ---- listing.c
 

@@ -161,7 +161,7 @@ static const Term *stand_in(Wave *wave, const char *kind, const Term *term, unsi
   snprintf(name, sizeof name, "%s.%u", kind, term->id);
   const Term *result = argument ? term_apply(wave->graph, width, name, &argument, 1)
                                 : term_var(wave->graph, width, name);
-  mark(wave, &wave->stand_ins, result);
+  map_put_ptr(wave->arena, &wave->stand_ins, result, term);
   return result;
 }
 
@@ -212,7 +212,12 @@ static const Term *abstract_first_lane(Wave *wave, const Term *term, unsigned de
       parts[i] = abstract_first_lane(wave, term->args[i], depth + 1);
     return term_join(wave->graph, parts, term->arity);
   }
-  if (term->op == TERM_EXTRACT && depth < MAX_MASK_DEPTH)
+  if (term->width > 32) { // as the hardware reads it
+    const Term *low = abstract_first_lane(wave, term_trunc(wave->graph, term, 32), depth);
+    const Term *high = term_slice(wave->graph, term, 32, term->width - 32);
+    return term_concat(wave->graph, abstract_first_lane(wave, high, depth), low);
+  }
+  if (term->op == TERM_EXTRACT && term->args[0]->width <= 32 && depth < MAX_MASK_DEPTH)
     return term_slice(wave->graph, abstract_first_lane(wave, term->args[0], depth + 1), term->low,
                       term->width);
   return wave_is_uniform(wave, term) ? term : stand_in(wave, "first", term, term->width, NULL);
@@ -229,6 +234,13 @@ const Term *wave_first_lane(Wave *wave, const Term *exec, const Term *const *lan
 }
 
 const Term *wave_read_lane(Wave *wave, const Term *const *lanes, const Term *number) {
+  TermGraph *graph = wave->graph;
+  if (wave->abstract_lane && lanes[0]->width > 32) {
+    const Term *low = term_trunc(graph, lanes[0], 32);
+    const Term *high = term_slice(graph, lanes[0], 32, lanes[0]->width - 32);
+    low = wave_read_lane(wave, &low, number);
+    return term_concat(graph, wave_read_lane(wave, &high, number), low);
+  }
   if (wave->abstract_lane)
     return wave_is_uniform(wave, lanes[0])
                ? lanes[0]
@@ -256,6 +268,6 @@ bool wave_is_uniform(Wave *wave, const Term *term) {
   return true;
 }
 
-bool wave_is_stand_in(const Wave *wave, const Term *term) {
+const Term *wave_stand_in_operand(const Wave *wave, const Term *term) {
   return map_get_ptr(&wave->stand_ins, term);
 }

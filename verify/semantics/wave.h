@@ -91,7 +91,7 @@ const Term *wave_read_lane(Wave *wave, const Term *const *lanes, const Term *num
 void wave_assume_uniform(Wave *wave, const Term *term);
 // For an abstract wave: whether `term` mentions nothing that belongs to one lane.
 bool wave_is_uniform(Wave *wave, const Term *term);
-// Whether a variable or function stands in for what other lanes hold.
-bool wave_is_stand_in(const Wave *wave, const Term *term);
+// If `term` stands in for what the other lanes make of some term, that term; else NULL.
+const Term *wave_stand_in_operand(const Wave *wave, const Term *term);
 
 #endif
