@@ -157,8 +157,6 @@ void pair_survey(Pair *pair) {
   TermGraph *graph = wave->graph;
   TermList cone = term_cone(graph, (const Term *[]){pair->claim, pair->source.undefined}, 2);
   Map mentioned = {0};
-  pair->has_stand_ins = pair->has_lane_values = false;
-  pair->choices.count = pair->disputes.count = 0;
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];
     if (term->op != TERM_VAR && term->op != TERM_APPLY)

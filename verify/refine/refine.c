@@ -234,9 +234,8 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
       counterexample_report_ill_formed(job, &pair, &result);
     return result;
   }
+  stand_ins_merge(refiner, &pair);
   Outcome outcome = decide(&task, &pair);
-  if (outcome == OUTCOME_INEXACT && pair.has_stand_ins && stand_ins_merge(refiner, &pair))
-    outcome = decide(&task, &pair);
   if (outcome == OUTCOME_INEXACT && !task.changes_exec)
     outcome = decide_on_more_lanes(&task);
   if (outcome == OUTCOME_PROVED) {

@@ -64,8 +64,8 @@ const Term **witness_guess(Pair *pair);
 // ---- stand_ins.c
 
 // Rewrites the claim on an abstract wave so that equal ballots, and equal reads of other lanes, are
-// one term. Whether that changed it.
-bool stand_ins_merge(Refiner *refiner, Pair *pair);
+// one term.
+void stand_ins_merge(Refiner *refiner, Pair *pair);
 
 // ---- listing.c
 

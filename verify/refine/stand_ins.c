@@ -4,7 +4,7 @@
 
 // Each pair costs a query. Past this many the explicit lanes take over.
 enum { MAX_READINGS = 32 };
-#define SECONDS_PER_QUERY 1.0
+#define SECONDS_PER_QUERY 3.0
 
 // What a term as wide as the wave holds for every inactive lane.
 typedef enum { IDLE_ANY, IDLE_ZERO, IDLE_ONE } Idle;
@@ -103,7 +103,9 @@ static const Term *express(Refiner *refiner, Reading replaced, Reading kept, dou
   return term_trunc(graph, term, replaced.term->width);
 }
 
-bool stand_ins_merge(Refiner *refiner, Pair *pair) {
+void stand_ins_merge(Refiner *refiner, Pair *pair) {
+  if (!pair->wave.stand_ins.entries.count || term_is_true(pair->claim))
+    return;
   TermGraph *graph = refiner->graph;
   ReadingVec readings = find_readings(pair);
   TermVec from = {0}, to = {0};
@@ -125,10 +127,10 @@ bool stand_ins_merge(Refiner *refiner, Pair *pair) {
     VEC_PUSH(&refiner->arena, &from, original);
     VEC_PUSH(&refiner->arena, &to, equal);
   }
+  if (!from.count)
+    return;
   const Term *roots[] = {pair->claim, pair->source.undefined};
   term_substitute_all(graph, roots, 2, from.items, to.items, from.count);
-  bool changed = roots[0] != pair->claim;
   pair->claim = roots[0];
   pair->source.undefined = roots[1];
-  return changed;
 }
