@@ -75,7 +75,7 @@ static Value from_atom(Ring *ring, const Atom *atom) {
 }
 
 static Value unknown(Algebra *algebra, Range range) {
-  return from_atom(&algebra->ring, &(Atom){.tag = ++algebra->next_tag << 32, .range = range});
+  return from_atom(&algebra->ring, &(Atom){.tag = ++algebra->next_tag << 40, .range = range});
 }
 
 static Value unknown_bits(Algebra *algebra, unsigned width) {
@@ -83,9 +83,17 @@ static Value unknown_bits(Algebra *algebra, unsigned width) {
 }
 
 // The operator at this width, of which nothing is known but that its result is at most `high`.
+// Each word is an atom, so that taking one out needs no floor.
 static Value opaque(Ring *ring, TermOp op, unsigned width, Poly a, Poly b, Int high) {
-  return from_atom(ring,
-                   &(Atom){.tag = width << 8 | op, .args = {a, b}, .range = {ring->zero, high}});
+  Value sum = constant(ring, ring->zero);
+  Range word = {ring->zero, all_ones(ring, TERM_WORD_BITS)};
+  for (unsigned low = 0; low < mpz_sizeinbase(high, 2); low += TERM_WORD_BITS) {
+    Int scale = int_power_of_two(ring, low);
+    Range range = range_meet(word, range_div(ring, (Range){ring->zero, high}, scale));
+    Atom atom = {.tag = (uint64_t)low << 24 | width << 8 | op, .args = {a, b}, .range = range};
+    sum = add_scaled(ring, sum, scale, from_atom(ring, &atom));
+  }
+  return sum;
 }
 
 // ---- Operators

@@ -11,6 +11,7 @@ enum {
   // Products and quotients are spelled out when their operands have this few bits between them.
   SMALL_OPERAND_BITS = 12,
   SMALL_FACTOR_WEIGHT = 3,
+  MAX_COMPARED = 4,
   // Bits that meet in a sum or comparison must be neighbours in the order, and bits that steer,
   // such as those of a shift's amount, must come before all that they steer.
   COLUMNS = 32,
@@ -29,6 +30,8 @@ typedef struct {
   Arena arena;
   Vector *vectors; // by id
   unsigned variables;
+  unsigned product_count;
+  VEC(const Term *) compared; // opaque products whose factors have been spelled out
 } Blaster;
 
 static bool is_opaque(const Term *term) {
@@ -81,9 +84,39 @@ static void place_arguments(Blaster *blaster, const Term *term) {
   }
 }
 
+static unsigned common_low_bits(const Blaster *blaster, const Term *a, const Term *b, bool swap) {
+  unsigned count = a->width < b->width ? a->width : b->width;
+  for (unsigned i = 0; i < 2; i++) {
+    const BddEdge *first = blaster->vectors[a->args[i]->id].bits;
+    const BddEdge *second = blaster->vectors[b->args[i ^ swap]->id].bits;
+    for (unsigned bit = 0; bit < count; bit++)
+      if (first[bit] != second[bit])
+        count = bit;
+  }
+  return count;
+}
+
+// Products agree in as many low bits as their factors do.
+static unsigned share_low_bits(Blaster *blaster, const Term *product, BddEdge *out) {
+  unsigned shared = 0;
+  VEC_EACH (other, &blaster->compared)
+    for (unsigned swap = 0; swap < 2; swap++) {
+      unsigned count = common_low_bits(blaster, product, *other, swap);
+      for (; shared < count; shared++)
+        out[shared] = blaster->vectors[(*other)->id].bits[shared];
+    }
+  VEC_PUSH(&blaster->arena, &blaster->compared, product);
+  return shared;
+}
+
+static bool compares_factors(const Blaster *blaster, const Term *term) {
+  return term->op == TERM_MUL && blaster->product_count > 1 && blaster->product_count <= MAX_COMPARED;
+}
+
 static void make_variables(Blaster *blaster, const Term *term, BddEdge *out) {
   const uint8_t *columns = blaster->vectors[term->id].columns;
-  for (unsigned bit = 0; bit < term->width; bit++) {
+  unsigned bit = compares_factors(blaster, term) ? share_low_bits(blaster, term, out) : 0;
+  for (; bit < term->width; bit++) {
     unsigned column = columns[bit] != UNPLACED ? columns[bit] : bit % COLUMNS;
     if (term->width == 1 && columns[bit] == UNPLACED)
       column = STEERING + STEERING_BITS;
@@ -248,6 +281,8 @@ static void need(Blaster *blaster, const Term *term) {
 
 static bool blast_all(Blaster *blaster, TermList cone) {
   size_t bits = 0, variables = 0;
+  for (size_t i = 0; i < cone.count; i++)
+    blaster->product_count += cone.items[i]->op == TERM_MUL && is_opaque(cone.items[i]);
   for (size_t i = cone.count; i-- > 0;) {
     const Term *term = cone.items[i];
     if (!is_needed(blaster, term))
@@ -256,7 +291,7 @@ static bool blast_all(Blaster *blaster, TermList cone) {
     variables += is_opaque(term) ? term->width : 0;
     if (bits > MAX_BITS || variables > MAX_VARIABLES)
       return false;
-    if (is_opaque(term))
+    if (is_opaque(term) && !compares_factors(blaster, term))
       continue;
     for (unsigned j = 0; j < term->arity; j++)
       need(blaster, term->args[j]);

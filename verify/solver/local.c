@@ -5,11 +5,12 @@
 #include "verify/solver/smtlib.h"
 
 enum {
-  LOCAL_SAMPLES = 128,
+  FIRST_SAMPLES = 96,
+  MORE_SAMPLES = 1024,
   QUICK_STEPS = 30000,
   PATIENT_STEPS = 1000000,
   LOCAL_BUDGET = 400000,
-  COST_OF_A_TERM = 4, // looking at one takes about as long as this many of Z3's units
+  COST_OF_A_TERM = 2, // looking at one takes about as long as this many of Z3's units
   MAX_TRIMS = 48,
   MAX_SHAPE_BYTES = 64 << 20,
 };
@@ -27,6 +28,8 @@ typedef enum {
 // none, and its cost is charged each time, so that no verdict depends on what came before.
 typedef struct {
   ShapeState quick, patient;
+  bool fails_at_once;
+  bool is_retested, fails_retest; // on more samples
   uint64_t cost;
 } Shape;
 
@@ -73,9 +76,9 @@ static const Term *claim_of(const Region *region, TermGraph *scratch) {
   return term_implies(scratch, region->hypothesis, term_eq(scratch, region->a, region->b));
 }
 
-static bool passes_samples(const Region *region, TermGraph *scratch) {
+static bool passes_samples(const Region *region, TermGraph *scratch, unsigned count) {
   const Term *differ = term_not(scratch, claim_of(region, scratch));
-  TermSamples *samples = term_samples_new(scratch, LOCAL_SAMPLES, 1);
+  TermSamples *samples = term_samples_new(scratch, count, count);
   term_samples_suggest(samples, differ);
   bool passes = term_samples_find(samples, differ, 0) < 0;
   term_samples_free(samples);
@@ -87,9 +90,18 @@ static Shape *examine(Attempt *attempt, Region *region) {
   attempt->spent += (uint64_t)COST_OF_A_TERM * region->nodes.count;
   region_abstract(region, prover->scratch);
   Shape *shape = recall(prover, region);
-  if (shape->quick == SHAPE_NEW)
-    shape->quick = passes_samples(region, prover->scratch) ? SHAPE_PLAUSIBLE : SHAPE_FAILS;
+  if (shape->quick == SHAPE_NEW) {
+    shape->fails_at_once = !passes_samples(region, prover->scratch, FIRST_SAMPLES);
+    shape->quick = shape->fails_at_once ? SHAPE_FAILS : SHAPE_PLAUSIBLE;
+  }
   return shape;
+}
+
+static bool fails_retest(Attempt *attempt, const Region *region, Shape *shape) {
+  if (!shape->is_retested)
+    shape->fails_retest = !passes_samples(region, attempt->prover->scratch, MORE_SAMPLES);
+  shape->is_retested = true;
+  return shape->fails_retest;
 }
 
 typedef struct {
@@ -132,6 +144,8 @@ static ShapeState decide_quickly(Attempt *attempt, const Region *region, Shape *
     backend_dump_lemma(attempt, scratch, claim_of(region, scratch), "algebra");
     return shape->quick = SHAPE_HOLDS;
   }
+  if (fails_retest(attempt, region, shape))
+    return shape->quick = SHAPE_FAILS;
   return shape->quick = by_diagrams(attempt, region, QUICK_STEPS);
 }
 
@@ -169,7 +183,8 @@ static Shape *trim(Attempt *attempt, Region *region) {
       continue;
     trims++;
     node->is_open = false;
-    if (examine(attempt, region)->quick == SHAPE_FAILS) {
+    Shape *shape = examine(attempt, region);
+    if (shape->fails_at_once || fails_retest(attempt, region, shape)) {
       node->is_open = true;
       region_abstract(region, attempt->prover->scratch);
     }

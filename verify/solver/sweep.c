@@ -72,6 +72,14 @@ static bool is_near_below(const Term *term, const Term *below, unsigned levels) 
   return term == below;
 }
 
+// Then their parts have been compared already.
+static bool is_wired_alike(const Term *a, const Term *b) {
+  bool alike = a->op == b->op && a->op != TERM_EXTRACT && term_is_wiring(a) && a->arity == b->arity;
+  for (unsigned i = 0; alike && i < a->arity; i++)
+    alike = a->args[i]->width == b->args[i]->width;
+  return alike;
+}
+
 static bool prove_equal(Sweeper *sweeper, const Term *a, const Term *b, Effort effort) {
   Lemma lemma = {a, b, sweeper->given, effort, &sweeper->anchors};
   return a == b || local_prove(sweeper->attempt, &lemma);
@@ -82,7 +90,8 @@ static const Term *find_equal(Sweeper *sweeper, const Member *member, bool looks
   unsigned count = 0, scanned = 0;
   for (const Member *other = member->next; other && count < MAX_RIVALS && scanned++ < MAX_SCANNED;
        other = other->next) {
-    if (other->term->width != term->width || !is_useful(member->sides, other->sides))
+    if (other->term->width != term->width || !is_useful(member->sides, other->sides) ||
+        is_wired_alike(term, other->term))
       continue;
     bool complement = other->is_flipped != member->is_flipped;
     rivals[count] = complement ? term_not(sweeper->graph, other->term) : other->term;
@@ -135,6 +144,8 @@ static void add_sides(Sweeper *sweeper, const Term *term, Sides sides) {
 static const Term *replacement(Sweeper *sweeper, const Term *term, Sides sides) {
   if (term_is_const(term))
     return term;
+  if (term->op == TERM_NOT && term->width == 1 && term->args[0]->op != TERM_NOT)
+    return term_not(sweeper->graph, replacement(sweeper, term->args[0], sides));
   Member *member = map_get_ptr(&sweeper->members, term);
   if (!member) {
     member = ARENA_NEW(&sweeper->attempt->arena, Member);
@@ -144,6 +155,17 @@ static const Term *replacement(Sweeper *sweeper, const Term *term, Sides sides) 
   }
   add_sides(sweeper, member->replacement, sides);
   return member->replacement;
+}
+
+// Narrow operations are often done on extended operands, so offer the extensions as rivals.
+static void offer_extensions(Sweeper *sweeper, const Term *term, Sides sides) {
+  if (term->width == 1 || term_is_const(term) || term_is_wiring(term) != term_is_word(term))
+    return;
+  for (unsigned width = TERM_WORD_BITS / 2; width <= TERM_WORD_BITS; width *= 2)
+    if (width > term->width) {
+      replacement(sweeper, term_zext(sweeper->graph, term, width), sides);
+      replacement(sweeper, term_sext(sweeper->graph, term, width), sides);
+    }
 }
 
 // The equations are the comparisons that only connectives separate from the root.
@@ -200,6 +222,8 @@ const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort eff
     // Wide operations are matched through their words.
     bool is_wide = term->width > TERM_WORD_BITS && term->op != TERM_VAR && !term_is_wiring(term);
     image[term->id] = is_wide ? rebuilt : replacement(&sweeper, rebuilt, sides[term->id]);
+    if (effort > EFFORT_LIGHT)
+      offer_extensions(&sweeper, image[term->id], sides[term->id]);
   }
   return image[root->id];
 }

@@ -48,6 +48,7 @@ bool term_op_commutes(TermOp op);
 static inline void term_note_width(TermGraph *graph, unsigned width) {
   if (width < 64 * COUNT_OF(graph->widths_in_use))
     graph->widths_in_use[width / 64] |= (uint64_t)1 << width % 64;
+  graph->widths_in_use[0] |= (uint64_t)1 << width % TERM_WORD_BITS; // its last word
 }
 static inline bool term_width_is_usual(const TermGraph *graph, unsigned width) {
   return width == 1 || width % TERM_WORD_BITS == 0 ||

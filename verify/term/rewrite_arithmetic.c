@@ -96,10 +96,20 @@ static bool counts_narrow_value(const Term *term) {
   return term->args[0]->active_bits > 0 && first_non_negative(term);
 }
 
+static bool counts_several_words(const Term *term) { return term->width > TERM_WORD_BITS; }
+
+static const Term *count_word_by_word(TermGraph *graph, const Term *term) {
+  const Term *sum = term_zero(graph, TERM_WORD_BITS);
+  for (unsigned low = 0; low < term->width; low += TERM_WORD_BITS) {
+    const Term *count = on_slices(graph, term, low, min_unsigned(TERM_WORD_BITS, term->width - low));
+    sum = term_add(graph, sum, term_zext(graph, count, TERM_WORD_BITS));
+  }
+  return term_zext(graph, sum, term->width);
+}
+
 const Rewrite rewrites_arithmetic[] = {
     {"add-zero", TERM_ADD, second_is_zero, give_first},
     {"add-one-bit", TERM_ADD, is_one_bit, exclusive_or},
-    {"add-constants", TERM_ADD, nests_constants, merge_constants},
     {"add-negation", TERM_ADD, adds_negation, subtract_instead},
     {"add-disjoint", TERM_ADD, may_split_at_runs, split_sum},
 
@@ -111,7 +121,6 @@ const Rewrite rewrites_arithmetic[] = {
     {"mul-one-bit", TERM_MUL, is_one_bit, conjunction},
     {"mul-ones", TERM_MUL, second_is_ones, negate_first},
     {"mul-power-of-two", TERM_MUL, second_is_power_of_two, by_power_of_two},
-    {"mul-constants", TERM_MUL, nests_constants, merge_constants},
 
     {"shl-of-zero", TERM_SHL, first_is_zero, give_first},
     {"shl-constant", TERM_SHL, second_is_const, shift_by_constant},
@@ -136,5 +145,6 @@ const Rewrite rewrites_arithmetic[] = {
 
     {"popcount-one-bit", TERM_POPCOUNT, is_one_bit, give_first},
     {"popcount-narrow", TERM_POPCOUNT, counts_narrow_value, count_active_bits},
+    {"popcount-words", TERM_POPCOUNT, counts_several_words, count_word_by_word},
     {0},
 };

@@ -48,22 +48,11 @@ static const Term *compare_parts(TermGraph *graph, const Term *term) {
 }
 
 static bool difference_is_zero(const Term *term) {
-  return second_is_zero(term) && (term->args[0]->op == TERM_XOR || term->args[0]->op == TERM_SUB);
+  return second_is_zero(term) && term->args[0]->op == TERM_XOR;
 }
 
 static const Term *compare_operands(TermGraph *graph, const Term *term) {
   return term_eq(graph, term->args[0]->args[0], term->args[0]->args[1]);
-}
-
-static bool has_offset(const Term *term) {
-  const Term *a = term->args[0];
-  return second_is_const(term) && (a->op == TERM_ADD || a->op == TERM_XOR) && second_is_const(a);
-}
-
-static const Term *move_offset(TermGraph *graph, const Term *term) {
-  const Term *a = term->args[0];
-  TermOp inverse = a->op == TERM_ADD ? TERM_SUB : TERM_XOR;
-  return term_eq(graph, a->args[0], term_binary(graph, inverse, term->args[1], a->args[1]));
 }
 
 static bool of_chosen_constants(const Term *term) {
@@ -147,7 +136,6 @@ const Rewrite rewrites_compare[] = {
     {"eq-fill", TERM_EQ, of_fills, compare_one_bit},
     {"eq-join", TERM_EQ, of_joins, compare_parts},
     {"eq-difference", TERM_EQ, difference_is_zero, compare_operands},
-    {"eq-offset", TERM_EQ, has_offset, move_offset},
     {"eq-chosen-constant", TERM_EQ, of_chosen_constants, compare_arms},
 
     {"ult-self", TERM_ULT, same_args, give_zero},

@@ -55,7 +55,7 @@ static const Term *sink_through_bitwise(TermGraph *graph, const Term *term) {
 }
 
 static bool truncates(const Term *term) {
-  return term->low == 0 && truncates_to(term->args[0], term->width);
+  return term->low == 0 && term->width > 1 && truncates_to(term->args[0], term->width);
 }
 
 static const Term *truncate_operands(TermGraph *graph, const Term *term) {
@@ -104,7 +104,7 @@ static const Term *merge_slices(TermGraph *graph, const Term *high, const Term *
   bool adjacent = low->op == TERM_EXTRACT && low->args[0] == whole && low->low == start;
   if (!adjacent) {
     const Term *inner = low->op == TERM_EXTRACT ? low->args[0] : low;
-    if (inner->op != whole->op || !truncates_to(whole, high->low) ||
+    if ((start > 0 && inner->op != whole->op) || !truncates_to(whole, high->low) ||
         term_slice(graph, whole, start, low->width) != low)
       return NULL;
   }
