@@ -168,13 +168,17 @@ static Value signed_division(Ring *ring, const Term *term, Value a, Value b) {
   return wrap(ring, size == divisor ? quotient : negate(ring, quotient), term->width);
 }
 
+static bool is_signed_division(const Term *term) {
+  return term->op == TERM_SDIV || term->op == TERM_SREM;
+}
+
 static bool divides_by_constant(const Term *term) {
   return term->op >= TERM_UDIV && term->op <= TERM_SREM && term_is_const(term->args[1]) &&
          !term_is_false(term->args[1]);
 }
 
 static Value division(Ring *ring, const Term *term, Value a, Value b) {
-  bool is_signed = term->op == TERM_SDIV || term->op == TERM_SREM;
+  bool is_signed = is_signed_division(term);
   if (divides_by_constant(term) && is_signed)
     return signed_division(ring, term, a, b);
   if (divides_by_constant(term))
@@ -292,22 +296,32 @@ static bool assume_zero(Ring *ring, Poly zero) {
   return true;
 }
 
+// By id: 1 for the booleans that the hypothesis plainly says are true, -1 for false, otherwise 0.
+static const int *find_truths(Algebra *algebra, const Term *given) {
+  int *truth = ARENA_ARRAY(&algebra->ring.arena, int, algebra->size);
+  truth[given->id] = 1;
+  for (size_t i = algebra->cone.count; i-- > 0;) {
+    const Term *term = algebra->cone.items[i];
+    int own = truth[term->id];
+    if (!own || (term->op != TERM_NOT && term->op != (own > 0 ? TERM_AND : TERM_OR)))
+      continue;
+    for (unsigned j = 0; j < term->arity; j++)
+      truth[term->args[j]->id] = term->op == TERM_NOT ? -own : own;
+    truth[term->id] = 0;
+  }
+  return truth;
+}
+
 // Learns from the conjuncts of the hypothesis, such as that a carry is zero.
 static bool assume(Algebra *algebra, const Term *given) {
   Ring *ring = &algebra->ring;
-  int8_t *truth = ARENA_ARRAY(&ring->arena, int8_t, algebra->size); // 1, -1, or 0 for neither
-  truth[given->id] = 1;
+  const int *truth = find_truths(algebra, given);
   bool learnt = false;
   for (size_t i = algebra->cone.count; i-- > 0;) {
     const Term *term = algebra->cone.items[i];
     bool holds = truth[term->id] > 0;
     if (!truth[term->id])
       continue;
-    if (term->op == TERM_NOT || term->op == (holds ? TERM_AND : TERM_OR)) {
-      for (unsigned j = 0; j < term->arity; j++)
-        truth[term->args[j]->id] = holds == (term->op != TERM_NOT) ? 1 : -1;
-      continue;
-    }
     Value known = constant(ring, holds ? ring->one : ring->zero);
     learnt |= assume_zero(ring, poly_sub(ring, value_of(algebra, term).poly, known.poly));
     if (term->op == (holds ? TERM_EQ : TERM_XOR))
@@ -335,12 +349,50 @@ static bool prove_directly(TermGraph *graph, Equation equation) {
 
 // ---- Division by a constant
 
-// Makes the dividend low + 2^low_bits x for one atom x, and the variables in it slices of that.
-static bool bind_dividend(Algebra *algebra, const Term *dividend, Range range, unsigned low_bits) {
+// Whether the hypothesis says that the division leaves no remainder.
+static bool is_exact(Algebra *algebra, const Term *given, const Term *division) {
+  const int *truth = find_truths(algebra, given);
+  for (size_t i = 0; i < algebra->cone.count; i++) {
+    const Term *term = algebra->cone.items[i];
+    if (truth[term->id] <= 0 || term->op != TERM_EQ || !term_is_false(term->args[1]))
+      continue;
+    const Term *rest = term->args[0];
+    if (rest->op == TERM_EXTRACT && rest->low == 0 && rest->width >= rest->args[0]->active_bits)
+      rest = rest->args[0];
+    if (rest->op == (is_signed_division(division) ? TERM_SREM : TERM_UREM) &&
+        rest->args[0] == division->args[0] && rest->args[1] == division->args[1])
+      return true;
+  }
+  return false;
+}
+
+// The values in the range that are multiples of the divisor, as numbers of the division's kind.
+static Value any_multiple(Algebra *algebra, const Term *division, Range range) {
+  Ring *ring = &algebra->ring;
+  Value divisor = evaluate(algebra, division->args[1]), wrapped = constant(ring, ring->zero);
+  if (is_signed_division(division)) {
+    divisor = as_signed(ring, divisor, division->width);
+    divisor = mpz_sgn(divisor.range.low) < 0 ? negate(ring, divisor) : divisor;
+    if (mpz_tstbit(range.low, division->width - 1))
+      wrapped = constant(ring, int_power_of_two(ring, division->width));
+  }
+  Int size = divisor.range.low, offset = wrapped.range.low;
+  Range times = {int_apply(ring, mpz_cdiv_q, int_sub(ring, range.low, offset), size),
+                 int_div(ring, int_sub(ring, range.high, offset), size)};
+  return add_scaled(ring, wrapped, size, unknown(algebra, times));
+}
+
+// The values in the range, as low + 2^low_bits x.
+static Value any_value(Algebra *algebra, Range range, unsigned low_bits) {
   Ring *ring = &algebra->ring;
   Int scale = int_power_of_two(ring, low_bits);
-  Value whole = add_scaled(ring, unknown_bits(algebra, low_bits), scale,
-                           unknown(algebra, range_div(ring, range, scale)));
+  Value low = unknown_bits(algebra, low_bits);
+  return add_scaled(ring, low, scale, unknown(algebra, range_div(ring, range, scale)));
+}
+
+// Gives the dividend a value in one atom, and makes its parts slices of that.
+static bool bind_dividend(Algebra *algebra, const Term *dividend, Value whole) {
+  Ring *ring = &algebra->ring;
   bool is_join = dividend->op == TERM_CONCAT;
   for (unsigned i = 0, low = 0; i < (is_join ? dividend->arity : 1); i++) {
     const Term *part = is_join ? dividend->args[i] : dividend;
@@ -365,15 +417,17 @@ static bool prove_in_case(TermGraph *graph, Equation equation, const Term *divis
       {ring->one, all_ones(ring, dividend->width - 1)},
       {int_power_of_two(ring, dividend->width - 1), all_ones(ring, dividend->width)},
   };
-  bool proved =
-      bind_dividend(&algebra, dividend, cases[sign], low_bits) && sides_agree(&algebra, equation);
+  Value whole = is_exact(&algebra, equation.given, division)
+                    ? any_multiple(&algebra, division, cases[sign])
+                    : any_value(&algebra, cases[sign], low_bits);
+  bool proved = bind_dividend(&algebra, dividend, whole) && sides_agree(&algebra, equation);
   ring_free(ring);
   return proved;
 }
 
 // Signed dividends are zero, positive or negative. Code shifts an even divisor's twos out first.
 static bool prove_by_dividend(TermGraph *graph, Equation equation, const Term *division) {
-  if (division->op == TERM_SDIV || division->op == TERM_SREM)
+  if (is_signed_division(division))
     return prove_in_case(graph, equation, division, 2, 0) &&
            prove_in_case(graph, equation, division, 3, 0) &&
            prove_in_case(graph, equation, division, 1, 0);

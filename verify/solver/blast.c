@@ -110,7 +110,8 @@ static unsigned share_low_bits(Blaster *blaster, const Term *product, BddEdge *o
 }
 
 static bool compares_factors(const Blaster *blaster, const Term *term) {
-  return term->op == TERM_MUL && blaster->product_count > 1 && blaster->product_count <= MAX_COMPARED;
+  return term->op == TERM_MUL && blaster->product_count > 1 &&
+         blaster->product_count <= MAX_COMPARED;
 }
 
 static void make_variables(Blaster *blaster, const Term *term, BddEdge *out) {

@@ -6,8 +6,8 @@ enum {
   MAX_SCANNED = 64,
   MAX_RIVALS = 16,
   MAX_SERIOUS_RIVALS = 3,
-  // With fewer samples that satisfy the hypotheses, agreement says too little.
-  MIN_CARED_SAMPLES = 3,
+  FEW_CARED_SAMPLES = 24,
+  FEWEST_CARED_SAMPLES = 4,
 };
 
 // One bit for each of the claim's equations: whether a term lies under its left or right side.
@@ -40,19 +40,22 @@ typedef struct {
   const uint64_t *first;
 } Signature;
 
+// Of the values as numbers, so that a term and its zero extension look alike.
 static Signature sign(const Sweeper *sweeper, const Term *term) {
   const uint64_t *values = term_samples_values(sweeper->attempt->samples, term);
   size_t limbs = term_limb_count(term->width);
-  Signature signature = {.hash = term->width, .first = values + sweeper->cared.items[0] * limbs};
-  signature.is_flipped = term->width == 1 && *signature.first;
-  uint64_t varying = 0;
+  Signature signature = {.first = values + sweeper->cared.items[0] * limbs};
+  uint64_t varying = 0, hash = 0, flipped_hash = 0;
   for (size_t limb = 0; limb < limbs; limb++)
     VEC_EACH (sample, &sweeper->cared) {
-      uint64_t value = values[*sample * limbs + limb], hash = signature.hash;
+      uint64_t value = values[*sample * limbs + limb];
       varying |= value ^ signature.first[limb];
-      signature.hash = (hash << 5 | hash >> 59) * 5 + (value ^ signature.is_flipped);
+      hash = (hash << 5 | hash >> 59) * 5 + value;
+      flipped_hash = (flipped_hash << 5 | flipped_hash >> 59) * 5 + (value ^ 1);
     }
   signature.is_constant = !varying;
+  signature.is_flipped = limbs == 1 && *signature.first == 1 && varying <= 1;
+  signature.hash = (signature.is_flipped ? flipped_hash : hash) + (varying ? 0 : 2 * term->width);
   return signature;
 }
 
@@ -80,9 +83,26 @@ static bool is_wired_alike(const Term *a, const Term *b) {
   return alike;
 }
 
+// `b` may be narrower or wider than `a`.
 static bool prove_equal(Sweeper *sweeper, const Term *a, const Term *b, Effort effort) {
-  Lemma lemma = {a, b, sweeper->given, effort, &sweeper->anchors};
-  return a == b || local_prove(sweeper->attempt, &lemma);
+  unsigned width = a->width > b->width ? a->width : b->width;
+  Lemma lemma = {term_zext(sweeper->graph, a, width), term_zext(sweeper->graph, b, width),
+                 sweeper->given, effort, &sweeper->anchors};
+  return lemma.a == lemma.b || local_prove(sweeper->attempt, &lemma);
+}
+
+// What the member's term would equal if the samples tell the truth, or NULL if that is no use.
+static const Term *rival_from(Sweeper *sweeper, const Member *member, const Member *other) {
+  const Term *term = member->term, *rival = other->term;
+  if (!is_useful(member->sides, other->sides))
+    return NULL;
+  if (other->is_flipped != member->is_flipped)
+    rival = rival->width == 1 ? term_not(sweeper->graph, rival) : NULL;
+  // A narrower term gains nothing from becoming a slice of its own extension.
+  if (!rival || (rival->width > term->width && term_is_wiring(rival) && !term_is_word(rival)))
+    return NULL;
+  bool compared = rival->width == term->width && is_wired_alike(term, rival);
+  return compared ? NULL : rival;
 }
 
 static const Term *find_equal(Sweeper *sweeper, const Member *member, bool looks_constant) {
@@ -90,13 +110,11 @@ static const Term *find_equal(Sweeper *sweeper, const Member *member, bool looks
   unsigned count = 0, scanned = 0;
   for (const Member *other = member->next; other && count < MAX_RIVALS && scanned++ < MAX_SCANNED;
        other = other->next) {
-    if (other->term->width != term->width || !is_useful(member->sides, other->sides) ||
-        is_wired_alike(term, other->term))
-      continue;
-    bool complement = other->is_flipped != member->is_flipped;
-    rivals[count] = complement ? term_not(sweeper->graph, other->term) : other->term;
-    if (prove_equal(sweeper, term, rivals[count++], EFFORT_GLANCE))
-      return rivals[count - 1];
+    const Term *rival = rival_from(sweeper, member, other);
+    if (rival && prove_equal(sweeper, term, rival, EFFORT_GLANCE))
+      return rival;
+    if (rival)
+      rivals[count++] = rival;
   }
   // A term that looks constant, or like one of its own operands, most often hides a rare case.
   for (unsigned i = 0; i < count && i < MAX_SERIOUS_RIVALS; i++) {
@@ -126,12 +144,18 @@ static const Term *settle(Sweeper *sweeper, Member *member) {
   const Term *equal = may_merge ? find_equal(sweeper, member, signature.is_constant) : NULL;
   if (!equal)
     *latest = member;
-  return equal ? equal : term;
+  return equal ? term_zext(sweeper->graph, equal, term->width) : term;
+}
+
+static bool is_zero_extension(const Term *term) {
+  return term->op == TERM_CONCAT && term->arity == 2 && term_is_false(term->args[1]);
 }
 
 static void add_sides(Sweeper *sweeper, const Term *term, Sides sides) {
+  if (is_zero_extension(term))
+    term = term->args[0];
   Member *member = map_get_ptr(&sweeper->members, term);
-  if (!member && term->op == TERM_NOT)
+  if (!member && (term->op == TERM_NOT || term->op == TERM_EXTRACT))
     member = map_get_ptr(&sweeper->members, term->args[0]);
   if (!member)
     return;
@@ -144,6 +168,8 @@ static void add_sides(Sweeper *sweeper, const Term *term, Sides sides) {
 static const Term *replacement(Sweeper *sweeper, const Term *term, Sides sides) {
   if (term_is_const(term))
     return term;
+  if (is_zero_extension(term))
+    return term_zext(sweeper->graph, replacement(sweeper, term->args[0], sides), term->width);
   if (term->op == TERM_NOT && term->width == 1 && term->args[0]->op != TERM_NOT)
     return term_not(sweeper->graph, replacement(sweeper, term->args[0], sides));
   Member *member = map_get_ptr(&sweeper->members, term);
@@ -157,15 +183,13 @@ static const Term *replacement(Sweeper *sweeper, const Term *term, Sides sides) 
   return member->replacement;
 }
 
-// Narrow operations are often done on extended operands, so offer the extensions as rivals.
+// Narrow operations are often done on sign-extended operands, so offer those as rivals.
 static void offer_extensions(Sweeper *sweeper, const Term *term, Sides sides) {
   if (term->width == 1 || term_is_const(term) || term_is_wiring(term) != term_is_word(term))
     return;
   for (unsigned width = TERM_WORD_BITS / 2; width <= TERM_WORD_BITS; width *= 2)
-    if (width > term->width) {
-      replacement(sweeper, term_zext(sweeper->graph, term, width), sides);
+    if (width > term->width)
       replacement(sweeper, term_sext(sweeper->graph, term, width), sides);
-    }
 }
 
 // The equations are the comparisons that only connectives separate from the root.
@@ -193,22 +217,31 @@ static Sides *find_sides(Attempt *attempt, TermList cone) {
   return sides;
 }
 
+// A hypothesis that would leave too few samples to tell terms apart is passed over here.
 static void find_cared_samples(Sweeper *sweeper) {
   Attempt *attempt = sweeper->attempt;
-  const Term *all = term_bool(sweeper->graph, true);
-  for (size_t i = 0; i < sweeper->given.count; i++)
-    all = term_and(sweeper->graph, all, sweeper->given.items[i]);
-  const uint64_t *holds = term_samples_values(attempt->samples, all);
+  unsigned enough = sweeper->effort == EFFORT_THOROUGH ? FEWEST_CARED_SAMPLES : FEW_CARED_SAMPLES;
   for (unsigned i = 0; i < term_samples_count(attempt->samples); i++)
-    if (holds[i])
-      VEC_PUSH(&attempt->arena, &sweeper->cared, i);
+    VEC_PUSH(&attempt->arena, &sweeper->cared, i);
+  for (size_t i = 0; i < sweeper->given.count; i++) {
+    const uint64_t *holds = term_samples_values(attempt->samples, sweeper->given.items[i]);
+    unsigned left = 0, kept = 0;
+    VEC_EACH (sample, &sweeper->cared)
+      left += holds[*sample];
+    if (left < enough)
+      continue;
+    VEC_EACH (sample, &sweeper->cared)
+      if (holds[*sample])
+        sweeper->cared.items[kept++] = *sample;
+    sweeper->cared.count = kept;
+  }
 }
 
 const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort effort) {
   TermGraph *graph = attempt->graph;
   Sweeper sweeper = {attempt, graph, effort, .given = given};
   find_cared_samples(&sweeper);
-  if (sweeper.cared.count < MIN_CARED_SAMPLES || attempt_is_over(attempt))
+  if (attempt_is_over(attempt))
     return root;
   TermList cone = term_cone(graph, &root, 1);
   const Sides *sides = find_sides(attempt, cone);

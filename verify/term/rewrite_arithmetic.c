@@ -101,7 +101,8 @@ static bool counts_several_words(const Term *term) { return term->width > TERM_W
 static const Term *count_word_by_word(TermGraph *graph, const Term *term) {
   const Term *sum = term_zero(graph, TERM_WORD_BITS);
   for (unsigned low = 0; low < term->width; low += TERM_WORD_BITS) {
-    const Term *count = on_slices(graph, term, low, min_unsigned(TERM_WORD_BITS, term->width - low));
+    const Term *count =
+        on_slices(graph, term, low, min_unsigned(TERM_WORD_BITS, term->width - low));
     sum = term_add(graph, sum, term_zext(graph, count, TERM_WORD_BITS));
   }
   return term_zext(graph, sum, term->width);

@@ -141,6 +141,22 @@ static void reciprocals_need_no_solver(void **state) {
   }
 }
 
+static void exact_quotients_are_products(void **state) {
+  TermGraph *graph = graph_of(state);
+  const Term *x = term_var(graph, 32, "x");
+  for (unsigned is_signed = 0; is_signed < 2; is_signed++) {
+    const Term *halved = down(graph, is_signed ? TERM_ASHR : TERM_LSHR, x, 1);
+    ProverGoal goal = {.claim =
+                           term_eq(graph, down(graph, is_signed ? TERM_SDIV : TERM_UDIV, x, 130),
+                                   down(graph, TERM_MUL, halved, 0xc0fc0fc1))};
+    assert_answer(state, goal, PROVER_INVALID);
+    goal.assumption = term_is_zero(graph, down(graph, is_signed ? TERM_UREM : TERM_SREM, x, 130));
+    assert_answer(state, goal, PROVER_INVALID);
+    goal.assumption = term_is_zero(graph, down(graph, is_signed ? TERM_SREM : TERM_UREM, x, 130));
+    assert_answer(state, goal, PROVER_VALID);
+  }
+}
+
 static void values_are_matched_under_the_assumption(void **state) {
   TermGraph *graph = graph_of(state);
   const Term *x = term_var(graph, 32, "x"), *y = term_var(graph, 32, "y");
@@ -242,6 +258,7 @@ int main(void) {
       WITH_FIXTURE(a_lost_carry_is_refuted),
       WITH_FIXTURE(equal_operands_are_found_under_a_product),
       WITH_FIXTURE(reciprocals_need_no_solver),
+      WITH_FIXTURE(exact_quotients_are_products),
       WITH_FIXTURE(values_are_matched_under_the_assumption),
       WITH_FIXTURE(counterexamples_are_rare_or_small),
       WITH_FIXTURE(choices_are_the_claims_to_make),

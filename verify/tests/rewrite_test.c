@@ -33,7 +33,7 @@ static bool suits_z3(TermGraph *graph, const Term *term) {
     TermOp op = cone.items[i]->op;
     bool is_hard = (op >= TERM_MUL && op <= TERM_SMOD) || op == TERM_UMULH || op == TERM_SMULH ||
                    op >= TERM_UMULO || op == TERM_ROTL || op == TERM_ROTR ||
- (op == TERM_POPCOUNT && cone.items[i]->width != TERM_WORD_BITS + 1);
+                   (op == TERM_POPCOUNT && cone.items[i]->width != TERM_WORD_BITS + 1);
     if (is_hard && cone.items[i]->args[0]->width > 8)
       return false;
   }
