@@ -132,6 +132,8 @@ void results_add_section(Results *results, const char *html) {
   text_append(&results->sections, html);
 }
 
+FILE *results_stream(const Results *results) { return results->stream; }
+
 void results_set_partial(Results *results) { results->is_partial = true; }
 
 static int compare_commonest_first(const void *a, const void *b) {

@@ -40,6 +40,8 @@ void results_add(Results *results, const ResultItem *item);
 void results_add_line(Results *results, json_t *line);
 // Adds HTML above the results on the page.
 void results_add_section(Results *results, const char *html);
+// Where the verdicts are printed: standard error if a report takes standard output.
+FILE *results_stream(const Results *results);
 // Says that the run covers only part of its files, so absent baseline entries may still apply.
 void results_set_partial(Results *results);
 // Prints the summary with the commonest reasons for what is undecided, writes the reports and

@@ -118,17 +118,16 @@ static void finish(void *context, size_t index) {
 
 static void print_skeletons(const Run *run) {
   uint32_t count = run->skeletons.entries.count;
+  FILE *out = results_stream(run->results);
   if (count == 0 || run->request->results.quiet)
     return;
   if (count > MOST_SKELETONS) {
-    printf("%u records are missing. Narrow the run with --rule or --only to see their skeletons.\n",
-           count);
+    fprintf(out, "%u records are missing. Narrow the run with --rule or --only to see their skeletons.\n", count);
     return;
   }
-  printf("To decide the rest, fill in %s and add it to the file (see docs/rules.md):\n",
-         count == 1 ? "this" : "each of these");
+  fprintf(out, "To decide the rest, fill in %s and add it to the file (see docs/rules.md):\n", count == 1 ? "this" : "each of these");
   MAP_EACH (entry, &run->skeletons)
-    printf("%s\n", (const char *)entry->key);
+    fprintf(out, "%s\n", (const char *)entry->key);
 }
 
 static bool is_narrowed(const Request *request) {
@@ -178,7 +177,7 @@ static bool choose_rules(Run *run, const RuleOptions *options) {
 
 static int prove_all(Run *run) {
   const Request *request = run->request;
-  run->cache = cache_open(&request->cache);
+  run->cache = request->solver.prover.dump_dir ? NULL : cache_open(&request->cache);
   run->outcomes = ARENA_ARRAY(&run->arena, Outcome, run->rules.count);
   run->fingerprints = ARENA_ARRAY(&run->arena, uint64_t, run->rules.count);
   if (run->cache)

@@ -161,7 +161,11 @@ static bool apply_contract(Instance *instance, const Contract *contract, bool is
   if (!instance_apply(instance, meaning, &call, outcome))
     return false;
   const Term *holds = semantics_result(meaning, outcome, "holds");
-  if (holds)
+  // Assuming it would let the source choose bits that make the test fail.
+  if (holds && term_mentions(instance->graph, holds, instance->choices.items, instance->choices.count))
+    instance_inexact(instance, "the contract for %s tests bits that the source leaves open",
+                     td_get_string(contract->record, "Subject"));
+  else if (holds)
     instance_assume(instance, term_is_nonzero(instance->graph, holds));
   if (!td_get_bit(contract->record, "Exact"))
     instance_inexact(instance, "the contract for %s admits more than its C++ does",
@@ -283,7 +287,6 @@ bool rule_apply_complex(Instance *instance, const PatternNode *complex, unsigned
       operands[number] = term_zext(instance->graph, outcome.results[i], operands[number]->width);
   }
   *value = semantics_result(meaning, &outcome, "value");
-  return (*value && (*value)->width == width) ||
-         instance_unsupported(instance, "the contract for %s binds no $value of %u bits",
-                              match.subject, width);
+  return (*value && (!width || (*value)->width == width)) ||
+         instance_unsupported(instance, "the contract for %s binds no $value of its type", match.subject);
 }

@@ -153,16 +153,16 @@ const char *rule_comparison(const PatternNode *setcc);
 // The key of the Semantics record that a node would have.
 const char *rule_semantics_key(Arena *arena, const TdRecord *record);
 
-typedef enum { SOURCE_IS_LEGAL, SOURCE_MAY_BE_LEGAL, SOURCE_IS_ILLEGAL } Legality;
-// Whether LLVM's legalizers leave code of this shape on a subtarget.
-Legality rule_source_legality(const PatternNode *source, const Subtarget *subtarget);
+bool rule_source_has_16_bits(const PatternNode *source);
+// Whether LLVM's legalizers leave code of this shape on every subtarget that has its types.
+bool rule_source_is_always_legal(const PatternNode *source);
 
 // Assumes that a fragment's test holds of a node with this value and these operands.
 void rule_assume_fragment(Instance *instance, const TdRecord *fragment, const PatternNode *node,
                           Value value, const Value *operands);
 bool rule_apply_transform(Instance *instance, const TdRecord *transform, Content operand,
                           bool is_float, Content *result);
-// The value that a complex pattern matched. It may fix some of `operands`, which start as
+// The value that a complex pattern matched, of any width if `width` is 0. It may fix some of `operands`, which start as
 // variables.
 bool rule_apply_complex(Instance *instance, const PatternNode *complex, unsigned width,
                         const Term **operands, size_t count, const Term **value);

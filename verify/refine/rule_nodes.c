@@ -57,11 +57,12 @@ static bool compares_floats(const PatternNode *node) {
 const char *rule_generic_opcode(const RuleSet *set, const PatternNode *node) {
   if (compares_floats(node))
     return "G_FCMP";
+  const char *name = is_wave_comparison(node) ? "SETCC" : isd_name(node);
   for (size_t i = 0; i < COUNT_OF(renamed_nodes); i++)
-    if (is_isd(node, renamed_nodes[i].node))
+    if (string_equal(name, renamed_nodes[i].node))
       return renamed_nodes[i].opcode;
   char own[64];
-  snprintf(own, sizeof own, "G_%s", isd_name(node));
+  snprintf(own, sizeof own, "G_%s", name);
   const TargetInstr *namesake = target_find_instr(set->target, own);
   if (namesake && generic_find(own))
     return namesake->name;
@@ -123,13 +124,15 @@ static Value cut_to(Instance *instance, Value scalar, unsigned width) {
 
 static bool gather_operands(Instance *instance, const PatternNode *node, const Value *operands,
                             Shape shape, GenericCall *call) {
+  bool is_comparison = is_isd(node, "SETCC"), is_insertion = is_isd(node, "INSERT_VECTOR_ELT");
+  bool takes_elements = is_isd(node, "BUILD_VECTOR") || is_isd(node, "SCALAR_TO_VECTOR");
   size_t count = is_isd(node, "SCALAR_TO_VECTOR") ? shape.count : node->child_count;
   Value *given = ARENA_ARRAY(instance->arena, Value, count);
   call->operands = given;
   for (size_t i = 0; i < count; i++) {
     Value operand = i < node->child_count ? operands[i] : open_operand(instance, shape.width);
     const TdRecord *record = i < node->child_count ? node->children[i]->record : NULL;
-    if (is_isd(node, "SETCC") && i == 2) {
+    if (is_comparison && i == 2) {
       call->predicate = rule_comparison(node);
       if (!call->predicate)
         return instance_unsupported(instance, "this condition of a comparison is not modelled");
@@ -142,8 +145,7 @@ static bool gather_operands(Instance *instance, const PatternNode *node, const V
                                     td_name(node->record));
       operand = constant_operand(instance, type->element->bits);
     }
-    if (is_isd(node, "BUILD_VECTOR") || is_isd(node, "SCALAR_TO_VECTOR") ||
-        (is_isd(node, "INSERT_VECTOR_ELT") && i == 1))
+    if (takes_elements || (is_insertion && i == 1))
       operand = cut_to(instance, operand, shape.width);
     given[call->operand_count++] = operand;
   }
@@ -293,28 +295,30 @@ bool rule_apply_node(Instance *instance, const PatternNode *node, const Value *o
                    : apply_generic(instance, node, opcode, operands, shapes, results);
 }
 
-// ---- Legality
+// ---- What LLVM's legalizers leave
 
-static Legality type_legality(const ValueType *type, const Subtarget *subtarget) {
-  if (type && type->element->bits == 16 && !subtarget_has_feature(subtarget, "16-bit-insts"))
-    return SOURCE_IS_ILLEGAL;
-  bool is_plain = type && !type->is_vector && !type->is_float && type->bits <= 32;
-  return is_plain ? SOURCE_IS_LEGAL : SOURCE_MAY_BE_LEGAL;
+bool rule_source_has_16_bits(const PatternNode *source) {
+  bool has = false;
+  for (size_t i = 0; i < source->type_count; i++)
+    has |= source->types[i].type && source->types[i].type->element->bits == 16;
+  for (size_t i = 0; !has && i < source->child_count; i++)
+    has = rule_source_has_16_bits(source->children[i]);
+  return has;
 }
 
-Legality rule_source_legality(const PatternNode *source, const Subtarget *subtarget) {
-  static const char *const everywhere[] = {"Constant", "ADD",  "SUB",   "MUL",   "AND",   "OR",
-                                           "XOR",      "SHL",  "SRL",   "SRA",   "SMIN",  "SMAX",
-                                           "UMIN",     "UMAX", "SETCC", "MULHU", "MULHS", "SELECT"};
-  Legality legality = source->kind == PATTERN_OPERATOR ? SOURCE_MAY_BE_LEGAL : SOURCE_IS_LEGAL;
+bool rule_source_is_always_legal(const PatternNode *source) {
+  static const char *const everywhere[] = {
+      "Constant", "ADD",  "SUB",  "MUL",  "AND",   "OR",    "XOR",   "SHL",    "SRL",
+      "SRA",      "SMIN", "SMAX", "UMIN", "UMAX",  "SETCC", "MULHU", "MULHS",  "SELECT"};
+  const char *name = isd_name(source);
+  bool is_legal = source->kind != PATTERN_OPERATOR;
   for (size_t i = 0; i < COUNT_OF(everywhere); i++)
-    if (is_isd(source, everywhere[i]))
-      legality = SOURCE_IS_LEGAL;
-  for (size_t i = 0; i < source->type_count + source->child_count; i++) {
-    Legality part = i < source->type_count
-                        ? type_legality(source->types[i].type, subtarget)
-                        : rule_source_legality(source->children[i - source->type_count], subtarget);
-    legality = part > legality ? part : legality;
+    is_legal |= string_equal(name, everywhere[i]);
+  for (size_t i = 0; i < source->type_count; i++) {
+    const ValueType *type = source->types[i].type;
+    is_legal &= type && !type->is_vector && !type->is_float && type->bits <= 32;
   }
-  return legality;
+  for (size_t i = 0; is_legal && i < source->child_count; i++)
+    is_legal = rule_source_is_always_legal(source->children[i]);
+  return is_legal;
 }

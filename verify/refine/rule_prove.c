@@ -185,9 +185,9 @@ static bool compare_sides(Instance *instance, const Value *sources, Comparison *
   const Pattern *pattern = instance->pattern;
   Content results[RULE_MAX_RESULTS] = {{0}};
   size_t count = pattern->source->type_count;
-  if (pattern->implicit_def_count && count > 1)
-    return instance_unsupported(instance,
-                                "a physical register among several results is not modelled");
+  const TargetInstr *own = target_instr_of(instance->set->target, pattern->record);
+  if (pattern->implicit_def_count && (count > 1 || own->def_count || !own->implicit_def_count || own->implicit_defs[0] != pattern->implicit_defs[0]))
+    return instance_unsupported(instance, "a physical register is modelled only as the one result");
   if (!rule_encode_result(instance, pattern->result, results))
     return false;
   for (size_t i = 0; i < count; i++) {
@@ -276,7 +276,10 @@ static Judgement solve(RuleProver *prover, Instance *instance, const Comparison 
 }
 
 static Judgement solve_once(RuleProver *prover, Instance *instance, const Comparison *comparison) {
-  const char *key = arena_printf(&prover->arena, "%u %u %u %u %s %s", instance->assumption->id,
+  uint64_t choices = 0;
+  VEC_EACH (choice, &instance->choices)
+    choices = hash_combine(choices, (*choice)->id + 1);
+  const char *key = arena_printf(&prover->arena, "%llx %u %u %u %u %s %s", (unsigned long long)choices, instance->assumption->id,
                                  comparison->claim->id, comparison->matters->id,
                                  instance->disputed->id, instance->inexact ? instance->inexact : "",
                                  instance->ill_formed ? instance->ill_formed : "");
@@ -299,7 +302,7 @@ static void check_availability(RuleProver *prover, Instance *instance, size_t su
   instance->ill_formed = arena_printf(instance->arena, "it can select %s where %s does not hold",
                                       td_name(absent), td_name(predicate));
   if (!prover->set->machine &&
-      rule_source_legality(instance->pattern->source, instance->subtarget) != SOURCE_IS_LEGAL)
+      !rule_source_is_always_legal(instance->pattern->source))
     instance_inexact(instance,
                      "only legalization keeps it from a subtarget that lacks its instruction");
 }
@@ -390,27 +393,21 @@ static void list_instance(json_t *instances, size_t first, const Pattern *patter
   json_array_append_new(json_object_get(entry, "subtargets"), json_string(name));
 }
 
-// LLVM never makes 16-bit operations for a CPU that has no instructions for them.
-static bool is_kept_away(RuleProver *prover, const Pattern *pattern, size_t subtarget) {
-  const TdRecord *predicate;
-  return !prover->set->machine && find_absent(prover, pattern->result, subtarget, &predicate) &&
-         rule_source_legality(pattern->source, &prover->set->subtargets.items[subtarget]) ==
-             SOURCE_IS_ILLEGAL;
-}
-
-static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *worst,
-                       json_t *instances) {
+static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *worst, json_t *instances) {
   const RuleSet *set = prover->set;
   size_t first = json_array_size(instances);
+  bool has_16_bits = rule_source_has_16_bits(pattern->source);
   // Subtargets that have the source's types come first, so that llc can run a counterexample.
   for (size_t turn = 0; turn < 2 * set->subtargets.count; turn++) {
     size_t i = turn % set->subtargets.count;
     const Subtarget *subtarget = &set->subtargets.items[i];
-    const TdRecord *unread = NULL;
-    if ((rule_source_legality(pattern->source, subtarget) == SOURCE_IS_ILLEGAL) != (turn != i))
+    const TdRecord *unread = NULL, *predicate;
+    bool lacks_types = has_16_bits && subtarget->generation < GFX8;
+    if (lacks_types != (turn != i) || all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS ||
+        !mode_may_apply(prover, pattern, i))
       continue;
-    if (all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS ||
-        !mode_may_apply(prover, pattern, i) || is_kept_away(prover, pattern, i))
+    // LLVM never makes 16-bit operations for a CPU that has no instructions for them.
+    if (lacks_types && !set->machine && find_absent(prover, pattern->result, i, &predicate))
       continue;
     Judgement judgement = judge_on_subtarget(prover, pattern, i, unread);
     list_instance(instances, first, pattern, subtarget, judgement);

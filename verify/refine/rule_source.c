@@ -120,9 +120,10 @@ static const Term *complex_bits(Instance *instance, const PatternNode *node, uns
 }
 
 static bool encode_leaf(Instance *instance, const PatternNode *node, Value *result) {
-  Shape shape;
+  Shape shape = {1, 0};
   bool is_complex = td_is_a(node->record, "ComplexPattern");
-  if (!rule_shape_of(instance, node, 0, &shape))
+  // The contract of a complex pattern says how wide its pointer is.
+  if (!(is_complex && node->types[0].type->is_pointer) && !rule_shape_of(instance, node, 0, &shape))
     return false;
   const Term *bits =
       (is_complex ? complex_bits : leaf_bits)(instance, node, shape.count * shape.width);

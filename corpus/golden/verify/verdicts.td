@@ -21,6 +21,10 @@ let SubtargetPredicate = isGFX9Plus in
 let WaveSizePredicate = isWave64 in
   def by_wave_size : GCNPat<(i1 (and i1:$a, (not i1:$b))), (S_ANDN2_B64 $a, $b)>;
 
+// A number of a vector type is in each element.
+// CHECK-NEXT: proved: splat
+def splat : GCNPat<(v2i16 (and v2i16:$a, (v2i16 255))), (S_AND_B32 $a, (i32 0xff00ff))>;
+
 // CHECK-NEXT: vacuous: always_poison: the source is poison on every input
 def always_poison : GCNPat<(i32 (shl i32:$a, (i32 32))), (S_NOT_B32 $a)>;
 
