@@ -122,10 +122,14 @@ static void print_skeletons(const Run *run) {
   if (count == 0 || run->request->results.quiet)
     return;
   if (count > MOST_SKELETONS) {
-    fprintf(out, "%u records are missing. Narrow the run with --rule or --only to see their skeletons.\n", count);
+    fprintf(
+        out,
+        "%u records are missing. Narrow the run with --rule or --only to see their skeletons.\n",
+        count);
     return;
   }
-  fprintf(out, "To decide the rest, fill in %s and add it to the file (see docs/rules.md):\n", count == 1 ? "this" : "each of these");
+  fprintf(out, "To decide the rest, fill in %s and add it to the file (see docs/rules.md):\n",
+          count == 1 ? "this" : "each of these");
   MAP_EACH (entry, &run->skeletons)
     fprintf(out, "%s\n", (const char *)entry->key);
 }

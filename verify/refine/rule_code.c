@@ -162,7 +162,8 @@ static bool apply_contract(Instance *instance, const Contract *contract, bool is
     return false;
   const Term *holds = semantics_result(meaning, outcome, "holds");
   // Assuming it would let the source choose bits that make the test fail.
-  if (holds && term_mentions(instance->graph, holds, instance->choices.items, instance->choices.count))
+  if (holds &&
+      term_mentions(instance->graph, holds, instance->choices.items, instance->choices.count))
     instance_inexact(instance, "the contract for %s tests bits that the source leaves open",
                      td_get_string(contract->record, "Subject"));
   else if (holds)
@@ -288,5 +289,6 @@ bool rule_apply_complex(Instance *instance, const PatternNode *complex, unsigned
   }
   *value = semantics_result(meaning, &outcome, "value");
   return (*value && (!width || (*value)->width == width)) ||
-         instance_unsupported(instance, "the contract for %s binds no $value of its type", match.subject);
+         instance_unsupported(instance, "the contract for %s binds no $value of its type",
+                              match.subject);
 }

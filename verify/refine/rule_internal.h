@@ -162,8 +162,8 @@ void rule_assume_fragment(Instance *instance, const TdRecord *fragment, const Pa
                           Value value, const Value *operands);
 bool rule_apply_transform(Instance *instance, const TdRecord *transform, Content operand,
                           bool is_float, Content *result);
-// The value that a complex pattern matched, of any width if `width` is 0. It may fix some of `operands`, which start as
-// variables.
+// The value that a complex pattern matched, of any width if `width` is 0. It may fix some of
+// `operands`, which start as variables.
 bool rule_apply_complex(Instance *instance, const PatternNode *complex, unsigned width,
                         const Term **operands, size_t count, const Term **value);
 

@@ -307,9 +307,9 @@ bool rule_source_has_16_bits(const PatternNode *source) {
 }
 
 bool rule_source_is_always_legal(const PatternNode *source) {
-  static const char *const everywhere[] = {
-      "Constant", "ADD",  "SUB",  "MUL",  "AND",   "OR",    "XOR",   "SHL",    "SRL",
-      "SRA",      "SMIN", "SMAX", "UMIN", "UMAX",  "SETCC", "MULHU", "MULHS",  "SELECT"};
+  static const char *const everywhere[] = {"Constant", "ADD",  "SUB",   "MUL",   "AND",   "OR",
+                                           "XOR",      "SHL",  "SRL",   "SRA",   "SMIN",  "SMAX",
+                                           "UMIN",     "UMAX", "SETCC", "MULHU", "MULHS", "SELECT"};
   const char *name = isd_name(source);
   bool is_legal = source->kind != PATTERN_OPERATOR;
   for (size_t i = 0; i < COUNT_OF(everywhere); i++)

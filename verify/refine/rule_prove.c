@@ -186,7 +186,8 @@ static bool compare_sides(Instance *instance, const Value *sources, Comparison *
   Content results[RULE_MAX_RESULTS] = {{0}};
   size_t count = pattern->source->type_count;
   const TargetInstr *own = target_instr_of(instance->set->target, pattern->record);
-  if (pattern->implicit_def_count && (count > 1 || own->def_count || !own->implicit_def_count || own->implicit_defs[0] != pattern->implicit_defs[0]))
+  if (pattern->implicit_def_count && (count > 1 || own->def_count || !own->implicit_def_count ||
+                                      own->implicit_defs[0] != pattern->implicit_defs[0]))
     return instance_unsupported(instance, "a physical register is modelled only as the one result");
   if (!rule_encode_result(instance, pattern->result, results))
     return false;
@@ -279,10 +280,11 @@ static Judgement solve_once(RuleProver *prover, Instance *instance, const Compar
   uint64_t choices = 0;
   VEC_EACH (choice, &instance->choices)
     choices = hash_combine(choices, (*choice)->id + 1);
-  const char *key = arena_printf(&prover->arena, "%llx %u %u %u %u %s %s", (unsigned long long)choices, instance->assumption->id,
-                                 comparison->claim->id, comparison->matters->id,
-                                 instance->disputed->id, instance->inexact ? instance->inexact : "",
-                                 instance->ill_formed ? instance->ill_formed : "");
+  const char *key =
+      arena_printf(&prover->arena, "%llx %u %u %u %u %s %s", (unsigned long long)choices,
+                   instance->assumption->id, comparison->claim->id, comparison->matters->id,
+                   instance->disputed->id, instance->inexact ? instance->inexact : "",
+                   instance->ill_formed ? instance->ill_formed : "");
   Judgement *known = map_get(&prover->judged, key);
   if (!known) {
     Judgement judgement = solve(prover, instance, comparison);
@@ -301,8 +303,7 @@ static void check_availability(RuleProver *prover, Instance *instance, size_t su
     return;
   instance->ill_formed = arena_printf(instance->arena, "it can select %s where %s does not hold",
                                       td_name(absent), td_name(predicate));
-  if (!prover->set->machine &&
-      !rule_source_is_always_legal(instance->pattern->source))
+  if (!prover->set->machine && !rule_source_is_always_legal(instance->pattern->source))
     instance_inexact(instance,
                      "only legalization keeps it from a subtarget that lacks its instruction");
 }
@@ -393,7 +394,8 @@ static void list_instance(json_t *instances, size_t first, const Pattern *patter
   json_array_append_new(json_object_get(entry, "subtargets"), json_string(name));
 }
 
-static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *worst, json_t *instances) {
+static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *worst,
+                       json_t *instances) {
   const RuleSet *set = prover->set;
   size_t first = json_array_size(instances);
   bool has_16_bits = rule_source_has_16_bits(pattern->source);
@@ -403,7 +405,8 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *wo
     const Subtarget *subtarget = &set->subtargets.items[i];
     const TdRecord *unread = NULL, *predicate;
     bool lacks_types = has_16_bits && subtarget->generation < GFX8;
-    if (lacks_types != (turn != i) || all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS ||
+    if (lacks_types != (turn != i) ||
+        all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS ||
         !mode_may_apply(prover, pattern, i))
       continue;
     // LLVM never makes 16-bit operations for a CPU that has no instructions for them.
