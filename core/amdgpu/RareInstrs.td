@@ -89,7 +89,8 @@ let SubtargetPredicate = isGFX6GFX7 in {
   defm V_BFM_B32 : Vop2;
   defm V_BCNT_U32_B32 : Vop2;
 }
-let SubtargetPredicate = isGFX6GFX7GFX8GFX9GFX10 in
+def isBeforeGFX10_3 : Lacks<"hasGFX10_3Insts">;
+let SubtargetPredicate = isBeforeGFX10_3 in
   defm V_MUL_LO_I32 : Vop3<VSrc32x2>;
 
 foreach name = ["SAD_U8", "SAD_HI_U8", "SAD_U16", "SAD_U32", "MSAD_U8"] in
@@ -220,6 +221,10 @@ def : FormerOpcode<"V_ALIGNBIT_B32_e64", V_ALIGNBIT_B32_e64, isGFX10Plus>;
 def : FormerOpcode<"V_ALIGNBYTE_B32_e64", V_ALIGNBYTE_B32_e64, isGFX10Plus>;
 foreach name = Binary16 in
   def : FormerOpcode<"V_"#name#"_e64", !cast<GCNInst>("V_"#name#"_e64"), isGFX10Only>;
+
+// In llc 14 these stood for GFX10's v_add_nc_u16 and v_sub_nc_u16 too.
+def : FormerOpcode<"V_ADD_U16_e64", V_ADD_U16_e64, isGFX10Only>;
+def : FormerOpcode<"V_SUB_U16_e64", V_SUB_U16_e64, isGFX10Only>;
 
 // Every dot product had op_sel operands.
 foreach dot = [V_DOT4_I32_I8, V_DOT8_I32_I4, V_DOT4_U32_U8, V_DOT8_U32_U4, V_DOT4_I32_IU8,

@@ -72,7 +72,8 @@ let SubtargetPredicate = isGFX10Plus in {
 let isCommutable = true in
   foreach name = ["AND", "OR", "XOR"] in
     defm V_#name#_B16 : True16<VSrc16x2, TrueHalves2>;
-defm V_MOV_B16 : True16<VSrc16, TrueHalves1>;
+let True16Predicate = UseRealTrue16Insts in
+  def V_MOV_B16_t16_e64 : VectorInst<"v_mov_b16", "VOP3", VDst16, !con(TrueHalves1, WithOpSel)>;
 defm V_NOT_B16 : True16<VSrc16, TrueHalves1>;
 defm V_CVT_U32_U16 : True16<VSrc16, TrueHalves1, VDst32, VDst32>;
 defm V_CVT_I32_I16 : True16<VSrc16, TrueHalves1, VDst32, VDst32>;

@@ -133,7 +133,7 @@ foreach width = [4, 8] in
     (bind $a, $src0), (bind $b, $src1), (bind $sum, Dot<sext, width>.v),
     (bind $vdst, (ite $clamp, (ssat 32, $sum), (trunc 32, $sum)))]>;
 
-defm : True16<"V_MOV_B16", 1, A>;
+def : Plain16<"V_MOV_B16_t16_e64", 1, A>;
 defm : True16<"V_NOT_B16", 1, (bvnot $a)>;
 defm : True16<"V_AND_B16", 2, (bvand $a, $b)>;
 defm : True16<"V_OR_B16", 2, (bvor $a, $b)>;

@@ -249,7 +249,7 @@ static const struct {
 } forms[] = {
     {"tahiti", "$vgpr8 = V_ADD_U32_e64 $vgpr0, $vgpr1, 0" EXEC, RUN_ILL_FORMED,
      "does not exist on tahiti"},
-    {"gfx1030", "$vgpr8 = V_ADD_U16_e64 $vgpr0, $vgpr1, 0" EXEC, RUN_ILL_FORMED, "does not exist"},
+    {"gfx1100", "$vgpr8 = V_ADD_U16_e64 $vgpr0, $vgpr1, 0" EXEC, RUN_ILL_FORMED, "does not exist"},
     {"gfx1030", "$vgpr8 = V_AND_B16_t16_e64 $vgpr0, $vgpr1" EXEC, RUN_ILL_FORMED, "does not exist"},
     {"gfx900", "$vgpr8, $vcc = V_ADD_I32_e64 $vgpr0, $vgpr1, 0" EXEC, RUN_ILL_FORMED,
      "is now V_ADD_CO_U32_e64"},
