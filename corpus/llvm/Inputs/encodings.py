@@ -136,7 +136,7 @@ def compare(records: dict[str, Record], cpu: str, wave: int, scratch: Path) -> N
     absent = {mnemonic(records, name, generation) for name in missing} - known
     absent = {word for word in absent if not ALIASES.match(word)}
     errors = run(assembler, "\n".join(absent) + "\n").stderr
-    refused = re.findall(r"error: (?:instruction not supported|invalid instruction).*\n(\w+)", errors)
+    refused = re.findall(r"(?:instruction not supported|invalid instruction).*\n(\w+)", errors)
     assert absent == set(refused), (cpu, absent - set(refused))
     print(f"{cpu}: {len(present)} exist, {len(missing)} do not")
 
