@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
-enum { DEFAULT_LLC_SECONDS = 2, LOG_STATUS_SECONDS = 60, DEFAULT_RESOURCES = 1000000 };
+enum { DEFAULT_LLC_SECONDS = 2, LOG_STATUS_SECONDS = 60, DEFAULT_RESOURCES = 200000 };
 
 extern const Command fuzz_command;
 

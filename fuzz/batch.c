@@ -62,12 +62,14 @@ static void count_reason(json_t *reasons, const char *verdict, const char *reaso
   text_free(&key);
 }
 
-static void record(Batch *batch, const Compiled *compiled, Judged judged, bool is_new) {
+static void record(Batch *batch, const MirFunction *source, const Compiled *compiled, Judged judged,
+                   bool is_new) {
   static const char *const names[] = {"declined", "unsupported", "compared", "proved", "failed"};
   Campaign *campaign = batch->worker->campaign;
   CAMPAIGN_LOCK(campaign);
   campaign->checked++;
   json_add_count(campaign->part, "functions", 1);
+  json_add_count(campaign->part, "instructions", mir_instr_count(source));
   json_add_count(campaign->part, names[judged], 1);
   json_add_count(campaign_table(campaign, "passes"), batch->setting.passes, 1);
   if (judged == JUDGED_DECLINED || judged == JUDGED_UNSUPPORTED)
@@ -95,7 +97,7 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
   Failure failure;
   Judged judged = judge_compiled(&worker->judge, &batch->setting, sample->function, compiled,
                                  is_new, &failure.symptom);
-  record(batch, compiled, judged, is_new);
+  record(batch, sample->function, compiled, judged, is_new);
   // Breeding from a failure would only give more of the same.
   bool is_sound = judged == JUDGED_SAME || judged == JUDGED_PROVED;
   Diagnostics diagnostics = {0};

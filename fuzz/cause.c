@@ -1,6 +1,6 @@
 #include "fuzz/cause.h"
 
-#include <stdlib.h>
+#include <glib.h>
 
 // The intrinsic, or else the opcode.
 static const char *operation_name(const MirInstr *instr) {
@@ -22,6 +22,7 @@ static const char *operation_class(const char *name) {
   static const char *const classes[][2] = {
       {" G_AND G_OR G_XOR ", "logic"},
       {" G_UBFX G_SBFX llvm.amdgcn.ubfe llvm.amdgcn.sbfe ", "bit-field extract"},
+      {" G_ADD G_PTR_ADD ", "add"},
       {" G_SHL G_LSHR G_ASHR ", "shift"},
       {" G_FSHL G_FSHR G_ROTL G_ROTR ", "funnel shift"},
       {" G_SMIN G_SMAX G_UMIN G_UMAX ", "min/max"},
@@ -85,15 +86,29 @@ static const MirInstr *last_flagged(const MirFunction *function) {
   return found;
 }
 
-static void append_miscompile(Text *out, const MirFunction *source,
+// Whether the source, on the counterexample, has a vector of which only some elements are poison.
+static bool has_partly_poison_vector(const Result *result) {
+  const char *text = json_string_value(json_object_get(result->counterexample, "text"));
+  const char *target = text ? strstr(text, "\nTarget:") : NULL;
+  return target && (g_strstr_len(text, target - text, "<poison, ") ||
+                    g_strstr_len(text, target - text, ", poison"));
+}
+
+static void append_miscompile(Text *out, const char *pass, const MirFunction *source,
                               const Examination *examination) {
   const Result *result = &examination->result;
   const char *got = json_string_value(json_object_get(result->counterexample, "got"));
   bool gives_poison = got && strstr(got, "poison");
+  if (gives_poison && has_partly_poison_vector(result)) {
+    text_append(out, "poison spreads from one element of a vector to others");
+    return;
+  }
   // A reduced source keeps a flag only if the fault needs it.
   const MirInstr *flagged = last_flagged(source);
   if (gives_poison && flagged && last_flagged(examination->target)) {
-    text_printf(out, "the flags of %s outlive a rewrite", operation_class(flagged->opcode));
+    // Each rule of a combiner is code of its own. The other passes share theirs between opcodes.
+    text_printf(out, "the flags of %s outlive a rewrite",
+                strstr(pass, "combine") ? operation_class(flagged->opcode) : "an instruction");
     return;
   }
   Text selected = {0};
@@ -119,7 +134,7 @@ void cause_print(Text *out, const char *pass, const MirFunction *source,
   const Symptom *symptom = &examination->symptom;
   text_printf(out, "%s: ", pass);
   if (symptom->kind == FAULT_MISCOMPILE) {
-    append_miscompile(out, source, examination);
+    append_miscompile(out, pass, source, examination);
     return;
   }
   text_append(out, symptom->kind == FAULT_HANG ? "no end" : symptom->text);

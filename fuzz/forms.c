@@ -108,14 +108,10 @@ static const Row rows[] = {
 
   {"G_SADDO",    FAMILY_LOWERED, 1, "Tc=TT", "w d h y", "", "", 0},
   {"G_SSUBO",    FAMILY_LOWERED, 1, "Tc=TT", "w d h y", "", "", 0},
-  {"G_SADDE",    FAMILY_LOWERED, 1, "Tc=TTc", "w d", "", "", 0},
-  {"G_SSUBE",    FAMILY_LOWERED, 1, "Tc=TTc", "w d", "", "", 0},
   {"G_UMULO",    FAMILY_LOWERED, 1, "Tc=TT", "w d h y t", "", "", 0},
   {"G_SMULO",    FAMILY_LOWERED, 1, "Tc=TT", "w d h y t", "", "", 0},
   {"G_USHLSAT",  FAMILY_LOWERED, 1, "T=TA", NATIVE, "", "", 0},
   {"G_SSHLSAT",  FAMILY_LOWERED, 1, "T=TA", NATIVE, "", "", 0},
-  {"G_ABDU",     FAMILY_LOWERED, 1, "T=TT", "w d h", "", "", 0},
-  {"G_ABDS",     FAMILY_LOWERED, 1, "T=TT", "w d h", "", "", 0},
   {"G_PTRMASK",  FAMILY_LOWERED, 1, "T=TU", "pd lw", "pd lw", "pd lw", 0},
 
   {"G_UDIV",     FAMILY_DIVIDE, 1, "T=TD", "w d h y v", "", "", MIR_EXACT},

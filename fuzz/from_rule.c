@@ -171,6 +171,12 @@ static bool choose_form(Builder *builder, const Node *node, const Kind *result, 
   for (uint32_t i = 0; i < form->slot_count; i++)
     if (slot_is_register(&form->slots[i]))
       form->slots[i].kind = wanted_kind(&node->operands[i], form->slots[i].kind);
+  // A pattern's i1 is a lane mask, even where register-bank selection would leave none.
+  for (uint32_t i = form->def_count; i < form->slot_count; i++) {
+    Kind *kind = &form->slots[i].kind;
+    if (kind->bank == BANK_VGPR && kind->type.bits == 1 && !builder->generator->legal_rules_only)
+      form->slots[i] = (Slot){{kind->type, BANK_VCC}, ROLE_CONDITION};
+  }
   if (result)
     form->slots[0].kind.type = result->type;
   return true;
@@ -268,6 +274,7 @@ MirInstr *builder_rule(Builder *builder, const TableRule *rule) {
   if (nodes[0].instr && string_equal(nodes[0].instr->name, "G_CONSTANT")) {
     Bank bank = builder->generator->stage == STAGE_GENERIC ? BANK_NONE
                                                            : BANK_SGPR + builder_below(builder, 2);
+    bank = bank != BANK_NONE && nodes[0].operands[0].type.bits == 1 ? BANK_VCC : bank;
     Kind kind = wanted_kind(&nodes[0].operands[0], (Kind){mir_scalar(32), bank});
     return mir_reg(builder->function, build_def(builder, nodes, kind))->def;
   }

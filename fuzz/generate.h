@@ -26,7 +26,7 @@ typedef enum {
   FAMILY(MERGE, "merge")         /* merge, unmerge, build_vector, bitcast */                       \
   FAMILY(POINTER, "pointer")     /* ptr_add, and the pointer types */                              \
   FAMILY(UNDEF, "undef")         /* freeze, implicit_def */                                        \
-  FAMILY(LOWERED, "lowered")     /* overflow forms, shlsat, abd, ptrmask */                        \
+  FAMILY(LOWERED, "lowered")     /* overflow forms, shlsat, ptrmask */                             \
   FAMILY(DIVIDE, "divide")       /* division and remainder */                                      \
   FAMILY(VECTOR, "vector")       /* insert, extract, shuffle */                                    \
   FAMILY(INTRINSIC, "intrinsic") /* mul24, bfe, perm, sad, dot and their like */                   \

@@ -59,15 +59,23 @@ static void append_wording(Text *out, const char *message) {
   }
 }
 
+// A message that quotes an instruction does so last. Returns the words that lead up to it, or NULL.
+static const char *find_quotation(const char *message) {
+  const char *assignment = strstr(message, " = "), *found = NULL;
+  for (const char *at = message; *at && at != assignment; at++) {
+    bool is_in = string_starts_with(at, " in ");
+    if (assignment ? is_in || string_starts_with(at, ": ")
+                   : is_in && (at[4] == '`' || (at[4] && at[5] == '_')))
+      found = at;
+  }
+  return found;
+}
+
 static Judged wrong(Symptom *symptom, FaultKind kind, const char *message) {
   *symptom = (Symptom){.kind = kind};
   if (kind == FAULT_MISCOMPILE || kind == FAULT_HANG || !message)
     return JUDGED_WRONG;
-  // A message that quotes an instruction does so last.
-  const char *quoted = strstr(message, " = ");
-  while (quoted && quoted > message && !string_starts_with(quoted, " in ") &&
-         !string_starts_with(quoted, ": "))
-    quoted--;
+  const char *quoted = find_quotation(message);
   g_autofree char *words =
       g_strndup(message, quoted ? (size_t)(quoted - message) : strlen(message));
   Text text = {0};

@@ -207,15 +207,14 @@ static MirReg vector_constant(Builder *builder, Kind kind, int64_t value) {
 
 MirReg builder_constant(Builder *builder, Kind kind, int64_t value) {
   // Register-bank selection leaves most constants in SGPRs and copies them.
-  if (kind.bank == BANK_VCC ||
-      (kind.bank == BANK_VGPR && builder_chance(builder, builder->style.copy_percent))) {
+  if (kind.bank >= BANK_VGPR && builder_chance(builder, builder->style.copy_percent)) {
     MirReg uniform = builder_constant(builder, (Kind){kind.type, BANK_SGPR}, value);
     return emit_cast(builder, "COPY", kind, uniform);
   }
   if (kind.type.elements)
     return vector_constant(builder, kind, value);
   uint32_t bits = kind.type.bits;
-  if (kind.bank != BANK_NONE &&
+  if (kind.bank != BANK_NONE && kind.bank != BANK_VCC &&
       (bits == 1 || (bits == 16 && builder->generator->subtarget->generation < 8)))
     return emit_cast(builder, "G_TRUNC", kind,
                      builder_constant(builder, scalar_kind(32, kind.bank), value));
@@ -242,8 +241,9 @@ static const char *take_register(Builder *builder, bool vector, uint32_t words) 
 
 MirReg builder_input(Builder *builder, Kind kind) {
   uint32_t bits = mir_type_bits(kind.type);
-  if (bits != 32 && bits != 64) {
-    Kind whole = scalar_kind(bits < 32 ? 32 : 64, kind.bank == BANK_VCC ? BANK_VGPR : kind.bank);
+  // No argument of a function arrives as a vector of bytes.
+  if ((bits != 32 && bits != 64) || kind.type.bits < 16) {
+    Kind whole = scalar_kind(bits <= 32 ? 32 : 64, kind.bank == BANK_VCC ? BANK_VGPR : kind.bank);
     return builder_convert(builder, builder_input(builder, whole), kind);
   }
   bool vector = kind.bank == BANK_NONE ? builder_chance(builder, builder->style.vector_percent)

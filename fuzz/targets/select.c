@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { PROVER_RESOURCES = 1000000 };
+enum { PROVER_RESOURCES = 200000 };
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): libFuzzer passes no context.
 static struct {
