@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
   const Request *request;
+  Arena *arena;
   Subtarget subtarget;
   bool as_assembly;
   Machine *machine;           // With a user's rules, which may bring semantics along.
@@ -29,9 +30,9 @@ typedef struct {
   size_t failure_count;
 } Run;
 
-static bool load_target(Run *run, Arena *arena) {
+static bool load_target(Run *run, const MirModule *module) {
   const Request *request = run->request;
-  TdInput *inputs = ARENA_ARRAY(arena, TdInput, request->rules.count + 1);
+  TdInput *inputs = ARENA_ARRAY(run->arena, TdInput, request->rules.count + 1);
   for (uint32_t i = 0; i < request->rules.count; i++)
     inputs[i].path = request->rules.items[i];
   AmdgpuOptions options = {.inputs = inputs,
@@ -40,7 +41,8 @@ static bool load_target(Run *run, Arena *arena) {
                            .include_dir_count = request->include_dirs.count,
                            .with_table = true,
                            .unoptimised = request->trace,
-                           .only_for = request->trace ? NULL : &run->subtarget};
+                           .only_for = request->trace ? NULL : &run->subtarget,
+                           .only_for_text = request->trace ? NULL : module->file->text};
   if (request->rules.count) {
     run->machine = machine_load(&options, &run->diagnostics);
     run->target = run->machine ? machine_target(run->machine) : NULL;
@@ -51,6 +53,7 @@ static bool load_target(Run *run, Arena *arena) {
     return false;
   run->selector = amdgpu_selector_new(run->target, &run->subtarget);
   amdgpu_warn_of_unusable_rules(run->selector, &run->diagnostics);
+  diag_flush(&run->diagnostics, stderr);
   return true;
 }
 
@@ -96,6 +99,8 @@ static void process_function(Run *run, MirFunction *source) {
 
 static bool visit_function(void *context, const MirModule *module, MirFunction *function) {
   Run *run = context;
+  if (!run->selector && !load_target(run, module))
+    return false;
   if (!run->as_assembly && run->out.length == 0)
     mir_print_ir(&run->out, module);
   if (!amdgpu_check_function_opcode_names(function, &run->diagnostics))
@@ -104,10 +109,9 @@ static bool visit_function(void *context, const MirModule *module, MirFunction *
   return true;
 }
 
-static int process_file(Run *run, Arena *arena) {
+static int process_file(Run *run) {
   const Request *request = run->request;
-  bool ready = load_target(run, arena) &&
-               mir_read_each(request->input, &(MirVisitor){run, visit_function}, &run->diagnostics);
+  bool ready = mir_read_each(request->input, &(MirVisitor){run, visit_function}, &run->diagnostics);
   diag_flush(&run->diagnostics, stderr);
   if (!ready || !output_write(request->output, &run->out))
     return STATUS_BAD_INPUT;
@@ -122,7 +126,8 @@ static char *join(Arena *arena, StringVec words) {
 }
 
 static int select_as_requested(const Request *request, Arena *arena) {
-  Run run = {.request = request, .as_assembly = string_equal(request->file_type, "asm")};
+  Run run = {
+      .request = request, .arena = arena, .as_assembly = string_equal(request->file_type, "asm")};
   const char *passes = join(arena, request->passes);
   const char *cpu = request->cpu ? request->cpu : subtarget_default_cpu(request->triple);
   char error[SUBTARGET_TEXT_SIZE];
@@ -138,7 +143,7 @@ static int select_as_requested(const Request *request, Arena *arena) {
     return usage_error("-filetype is 'mir' or 'asm', not '%s'", request->file_type);
   if (request->give_up > GIVE_UP_WITH_WARNING)
     return usage_error("-global-isel-abort is 0, 1 or 2");
-  int status = process_file(&run, arena);
+  int status = process_file(&run);
   text_free(&run.out);
   amdgpu_selector_free(run.selector);
   amdgpu_target_free(run.plain_target);

@@ -23,6 +23,8 @@ typedef struct {
   bool unoptimised; // Keep one table entry for each rule, as a trace wants.
   // If set, the table leaves out the built-in patterns of other subtargets, and is ready sooner.
   const Subtarget *only_for;
+  // Likewise for those that need a generic opcode that this MIR text does not have.
+  const char *only_for_text;
 } AmdgpuOptions;
 
 // Returns NULL after reporting an error. A user's pattern that cannot be used gets a warning.

@@ -169,3 +169,13 @@ bool hand_select_first(Selection *selection) {
 bool hand_select_last(Selection *selection) {
   return select_from(selection, after_table, COUNT_OF(after_table));
 }
+
+bool hand_may_emit(const char *opcode) {
+  static const char *const emitted[] = {"G_ADD",      "G_AND",          "G_ANYEXT",
+                                        "G_CONSTANT", "G_BUILD_VECTOR", "G_CONCAT_VECTORS",
+                                        "G_TRUNC",    "G_SEXT_INREG",   "G_MERGE_VALUES"};
+  for (size_t i = 0; i < COUNT_OF(emitted); i++)
+    if (string_equal(opcode, emitted[i]))
+      return true;
+  return false;
+}

@@ -28,6 +28,11 @@ Bank bank_of_reg(const MirFunction *function, MirReg reg) {
   ClassFacts facts;
   if (!info->reg_class)
     return bank_named(info->bank);
+  // Nearly every register has one of two families of class, and this is asked very often.
+  if (string_starts_with(info->reg_class, "vgpr_32"))
+    return BANK_VGPR;
+  if (string_starts_with(info->reg_class, "sreg_32"))
+    return bank_of_facts((ClassFacts){CLASS_SGPR, 32, false}, info->type);
   return amdgpu_class_facts(info->reg_class, &facts) ? bank_of_facts(facts, info->type) : BANK_NONE;
 }
 
@@ -66,7 +71,8 @@ bool selection_is_half(const Selection *selection, MirReg reg) {
   const MirRegInfo *info = mir_reg(selection->function, reg);
   ClassFacts facts;
   if (info->reg_class)
-    return amdgpu_class_facts(info->reg_class, &facts) && facts.width == 16;
+    return selection->subtarget->real_true16 && amdgpu_class_facts(info->reg_class, &facts) &&
+           facts.width == 16;
   return lives_in_half(selection->subtarget, bank_named(info->bank), info->type);
 }
 
@@ -98,6 +104,7 @@ MirInstr *selection_emit(Selection *selection, const char *opcode, const MirOper
                          uint32_t count) {
   MirInstr *root = selection->root;
   if (!string_starts_with(opcode, "S_") && !string_starts_with(opcode, "V_")) {
+    assert(opcode[0] != 'G' || string_equal(opcode, root->opcode) || hand_may_emit(opcode));
     MirInstr *instr = mir_instr_new(selection->function, opcode, operands, count);
     instr->loc = root->loc;
     mir_insert(selection->function, root->block, root, instr);

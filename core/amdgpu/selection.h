@@ -94,6 +94,8 @@ bool selection_refuse(Selection *selection, const char *reason);
 // hand.c: the entry points. One runs before the table is tried, the other when no rule fits.
 bool hand_select_first(Selection *selection);
 bool hand_select_last(Selection *selection);
+// Whether they can introduce this generic opcode into a function that does not have it.
+bool hand_may_emit(const char *opcode);
 
 // hand_booleans.c
 bool hand_select_carry(Selection *selection);

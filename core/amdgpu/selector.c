@@ -178,6 +178,10 @@ static bool is_mask_of_other_wave(const Selection *selection, const MirRegInfo *
 static const char *fault_of_operand(const Selection *selection, const MirInstr *instr,
                                     const MirOperand *operand) {
   const MirRegInfo *info = mir_reg(selection->function, operand->reg);
+  if (operand->subreg && mir_is_generic(instr))
+    return "a generic operand has a subregister";
+  if (info->def && !mir_is_def(operand))
+    return NULL;
   if (bank_of_reg(selection->function, operand->reg) == BANK_NONE)
     return info->reg_class ? "a register has an unknown class"
                            : "a register has no bank: run regbankselect first";
@@ -190,7 +194,7 @@ static const char *fault_of_operand(const Selection *selection, const MirInstr *
     return "the vcc bank holds only s1";
   if (info->reg_class && is_mask_of_other_wave(selection, info))
     return "a lane mask's class is that of the other wave size";
-  return operand->subreg && mir_is_generic(instr) ? "a generic operand has a subregister" : NULL;
+  return NULL;
 }
 
 // Checks what selection relies on, and notes who uses SCC. Returns the instruction at fault.
@@ -248,8 +252,10 @@ static bool select_generic(void *context, MirInstr *instr) {
 static void give_classes(const AmdgpuSelector *selector, MirFunction *function) {
   VEC_EACH (info, &function->regs) {
     if (!info->reg_class) {
-      const char *name = default_class(selector, bank_named(info->bank), info->type)->name;
-      info->reg_class = arena_strdup(&function->arena, *name ? name : "sreg_32");
+      const DefaultClass *usual = default_class(selector, bank_named(info->bank), info->type);
+      info->reg_class = usual->reg_class ? usual->reg_class->mir_name
+                        : *usual->name   ? arena_strdup(&function->arena, usual->name)
+                                         : "sreg_32"; // Only declared, and never used.
     }
     info->bank = NULL;
     info->type = (MirType){0};

@@ -1,6 +1,8 @@
 // Loads the built-in target, and answers the questions that its C++ asks.
 #include "core/amdgpu/target.h"
 
+#include "core/amdgpu/relevance.h"
+
 #include <stdlib.h>
 
 static TdRecords *read_records(const AmdgpuOptions *options, Diagnostics *diagnostics) {
@@ -19,36 +21,15 @@ static TdRecords *read_records(const AmdgpuOptions *options, Diagnostics *diagno
   return records;
 }
 
-typedef struct {
-  const Subtarget *subtarget;
-  Arena arena;
-  Map holding, failing; // Predicate records.
-} Applicability;
-
-// A user's pattern is always read, so that its errors do not depend on the subtarget.
-static bool may_apply(void *context, const TdRecord *pattern) {
-  Applicability *known = context;
-  const TdValue *predicates = td_get_list(pattern, "Predicates");
-  for (size_t i = 0; known->subtarget && td_is_built_in(pattern) && i < td_count(predicates); i++) {
-    const TdRecord *predicate = td_item_def(predicates, i);
-    bool holds;
-    if (!map_get_ptr(&known->holding, predicate) && !map_get_ptr(&known->failing, predicate)) {
-      bool fails = amdgpu_evaluate_predicate(known->subtarget, predicate, &holds) && !holds;
-      map_put_ptr(&known->arena, fails ? &known->failing : &known->holding, predicate, predicate);
-    }
-    if (map_get_ptr(&known->failing, predicate))
-      return false;
-  }
-  return true;
-}
-
 static bool build_table(AmdgpuTarget *target, const AmdgpuOptions *options,
                         Diagnostics *diagnostics) {
   PatternList patterns;
   target->reader = pattern_reader_new(target->description);
-  Applicability known = {.subtarget = options->only_for};
-  bool well_formed = pattern_read_wanted(target->reader, may_apply, &known, diagnostics, &patterns);
-  arena_free(&known.arena);
+  Arena arena = {0};
+  Relevance *relevance = relevance_new(&arena, target->records, options);
+  bool well_formed =
+      pattern_read_wanted(target->reader, relevance_of_pattern, relevance, diagnostics, &patterns);
+  arena_free(&arena);
   if (!well_formed)
     return false;
   TableImportOptions import = {.optimize = !options->unoptimised, .accept_bare_transforms = true};

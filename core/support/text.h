@@ -29,10 +29,10 @@ char *text_finish(Text *text, Arena *arena);
 void text_free(Text *text);
 
 static inline bool string_equal(const char *a, const char *b) {
-  return a == b || (a && b && strcmp(a, b) == 0);
+  return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
 }
 static inline bool string_starts_with(const char *string, const char *prefix) {
-  return strncmp(string, prefix, strlen(prefix)) == 0;
+  return !*prefix || (*string == *prefix && strncmp(string, prefix, strlen(prefix)) == 0);
 }
 bool string_ends_with(const char *string, const char *suffix);
 
