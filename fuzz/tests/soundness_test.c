@@ -1,5 +1,5 @@
 // No mutant of llc's output that evaluation tells from its source may be proved.
-// GISELLE_MUTANTS says how many such mutants to try.
+// GISELLE_MUTANTS says how many mutants must differ in a value.
 #include "core/amdgpu/registers.h"
 #include "core/tests/test.h"
 #include "fuzz/generate.h"
@@ -182,7 +182,9 @@ static bool runs_differ(Lab *lab, const RefineJob *job) {
     Arena arena = {0};
     StringVec inputs = {0};
     choose_inputs(lab, &arena, job->source, &inputs);
-    RunJob source = {job->source, job->subtarget, inputs.items, inputs.count}, target = source;
+    RunJob source = {job->source, job->subtarget, .assignments = inputs.items,
+                     .assignment_count = inputs.count};
+    RunJob target = source;
     target.function = job->target;
     Text expected = {0}, actual = {0};
     differ = refine_run(lab->refiner, &source, &expected) == RUN_DONE &&
@@ -200,7 +202,7 @@ static bool runs_differ(Lab *lab, const RefineJob *job) {
 typedef struct {
   unsigned by_kind[COUNT_OF(mutations)];
   unsigned verdicts[VERDICT_COUNT];
-  unsigned total, by_running;
+  unsigned total, by_value, by_running;
 } Tally;
 
 static Verdict verdict_of(Lab *lab, const RefineJob *job) {
@@ -231,6 +233,7 @@ static void try_mutant(Lab *lab, const RefineJob *job, size_t kind, Tally *tally
   tally->verdicts[verdict]++;
   tally->by_kind[kind]++;
   tally->by_running += ran_apart;
+  tally->by_value += !reads_dead;
   tally->total++;
 }
 
@@ -306,8 +309,8 @@ static void try_batch(Lab *lab, Tally *tally) {
 }
 
 static void report(const Tally *tally) {
-  print_message("%u mutants told apart, %u of them by running on constants\n", tally->total,
-                tally->by_running);
+  print_message("%u mutants told apart: %u by their values, %u of those in runs on constants\n",
+                tally->total, tally->by_value, tally->by_running);
   for (size_t kind = 0; kind < COUNT_OF(mutations); kind++)
     print_message("  %-12s %u\n", mutations[kind].name, tally->by_kind[kind]);
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
@@ -330,7 +333,7 @@ static void no_wrong_mutant_is_proved(void **state) {
              .refiner = refiner_new(checker, &(ProverOptions){.resources = 2000000}),
              .random = {1}};
   Tally tally = {0};
-  for (size_t batch = 0; tally.total < wanted; batch++) {
+  for (size_t batch = 0; tally.by_value < wanted; batch++) {
     const char *const *options = subtargets[batch % COUNT_OF(subtargets)];
     char error[SUBTARGET_TEXT_SIZE];
     assert_int_equal(subtarget_init(&lab.subtarget, options[0], options[1], error), SUBTARGET_OK);
