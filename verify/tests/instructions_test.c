@@ -51,7 +51,8 @@ static RunStatus run(const Fixture *fixture, const char *cpu, const char *code, 
   for (const char *word; (word = strsep(&rest, " "));)
     if (*word)
       VEC_PUSH(&module->arena, &assignments, word);
-  RunJob job = {module->functions.items[0], &subtarget, assignments.items, assignments.count};
+  RunJob job = {module->functions.items[0], &subtarget, .assignments = assignments.items,
+                .assignment_count = assignments.count};
   RunStatus status = refine_run(fixture->refiner, &job, listing);
   mir_module_free(module);
   text_free(&text);
