@@ -1,5 +1,5 @@
 // giselle emit: what llvm-tblgen does with a .td file, as listings.
-#include "cli/emit_selector.h"
+#include "cli/emit_combiner.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "core/tablegen/tablegen.h"
@@ -10,7 +10,8 @@
 extern const Command emit_command;
 
 typedef struct {
-  bool print_records, null_backend, selector;
+  bool print_records, null_backend, selector, combiner, ignored;
+  EmitCombinerOptions combine;
   EmitTableOptions table;
   const char *listing, *output;
   StringVec include_dirs, defines;
@@ -21,6 +22,14 @@ static void declare_options(Options *options, EmitOptions *emit) {
                "Print every class and def (the default).");
   options_flag(options, "null-backend", &emit->null_backend, "Only read the file.");
   options_flag(options, "gen-global-isel", &emit->selector, "List the selector's match table.");
+  options_flag(options, "gen-global-isel-combiner", &emit->combiner,
+               "List a combiner's match table.");
+  options_list(options, "combiners", "A,B", &emit->combine.combiners,
+               "The GICombiner records to list (default: every rule, in one table).");
+  options_flag(options, "gicombiner-stop-after-parse", &emit->combine.stop_after_parse,
+               "Print the combine rules with their inferred types, and no table.");
+  options_flag(options, "gicombiner-debug-cxxpreds", &emit->ignored, NULL);
+  options_flag(options, "gicombiner-debug-typeinfer", &emit->ignored, NULL);
   options_flag(options, "optimize-match-table", &emit->table.optimize,
                "Share checks between rules (default true).");
   options_flag(options, "warn-on-skipped-patterns", &emit->table.warn_on_skipped,
@@ -53,10 +62,12 @@ static bool print_records(const TdRecords *records, const char *path) {
 
 static bool run_backend(const EmitOptions *emit, const TdRecords *records,
                         Diagnostics *diagnostics) {
-  if (!emit->null_backend && !emit->selector)
+  if (!emit->null_backend && !emit->selector && !emit->combiner)
     return print_records(records, emit->output);
   Text text = {0};
-  bool done = !emit->selector || emit_selector(records, emit->table, &text, diagnostics);
+  bool done = emit->combiner
+                  ? emit_combiner(records, emit->table, &emit->combine, &text, diagnostics)
+                  : !emit->selector || emit_selector(records, emit->table, &text, diagnostics);
   diag_flush(diagnostics, stderr);
   done = done && output_write(emit->output, &text);
   text_free(&text);
@@ -66,7 +77,7 @@ static bool run_backend(const EmitOptions *emit, const TdRecords *records,
 static int emit_file(EmitOptions *emit, const StringVec *files) {
   if (files->count > 1)
     return usage_error("emit reads one .td file, but got %u", files->count);
-  if (emit->print_records + emit->null_backend + emit->selector > 1)
+  if (emit->print_records + emit->null_backend + emit->selector + emit->combiner > 1)
     return usage_error("emit takes only one of -print-records, -null-backend and -gen-...");
   if (string_equal(emit->listing, "2020"))
     emit->table.listing = LISTING_WORDS;
@@ -104,7 +115,8 @@ const Command emit_command = {
     .name = "emit",
     .summary = "Read a .td file, and print its records or a match table as llvm-tblgen does.",
     .usage = "giselle emit FILE.td [-I DIR] [-D NAME] -print-records | -null-backend\n"
-             "giselle emit FILE.td [-I DIR] -gen-global-isel [--listing=2020]",
+             "giselle emit FILE.td [-I DIR] -gen-global-isel [--listing=2020]\n"
+             "giselle emit FILE.td [-I DIR] -gen-global-isel-combiner [-combiners=A,B]",
     .examples = "giselle emit Rules.td -I /usr/lib/llvm-22/include -print-records\n"
                 "giselle emit Rules.td -gen-global-isel -optimize-match-table=false",
     .run = run_emit,

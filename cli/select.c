@@ -1,6 +1,7 @@
 // giselle select: runs the built-in selector and prints its output.
 #include "cli/options.h"
 #include "cli/output.h"
+#include "core/amdgpu/combine.h"
 #include "core/amdgpu/renamed.h"
 #include "verify/semantics/machine.h"
 
@@ -20,10 +21,11 @@ typedef struct {
   const Request *request;
   Arena *arena;
   Subtarget subtarget;
-  bool as_assembly;
+  bool combines, selects, as_assembly;
   Machine *machine;           // With a user's rules, which may bring semantics along.
   AmdgpuTarget *plain_target; // Without them, less has to be read.
   const AmdgpuTarget *target;
+  AmdgpuCombiner *combiner;
   AmdgpuSelector *selector;
   Diagnostics diagnostics;
   Text out;
@@ -39,10 +41,12 @@ static bool load_target(Run *run, const MirModule *module) {
                            .input_count = request->rules.count,
                            .include_dirs = request->include_dirs.items,
                            .include_dir_count = request->include_dirs.count,
-                           .with_table = true,
+                           .with_table = run->selects,
+                           .with_combiner = run->combines,
                            .unoptimised = request->trace,
                            .only_for = request->trace ? NULL : &run->subtarget,
-                           .only_for_text = request->trace ? NULL : module->file->text};
+                           .only_for_text =
+                               request->trace || run->combines ? NULL : module->file->text};
   if (request->rules.count) {
     run->machine = machine_load(&options, &run->diagnostics);
     run->target = run->machine ? machine_target(run->machine) : NULL;
@@ -51,8 +55,14 @@ static bool load_target(Run *run, const MirModule *module) {
   }
   if (!run->target)
     return false;
-  run->selector = amdgpu_selector_new(run->target, &run->subtarget);
-  amdgpu_warn_of_unusable_rules(run->selector, &run->diagnostics);
+  if (run->combines) {
+    run->combiner = amdgpu_combiner_new(run->target, &run->subtarget);
+    amdgpu_warn_of_skipped_combines(run->combiner, &run->diagnostics);
+  }
+  if (run->selects) {
+    run->selector = amdgpu_selector_new(run->target, &run->subtarget);
+    amdgpu_warn_of_unusable_rules(run->selector, &run->diagnostics);
+  }
   diag_flush(&run->diagnostics, stderr);
   return true;
 }
@@ -68,16 +78,31 @@ static void report_failure(Run *run, const MirFunction *function, const SelectFa
   diag_flush(&run->diagnostics, stderr);
 }
 
+static void print_trace(const Run *run, const MirFunction *function, Text *trace) {
+  if (run->request->trace)
+    fprintf(stderr, "function %s\n%s", function->name, text_string(trace));
+  text_free(trace);
+}
+
+static bool combine_function(Run *run, MirFunction *function) {
+  if (!run->combines || function->selected || function->failed_isel)
+    return true;
+  Text trace = {0};
+  mir_renumber(function);
+  ExecOptions options = {.trace = run->request->trace ? &trace : NULL};
+  bool ended = amdgpu_combine(run->combiner, function, &options, &run->diagnostics);
+  print_trace(run, function, &trace);
+  return ended;
+}
+
 static bool select_function(Run *run, MirFunction *function, SelectFailure *failure) {
-  if (function->selected || function->failed_isel)
+  if (!run->selects || function->selected || function->failed_isel)
     return true;
   Text trace = {0};
   mir_renumber(function);
   bool selected =
       amdgpu_select(run->selector, function, run->request->trace ? &trace : NULL, failure);
-  if (run->request->trace)
-    fprintf(stderr, "function %s\n%s", function->name, text_string(&trace));
-  text_free(&trace);
+  print_trace(run, function, &trace);
   return selected;
 }
 
@@ -99,11 +124,12 @@ static void process_function(Run *run, MirFunction *source) {
 
 static bool visit_function(void *context, const MirModule *module, MirFunction *function) {
   Run *run = context;
-  if (!run->selector && !load_target(run, module))
+  if (!run->target && !load_target(run, module))
     return false;
   if (!run->as_assembly && run->out.length == 0)
     mir_print_ir(&run->out, module);
-  if (!amdgpu_check_function_opcode_names(function, &run->diagnostics))
+  if (!amdgpu_check_function_opcode_names(function, &run->diagnostics) ||
+      !combine_function(run, function))
     return false;
   process_function(run, function);
   return true;
@@ -137,14 +163,22 @@ static int select_as_requested(const Request *request, Arena *arena) {
     return usage_error("the triple is 'amdgcn', not '%s'", request->triple);
   if (subtarget_init(&run.subtarget, cpu, join(arena, request->attributes), error) != SUBTARGET_OK)
     return usage_error("%s", error);
-  if (*passes && !string_equal(passes, "instruction-select"))
-    return usage_error("-run-pass is 'instruction-select', not '%s'", passes);
+  bool runs_both = string_equal(passes, "combine,instruction-select");
+  run.combines = runs_both || string_equal(passes, "combine");
+  run.selects = runs_both || !*passes || string_equal(passes, "instruction-select");
+  if (!run.combines && !run.selects)
+    return usage_error(
+        "-run-pass is 'instruction-select', 'combine' or 'combine,instruction-select', not '%s'",
+        passes);
+  if (run.as_assembly && !run.selects)
+    return usage_error("-filetype=asm needs the pass 'instruction-select'");
   if (!run.as_assembly && !string_equal(request->file_type, "mir"))
     return usage_error("-filetype is 'mir' or 'asm', not '%s'", request->file_type);
   if (request->give_up > GIVE_UP_WITH_WARNING)
     return usage_error("-global-isel-abort is 0, 1 or 2");
   int status = process_file(&run);
   text_free(&run.out);
+  amdgpu_combiner_free(run.combiner);
   amdgpu_selector_free(run.selector);
   amdgpu_target_free(run.plain_target);
   if (run.machine)
@@ -159,7 +193,8 @@ static int run_select(int argc, char **argv) {
   options_list(&options, "mattr", "FEATURES", &request.attributes, "Features to turn on or off.");
   options_list(&options, "rules", "FILE.td", &request.rules, "Add these to the built-in rules.");
   options_list(&options, "I", "DIR", &request.include_dirs, "Where the rules' includes are.");
-  options_list(&options, "run-pass", "PASS", &request.passes, "'instruction-select', the default.");
+  options_list(&options, "run-pass", "A,B", &request.passes,
+               "'instruction-select' (the default), 'combine', or both.");
   options_string(&options, "filetype", "TYPE", &request.file_type, "'mir', the default, or 'asm'.");
   options_flag(&options, "trace", &request.trace,
                "Show on standard error each rule tried, and the check that failed.");
@@ -188,6 +223,7 @@ const Command select_command = {
     .usage = "giselle select FILE.mir -mcpu=CPU [--rules=FILE.td] [-filetype=asm] [--trace]\n",
     .examples = "giselle select add.mir -mcpu=gfx900\n"
                 "giselle select add.mir -mcpu=gfx1100 -mattr=-real-true16 -filetype=asm\n"
+                "giselle select add.mir -mcpu=gfx900 -run-pass=combine\n"
                 "giselle select add.mir -mcpu=fiji --rules=mine.td --trace\n",
     .run = run_select,
 };

@@ -19,8 +19,9 @@ typedef struct {
   size_t include_dir_count;
   const char *(*read_instead)(void *context, const char *path); // As in TdOptions.
   void *context;
-  bool with_table;  // Needed to select. Without it, no pattern is typed.
-  bool unoptimised; // Keep one table entry for each rule, as a trace wants.
+  bool with_table;    // Needed to select. Without it, no pattern is typed.
+  bool with_combiner; // Needed to combine. Reads the built-in combine rules last.
+  bool unoptimised;   // Keep one table entry for each rule, as a trace wants.
   // If set, the table leaves out the built-in patterns of other subtargets, and is ready sooner.
   const Subtarget *only_for;
   // Likewise for those that need a generic opcode that this MIR text does not have.

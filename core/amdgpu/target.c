@@ -2,16 +2,21 @@
 #include "core/amdgpu/target.h"
 
 #include "core/amdgpu/relevance.h"
+#include "core/select/combiner.h"
 
 #include <stdlib.h>
 
 static TdRecords *read_records(const AmdgpuOptions *options, Diagnostics *diagnostics) {
-  TdInput *inputs = checked_calloc(options->input_count + 1, sizeof *inputs);
-  inputs[0] = (TdInput){.path = "AMDGPU.td", .folder = embedded_amdgpu};
+  TdInput *inputs = checked_calloc(options->input_count + 3, sizeof *inputs), *end = inputs;
+  *end++ = (TdInput){.path = "AMDGPU.td", .folder = embedded_amdgpu};
+  if (options->input_count || options->with_combiner)
+    *end++ = (TdInput){.path = "llvm/Target/GlobalISel/Combine.td", .folder = embedded_prelude};
   for (size_t i = 0; i < options->input_count; i++)
-    inputs[i + 1] = options->inputs[i];
+    *end++ = options->inputs[i];
+  if (options->with_combiner)
+    *end++ = (TdInput){.path = "CombineRules.td", .folder = embedded_amdgpu};
   TdOptions reading = {.inputs = inputs,
-                       .input_count = options->input_count + 1,
+                       .input_count = (size_t)(end - inputs),
                        .include_dirs = options->include_dirs,
                        .include_dir_count = options->include_dir_count,
                        .read_instead = options->read_instead,
@@ -43,12 +48,23 @@ static bool build_table(AmdgpuTarget *target, const AmdgpuOptions *options,
   return true;
 }
 
+static bool build_combine_table(AmdgpuTarget *target, const AmdgpuOptions *options,
+                                Diagnostics *diagnostics) {
+  Arena arena = {0};
+  CombineRecords rules = combine_all_rules(&arena, target->records);
+  target->combine_table =
+      combiner_table(target->description, &rules, !options->unoptimised, diagnostics);
+  arena_free(&arena);
+  return target->combine_table != NULL;
+}
+
 AmdgpuTarget *amdgpu_target_load(const AmdgpuOptions *options, Diagnostics *diagnostics) {
   AmdgpuTarget *target = checked_calloc(1, sizeof *target);
   target->records = read_records(options, diagnostics);
   if (target->records)
     target->description = target_load(target->records, diagnostics);
-  if (target->description && (!options->with_table || build_table(target, options, diagnostics)))
+  if (target->description && (!options->with_table || build_table(target, options, diagnostics)) &&
+      (!options->with_combiner || build_combine_table(target, options, diagnostics)))
     return target;
   amdgpu_target_free(target);
   return NULL;
@@ -59,6 +75,8 @@ void amdgpu_target_free(AmdgpuTarget *target) {
     return;
   if (target->table)
     table_free(target->table);
+  if (target->combine_table)
+    table_free(target->combine_table);
   if (target->reader)
     pattern_reader_free(target->reader);
   if (target->description)

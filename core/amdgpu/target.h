@@ -9,6 +9,7 @@ struct AmdgpuTarget {
   TargetDesc *description;
   PatternReader *reader; // NULL without a table.
   Table *table;
+  Table *combine_table; // Or NULL.
 };
 
 #endif

@@ -53,6 +53,16 @@ CombineRule *combine_parse(CombineReader *reader, const TdRecord *record) {
              : NULL;
 }
 
+CombineRecords combine_all_rules(Arena *arena, const TdRecords *records) {
+  const TdRecord *rule_class = td_find_class(records, "GICombineRule");
+  TdRecordList defs = td_all_defs(records);
+  CombineRecords rules = {0};
+  for (size_t i = 0; i < defs.count; i++)
+    if (td_derives_from(defs.items[i], rule_class))
+      VEC_PUSH(arena, &rules, defs.items[i]);
+  return rules;
+}
+
 void combine_list_rules(CombineReader *reader, const TdRecord *combine, CombineRecords *rules) {
   Map seen = {0};
   VEC_EACH (rule, rules)

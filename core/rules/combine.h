@@ -99,6 +99,8 @@ static inline const CombineRule *combine_read(CombineReader *reader, const TdRec
   return rule && combine_expand(reader, rule) ? rule : NULL;
 }
 
+// In order of definition.
+CombineRecords combine_all_rules(Arena *arena, const TdRecords *records);
 // Appends the rules of a GICombine, through its groups. Warns of one that is there twice.
 void combine_list_rules(CombineReader *reader, const TdRecord *combine, CombineRecords *rules);
 

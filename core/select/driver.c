@@ -7,16 +7,15 @@ enum { MAX_STEPS_PER_INSTRUCTION = 4096 };
 // A rule may change its root in place, but none matches one with more operands.
 enum { MAX_REMEMBERED_OPERANDS = 8 };
 
-static bool has_no_effect(const SelectDriver *driver, const MirInstr *instr) {
+static bool has_no_effect(const TargetDesc *target, const MirInstr *instr) {
   if (!mir_is_generic(instr))
     return driver_is_copy(instr) || string_equal(instr->opcode, "IMPLICIT_DEF");
-  const TargetInstr *definition = target_find_instr(driver->target, instr->opcode);
+  const TargetInstr *definition = target_find_instr(target, instr->opcode);
   unsigned effects = INSTR_MAY_LOAD | INSTR_MAY_STORE | INSTR_SIDE_EFFECTS | INSTR_TERMINATOR;
   return definition && !(definition->flags & effects) && !instr->memory;
 }
 
-static bool is_dead(const SelectDriver *driver, const MirFunction *function,
-                    const MirInstr *instr) {
+bool driver_is_dead(const TargetDesc *target, const MirFunction *function, const MirInstr *instr) {
   bool defines = false;
   for (uint32_t i = 0; i < instr->operand_count; i++) {
     const MirOperand *operand = &instr->operands[i];
@@ -26,7 +25,7 @@ static bool is_dead(const SelectDriver *driver, const MirFunction *function,
       return false;
     defines = true;
   }
-  return defines && has_no_effect(driver, instr);
+  return defines && has_no_effect(target, instr);
 }
 
 // Selects all that lies between `above` and `below`, which is at first one instruction.
@@ -36,7 +35,7 @@ static bool select_between(const SelectDriver *driver, MirFunction *function, Mi
     MirInstr *instr = below ? below->previous : block->last;
     if (instr == above)
       return true;
-    if (is_dead(driver, function, instr)) {
+    if (driver_is_dead(driver->target, function, instr)) {
       mir_remove(function, instr);
     } else if (mir_is_generic(instr)) {
       if (!driver->select(driver->context, instr))

@@ -21,6 +21,9 @@ typedef struct {
 // before a rule changed it, in the function's arena and in no block.
 MirInstr *driver_select(const SelectDriver *driver, MirFunction *function);
 
+// Whether nothing reads what the instruction writes, and it has no other effect.
+bool driver_is_dead(const TargetDesc *target, const MirFunction *function, const MirInstr *instr);
+
 // Removes each copy between two virtual registers of one class.
 void driver_remove_plain_copies(MirFunction *function);
 

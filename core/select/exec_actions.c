@@ -83,6 +83,8 @@ static void copy_operand(Rewrite *rewrite, const Step *step) {
   const Executor *executor = rewrite->executor;
   MirOperand operand = matched_operand(executor, step->other, step->other_operand);
   int64_t value = 0;
+  if (step->flags & STEP_AS_USE)
+    operand.flags &= (uint16_t) ~(MIR_DEF | MIR_DEAD);
   if (step->kind == STEP_COPY_SUBREG)
     operand = with_subreg(operand, step->subreg);
   if (step->kind == STEP_COPY_OR_ZERO && exec_constant(executor, &operand, &value) && !value)

@@ -64,7 +64,15 @@ bool exec_constant(const Executor *executor, const MirOperand *operand, int64_t 
   return find_constant(executor, operand, MAX_LOOK_THROUGH, value);
 }
 
+static bool is_splat_of(const Executor *executor, const MirInstr *instr, int64_t value);
+
+// A vector holds a constant if every element does.
 static bool holds_constant(const Executor *executor, const MirOperand *operand, int64_t expected) {
+  if (exec_operand_type(executor, operand).elements) {
+    const MirInstr *def = exec_def_through_copies(executor, operand);
+    return def && has_opcode(def, "G_BUILD_VECTOR") && def->operand_count > 2 &&
+           is_splat_of(executor, def, expected);
+  }
   int64_t value = 0;
   return exec_constant(executor, operand, &value) &&
          value == mir_cimm(exec_operand_type(executor, operand).bits, expected).imm;

@@ -1,6 +1,7 @@
 // Runs the readable C++ of rules against MIR. Besides the constant under test and the subtarget,
 // the code may ask for the registers and immediates of operands, use counts and flags.
 #include "core/select/exec_internal.h"
+#include "core/select/rule_names.h"
 
 #include <stdlib.h>
 
@@ -55,6 +56,9 @@ static bool resolve_operand(const Scope *scope, const CxxName *name, CxxValue *v
     *value = cxx_int(operand && operand->kind == MIR_VREG ? (int)operand->reg + 1 : 0);
   else if (string_equal(method, "getImm") || string_equal(method, "getCImm()->getSExtValue"))
     *value = cxx_int64(exec_is_integer(operand) ? operand->imm : 0);
+  else if (string_equal(method, "getPredicate"))
+    *value =
+        cxx_int(operand && operand->kind == MIR_INTPRED ? rule_predicate_number(operand->name) : 0);
   else if (string_equal(method, "isReg"))
     *value = cxx_bool(operand && mir_is_reg(operand));
   else if (string_equal(method, "isImm"))
@@ -86,28 +90,13 @@ static bool resolve_use_count(const Scope *scope, const CxxName *name, CxxValue 
 }
 
 static bool resolve_flag(const Scope *scope, const CxxName *name, CxxValue *value) {
-  static const struct {
-    const char *name;
-    uint32_t flag;
-  } rows[] = {
-      {"NoUWrap", MIR_NUW},   {"NoSWrap", MIR_NSW},         {"IsExact", MIR_EXACT},
-      {"NonNeg", MIR_NNEG},   {"Disjoint", MIR_DISJOINT},   {"SameSign", MIR_SAMESIGN},
-      {"FmNoNans", MIR_NNAN}, {"FmNoInfs", MIR_NINF},       {"FmNsz", MIR_NSZ},
-      {"FmArcp", MIR_ARCP},   {"FmContract", MIR_CONTRACT}, {"FmAfn", MIR_AFN},
-  };
   if (scope->has_instr && name->argument_count == 1 && string_equal(name->text, "MI.getFlag")) {
     const MirInstr *instr = scope->subject.instr;
     *value = cxx_bool(instr && (instr->flags & name->arguments[0].bits));
     return true;
   }
-  const char *flag = after(name->text, "MachineInstr::");
-  for (size_t i = 0; flag && i < COUNT_OF(rows); i++) {
-    if (string_equal(flag, rows[i].name)) {
-      *value = cxx_int((int)rows[i].flag);
-      return true;
-    }
-  }
-  return false;
+  *value = cxx_int((int)rule_flag_named(name->text));
+  return value->bits != 0;
 }
 
 static bool resolve_in_target(const Scope *scope, const CxxName *name, CxxValue *value) {
@@ -117,7 +106,7 @@ static bool resolve_in_target(const Scope *scope, const CxxName *name, CxxValue 
 
 static bool resolve_in_mir(const Scope *scope, const CxxName *name, CxxValue *value) {
   return resolve_operand(scope, name, value) || resolve_use_count(scope, name, value) ||
-         resolve_flag(scope, name, value);
+         resolve_flag(scope, name, value) || rule_resolve_predicate(name, value);
 }
 
 static bool resolve(void *context, const CxxName *name, CxxValue *value) {
@@ -155,6 +144,7 @@ const char *exec_code_obstacle(const ExecPlan *plan, const TableHook *hook,
                                const BoundHook *bound) {
   Scope scope = {
       .plan = plan, .has_instr = hook->kind == HOOK_INSN, .has_operand = hook->kind == HOOK_LEAF};
+  scope.subject.operand_count = hook->operand_count;
   if (td_get_bit(hook->record, "PredicateCodeUsesOperands"))
     scope.subject.operand_count = td_count(td_get_dag(hook->record, "Operands"));
   CxxValue constant = {.type = cxx_int64(0).type, .symbol = &scope};

@@ -73,7 +73,7 @@ static const TableHook *read_code(Importer *importer, const TdRecord *record, Ta
     return NULL;
   const char *label = arena_printf(&importer->arena, "%s_Predicate_%s", argument, td_name(record));
   return table_hook(importer->table,
-                    (TableHook){kind, record, td_name(record), code, field, label, 0});
+                    (TableHook){kind, record, td_name(record), code, field, label, 0, 0});
 }
 
 static void read_immediate_code(Importer *importer, Fragment *fragment) {

@@ -149,7 +149,7 @@ static bool render_transform(Importer *importer, Builder *builder, const Pattern
   Step step = {
       .hook = table_hook(importer->table, (TableHook){HOOK_RENDERER, node->record, function,
                                                       td_get_string(node->record, "XFormFunction"),
-                                                      "XFormFunction", function, 0})};
+                                                      "XFormFunction", function, 0, 0})};
   const char *name = node->child_count ? node->children[0]->name : NULL;
   const TdRecord *opcode = td_get_def(node->record, "Opcode");
   bool on_operand = opcode && string_equal(td_name(opcode), "timm");

@@ -122,6 +122,7 @@ typedef enum {
   STEP_DEAD = 1 << 1,         // ...and not read.
   STEP_NAMES_RESULT = 1 << 2, // `note` is the name of a def of the selected instruction.
   STEP_UNLISTED = 1 << 3,     // LLVM has no such step here, so listings show it as a comment.
+  STEP_AS_USE = 1 << 4,       // The copied operand is read here, though it may be written there.
 } StepFlag;
 
 typedef enum {
@@ -161,6 +162,7 @@ typedef struct {
   const char *code;       // Or NULL.
   const char *code_field; // The field of `record` that holds it, or NULL.
   const char *label;      // The enumerator, after "GICXXPred_", "GICP_" or "GICR_".
+  unsigned operand_count; // Of `Operands`, in a combine rule's test.
   unsigned index;         // Set by table_hook.
 } TableHook;
 

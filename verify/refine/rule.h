@@ -63,18 +63,4 @@ bool rule_check_form(RuleProver *prover, const Rule *rule, Diagnostics *diagnost
 // A pattern's counterexample holds "mir", a function that it matches, with "options" for llc.
 Result rule_prove(RuleProver *prover, const Rule *rule);
 
-// What the prover of a combine rule is given. The graph is empty, and the arena is reset
-// afterwards.
-typedef struct {
-  const TdRecords *records;
-  const TargetDesc *target;
-  const SemanticsSet *semantics;
-  const Subtarget *subtargets; // Those that the rule's predicates may admit; at least one.
-  size_t subtarget_count;
-  const char *assumed; // NULL, or why a counterexample must be `unknown`: an unread predicate.
-  Prover *prover;
-  TermGraph *graph;
-  Arena *arena;
-} RuleContext;
-
 #endif

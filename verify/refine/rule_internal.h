@@ -30,6 +30,7 @@ struct RuleSet {
   TdRecords *own_records;
   TargetDesc *own_target;
   SemanticsSet *own_semantics;
+  Machine *machine_for_combines; // Runs the functions of an own target's combine rules.
   const TdRecords *records;
   const TargetDesc *target;
   const SemanticsSet *semantics;

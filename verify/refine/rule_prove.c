@@ -2,6 +2,8 @@
 // same terms are asked of the prover once.
 #include "verify/refine/rule_internal.h"
 
+#include "verify/refine/combine_prove.h"
+
 #include <glib.h>
 #include <stdlib.h>
 
@@ -13,6 +15,7 @@ struct RuleProver {
   const RuleSet *set;
   PatternReader *reader;
   Prover *prover;
+  CombineProver *combine_prover; // NULL if the set has no combine rule.
   TermGraph *graph;
   Arena arena, lasting; // For one rule, and for all.
   Map parsed, truths;   // Predicate record -> a Truth for each subtarget.
@@ -35,6 +38,9 @@ RuleProver *rule_prover_new(const RuleSet *set, const ProverOptions *options) {
                          .prover = prover_new(options),
                          .graph = term_graph_new(),
                          .seconds = options->seconds};
+  const Machine *machine = set->machine ? set->machine : set->machine_for_combines;
+  if (machine && td_derived(set->records, "GICombineRule").count)
+    prover->combine_prover = combine_prover_new(machine, options);
   return prover;
 }
 
@@ -42,6 +48,7 @@ void rule_prover_free(RuleProver *prover) {
   if (!prover)
     return;
   pattern_reader_free(prover->reader);
+  combine_prover_free(prover->combine_prover);
   prover_free(prover->prover);
   term_graph_free(prover->graph);
   arena_free(&prover->arena);
@@ -443,7 +450,16 @@ static void prove_pattern(RuleProver *prover, const Rule *rule, Result *result) 
     result_add(result, "skeleton", json_text(worst.skeleton));
 }
 
+static const CombineRule *read_combine_rule(RuleProver *prover, const Rule *rule,
+                                            Diagnostics *diagnostics) {
+  CombineReader reader = {
+      .arena = &prover->arena, .target = prover->set->target, .diagnostics = diagnostics};
+  return combine_read(&reader, rule->record);
+}
+
 bool rule_check_form(RuleProver *prover, const Rule *rule, Diagnostics *diagnostics) {
+  if (td_is_a(rule->record, "GICombineRule"))
+    return read_combine_rule(prover, rule, diagnostics) != NULL;
   PatternList forms;
   const char *error;
   if (pattern_read(prover->reader, rule->record, &forms, &error))
@@ -452,21 +468,26 @@ bool rule_check_form(RuleProver *prover, const Rule *rule, Diagnostics *diagnost
   return false;
 }
 
+// Generic opcodes mean the same everywhere, so one subtarget that admits the rule will do.
 static void prove_combine_rule(RuleProver *prover, const Rule *rule, Result *result) {
   const RuleSet *set = prover->set;
-  Subtarget *admitted = ARENA_ARRAY(&prover->arena, Subtarget, set->subtargets.count);
-  RuleContext context = {set->records, set->target,    set->semantics, admitted,      0,
-                         NULL,         prover->prover, prover->graph,  &prover->arena};
-  for (size_t i = 0; i < set->subtargets.count; i++) {
+  Diagnostics ignored = {0};
+  CombineJob job = {.rule = read_combine_rule(prover, rule, &ignored),
+                    .runs_in_llvm = !set->machine};
+  diag_free(&ignored);
+  for (size_t i = 0; i < set->subtargets.count && (!job.subtarget || job.assumed); i++) {
     const TdRecord *unread = NULL;
     if (all_hold(prover, rule->record, i, &unread) == PREDICATE_FAILS)
       continue;
-    admitted[context.subtarget_count++] = set->subtargets.items[i];
-    if (unread)
-      context.assumed =
-          arena_printf(&prover->arena, "the predicate %s cannot be read", td_name(unread));
+    job.subtarget = &set->subtargets.items[i];
+    job.assumed =
+        unread ? arena_printf(&prover->arena, "the predicate %s cannot be read", td_name(unread))
+               : NULL;
   }
-  result_set(result, VERDICT_UNSUPPORTED, "combine rules have no prover");
+  if (job.rule)
+    *result = combine_prove(prover->combine_prover, &job);
+  else
+    result_set(result, VERDICT_UNSUPPORTED, "the rule is ill formed");
 }
 
 Result rule_prove(RuleProver *prover, const Rule *rule) {

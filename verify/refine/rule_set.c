@@ -64,9 +64,13 @@ static TdInput semantics_file(const char *path) {
   return (TdInput){.path = path, .folder = embedded_semantics};
 }
 
-static bool load_own_target(RuleSet *set, const RuleOptions *options, TdInput file,
-                            Diagnostics *diagnostics) {
-  TdInput inputs[] = {semantics_file("Contract.td"), file, semantics_file("Contracts.td")};
+// `preamble` is read before the file.
+static bool load_own_target(RuleSet *set, const RuleOptions *options, const char *preamble,
+                            TdInput file, Diagnostics *diagnostics) {
+  TdInput inputs[] = {semantics_file("Contract.td"),
+                      {.path = file.path, .text = preamble, .length = strlen(preamble)},
+                      file,
+                      semantics_file("Contracts.td")};
   TdOptions reading = {.inputs = inputs,
                        .input_count = COUNT_OF(inputs),
                        .include_dirs = options->include_dirs,
@@ -80,7 +84,24 @@ static bool load_own_target(RuleSet *set, const RuleOptions *options, TdInput fi
     set->target = set->own_target = target_load(set->records, diagnostics);
   if (set->target)
     set->semantics = set->own_semantics = semantics_load_builtin(diagnostics);
-  return set->semantics && semantics_add_records(set->own_semantics, set->records, diagnostics);
+  if (!set->semantics || !semantics_add_records(set->own_semantics, set->records, diagnostics))
+    return false;
+  return td_derived(set->records, "GICombineRule").count == 0 ||
+         (set->machine_for_combines = machine_load(NULL, diagnostics));
+}
+
+// LLVM's Combine.td includes nothing itself. The Target.td that it needs is in the folder above.
+static bool load_combine_library(RuleSet *set, const RuleOptions *options, TdInput file,
+                                 Diagnostics *diagnostics) {
+  g_autofree char *folder = g_path_get_dirname(file.path);
+  const char **dirs = ARENA_ARRAY(&set->arena, const char *, options->include_dir_count + 1);
+  for (size_t i = 0; i < options->include_dir_count; i++)
+    dirs[i] = options->include_dirs[i];
+  dirs[options->include_dir_count] = arena_printf(&set->arena, "%s/../../..", folder);
+  RuleOptions widened = *options;
+  widened.include_dirs = dirs;
+  widened.include_dir_count++;
+  return load_own_target(set, &widened, "include \"llvm/Target/Target.td\"", file, diagnostics);
 }
 
 static bool load_built_in(RuleSet *set, const RuleOptions *options, const TdInput *file,
@@ -102,7 +123,8 @@ static bool load_built_in(RuleSet *set, const RuleOptions *options, const TdInpu
                            .include_dirs = options->include_dirs,
                            .include_dir_count = options->include_dir_count,
                            .read_instead = options->read_instead,
-                           .context = options->context};
+                           .context = options->context,
+                           .with_combiner = !file};
   set->machine = machine_load(&reading, diagnostics);
   if (!set->machine)
     return false;
@@ -124,9 +146,12 @@ static bool load_records(RuleSet *set, const RuleOptions *options, Diagnostics *
     // A pipe cannot be read twice.
     if (!g_file_test(options->path, G_FILE_TEST_IS_REGULAR))
       file = (TdInput){.path = source->path, .text = source->text, .length = source->length};
-    good = defines_target(&scratch, options, source)
-               ? load_own_target(set, options, file, diagnostics)
-               : load_built_in(set, options, &file, diagnostics);
+    if (defines_target(&scratch, options, source))
+      good = load_own_target(set, options, "", file, diagnostics);
+    else if (strstr(source->text, "\nclass GICombineRule"))
+      good = load_combine_library(set, options, file, diagnostics);
+    else
+      good = load_built_in(set, options, &file, diagnostics);
   }
   arena_free(&scratch);
   return good;
@@ -137,7 +162,7 @@ static bool load_records(RuleSet *set, const RuleOptions *options, Diagnostics *
 // The text of a rule, less the numbers of anonymous records, which change when others are added.
 static const char *identity_of(Arena *arena, const TdRecord *record) {
   static const char *const fields[] = {"PatternToMatch", "ResultInstrs", "Pattern",
-                                       "Match",          "Apply",        "Predicates"};
+                                       "Action0",        "Action1",      "Predicates"};
   Text text = {0};
   for (size_t i = 0; i < COUNT_OF(fields); i++)
     if (td_is_set(record, fields[i]))
@@ -201,6 +226,7 @@ void rule_set_free(RuleSet *set) {
   if (!set)
     return;
   machine_free(set->machine);
+  machine_free(set->machine_for_combines);
   semantics_free(set->own_semantics);
   target_free(set->own_target);
   td_free(set->own_records);

@@ -241,6 +241,14 @@ static const char *three_way(ElementStep *s) {
 
 // ---- Floating-point values as bits
 
+// Infinity without its sign bit.
+static const Term *size_of_infinity(TermGraph *g, unsigned width) {
+  return term_const(g, width - 1,
+                    width == 16   ? 0x7c00
+                    : width == 32 ? 0x7f800000
+                                  : 0x7ff0000000000000);
+}
+
 // Applies the fast-math flags to an operand or a result.
 static const char *fast_math(ElementStep *s, const Term **value) {
   if (!(s->call->flags & (GENERIC_NNAN | GENERIC_NINF | GENERIC_NSZ)))
@@ -249,8 +257,7 @@ static const char *fast_math(ElementStep *s, const Term **value) {
   unsigned width = (*value)->width;
   if (width != 16 && width != 32 && width != 64)
     return "it has fast-math flags and no floating-point width";
-  uint64_t bits = width == 16 ? 0x7c00 : width == 32 ? 0x7f800000 : 0x7ff0000000000000;
-  const Term *infinity = term_const(g, width - 1, bits), *size = term_trunc(g, *value, width - 1);
+  const Term *infinity = size_of_infinity(g, width), *size = term_trunc(g, *value, width - 1);
   if (has_flag(s, GENERIC_NNAN))
     poison_if(s, term_ult(g, infinity, size));
   if (has_flag(s, GENERIC_NINF))
@@ -261,6 +268,27 @@ static const char *fast_math(ElementStep *s, const Term **value) {
     *value = term_concat(g, term_ite(g, sign.poison, any, sign.bits), size);
   }
   return NULL;
+}
+
+// A NaN becomes some quiet NaN. Whether a denormal becomes zero is left to a variable that both
+// sides share, so that a proof holds in either mode.
+static const char *canonicalize(ElementStep *s) {
+  TermGraph *g = s->graph;
+  unsigned width = s->width;
+  if (width != 16 && width != 32 && width != 64)
+    return "it has no floating-point width";
+  unsigned payload = width == 16 ? 9 : width == 32 ? 22 : 51;
+  const Term *infinity = size_of_infinity(g, width), *size = term_trunc(g, s->a, width - 1);
+  const Term *flushes =
+      term_var(g, 1, width == 32 ? "flushes f32 denormals" : "flushes other denormals");
+  const Term *is_lost = term_and(g, flushes, term_is_zero(g, term_and(g, size, infinity)));
+  const Term *number =
+      term_concat(g, term_msb(g, s->a), term_ite(g, is_lost, term_zero(g, width - 1), size));
+  Element old = {s->a, term_ult(g, infinity, size)};
+  const Term *nan = term_insert(g, generic_open_bits(s->call, width, &old), payload,
+                                term_ones(g, width - 1 - payload));
+  s->out[0] = term_ite(g, old.poison, nan, number);
+  return fast_math(s, &s->out[0]);
 }
 
 static const char *set_sign(ElementStep *s) {
@@ -472,6 +500,7 @@ const GenericOpcode generic_element_opcodes[] = {
     ROW("G_INTTOPTR", "b=a", copy, 0),
     ROW("G_PTR_ADD", "a=ab", pointer_arithmetic, TERM_ADD),
     ROW("G_PTRMASK", "a=ab", pointer_arithmetic, TERM_AND),
+    ROW("G_FCANONICALIZE", "a=a", canonicalize, 0),
     ROW("G_FNEG", "a=a", set_sign, TERM_NEG),
     ROW("G_FABS", "a=a", set_sign, TERM_ABS),
     ROW("G_FCOPYSIGN", "a=ab", set_sign, 0),

@@ -62,3 +62,7 @@ class MIFlagEnum<string name> {
 foreach name = ["NoUWrap", "NoSWrap", "IsExact", "NonNeg", "InBounds", "FmNoNans", "FmNoInfs",
                 "FmNsz", "FmArcp", "FmContract", "FmAfn", "FmReassoc"] in
   def name : MIFlagEnum<name>;
+
+// Flags that LLVM 22 has in MIR but cannot name in a rule.
+foreach name = ["Disjoint", "SameSign", "NoUSWrap"] in
+  def name : MIFlagEnum<name>;
