@@ -166,6 +166,49 @@ static const char *constant_method(const char *text) {
   return "";
 }
 
+// APInt's counts, which stop at its width.
+static bool count_in_constant(CxxMachine *machine, const char *method, CxxValue *result) {
+  CxxValue width = cxx_int((int)machine->environment->constant_bits);
+  CxxValue value = *machine->environment->constant;
+  if (is(method, "countr_one") || is(method, "countl_one"))
+    value = inverted(machine, value);
+  value = zero_extend(machine, value, machine->environment->constant_bits);
+  CxxValue active = cxx_binary(machine, "-", cxx_int(64), high_zeros(machine, value));
+  if (is(method, "popcount"))
+    *result = popcount(machine, value);
+  else if (is(method, "getActiveBits"))
+    *result = active;
+  else if (is(method, "logBase2"))
+    *result = minus_one(machine, active);
+  else if (is(method, "countl_zero") || is(method, "countl_one"))
+    *result = cxx_binary(machine, "-", width, active);
+  else if (is(method, "countr_zero") || is(method, "countr_one"))
+    *result = cxx_select(machine, cxx_to_bool(machine, value), low_zeros(machine, value), width);
+  else
+    return false;
+  *result = cxx_convert(machine, *result, u32);
+  return true;
+}
+
+// APInt's tests against a number.
+static bool compare_constant(CxxMachine *machine, const char *method, CxxValue other,
+                             CxxValue *result) {
+  static const char *const orders[][2] = {{"lt", "<"}, {"le", "<="}, {"gt", ">"}, {"ge", ">="}};
+  CxxValue value = *machine->environment->constant;
+  CxxValue plain = zero_extend(machine, value, machine->environment->constant_bits);
+  bool is_signed = *method == 's';
+  for (size_t i = 0; (is_signed || *method == 'u') && i < COUNT_OF(orders); i++)
+    if (is(method + 1, orders[i][0])) {
+      *result = cxx_binary(machine, orders[i][1], is_signed ? value : plain,
+                           cxx_convert(machine, other, is_signed ? s64 : u64));
+      return true;
+    }
+  if (is(method, "isSignedIntN"))
+    return !other.symbol && call_with_width(machine, "isInt", other.bits, value, result);
+  return is(method, "isIntN") && !other.symbol &&
+         call_with_width(machine, "isUInt", other.bits, plain, result);
+}
+
 static bool read_constant(CxxMachine *machine, const char *method, CxxValue *result) {
   const CxxEnvironment *environment = machine->environment;
   CxxValue value = *environment->constant;
@@ -190,10 +233,12 @@ static bool read_constant(CxxMachine *machine, const char *method, CxxValue *res
     *result = is_mask(machine, plain);
   else if (is(method, "isShiftedMask"))
     *result = is_shifted_mask(machine, plain);
-  else if (is(method, "popcount"))
-    *result = cxx_convert(machine, popcount(machine, plain), u32);
+  else if (is(method, "isNonNegative"))
+    *result = cxx_binary(machine, ">=", value, cxx_int(0));
+  else if (is(method, "isStrictlyPositive"))
+    *result = cxx_binary(machine, ">", value, cxx_int(0));
   else
-    return false;
+    return count_in_constant(machine, method, result);
   return true;
 }
 
@@ -232,6 +277,9 @@ static bool read_limit(const CxxNode *name, CxxValue *result) {
 bool cxx_call_library(CxxMachine *machine, const CxxNode *name, const CxxValue *arguments,
                       CxxValue *result) {
   const CxxEnvironment *environment = machine->environment;
+  const char *method = environment->constant ? constant_method(name->text) : "";
+  if (name->argument_count == 1 && *method)
+    return compare_constant(machine, method, arguments[0], result);
   if (name->argument_count == 1)
     return name->function && call_unary(machine, name, arguments[0], result);
   if (name->argument_count == 2)
@@ -242,6 +290,5 @@ bool cxx_call_library(CxxMachine *machine, const CxxNode *name, const CxxValue *
     *result = *environment->constant;
     return true;
   }
-  const char *method = environment->constant ? constant_method(name->text) : "";
   return *method ? read_constant(machine, method, result) : read_limit(name, result);
 }

@@ -65,6 +65,11 @@ static void helpers_have_llvms_meaning(void **state) {
   assert_int_equal(value_of("isShiftedMask_32(Imm) + 2 * isPowerOf2_32(Imm)", 0x70), 1);
   assert_int_equal(value_of("llvm::popcount(N->getZExtValue())", -1), 32);
   assert_int_equal(value_of("countl_zero<uint16_t>(Imm)", 1), 15);
+  assert_int_equal(value_of("N->getAPIntValue().logBase2()", INT32_MIN), 31);
+  assert_int_equal(value_of("Imm.countr_zero() + Imm.countl_zero()", 0), 64);
+  assert_int_equal(value_of("Imm.countl_one() + 100 * Imm.countr_one()", -9), 328);
+  assert_int_equal(value_of("Imm.ult(32) + 2 * Imm.slt(32) + 4 * Imm.uge(UINT32_MAX)", -1), 6);
+  assert_int_equal(value_of("Imm.isIntN(8) + 2 * Imm.isSignedIntN(8)", -3), 2);
   assert_int_equal(value_of("Log2_32(Imm)", 0), UINT32_MAX);
   assert_int_equal(value_of("SignExtend64<4>(Imm)", 12), -4);
   assert_int_equal(value_of("maskTrailingOnes<uint64_t>(Imm)", 64), -1);
