@@ -53,6 +53,15 @@ double refiner_seconds_left(const Refiner *refiner, double most) {
   return MAX(1e-3, most > 0 ? MIN(left, most) : left);
 }
 
+bool refiner_proves(Refiner *refiner, const Term *claim, double most) {
+  ProverGoal goal = {
+      .claim = claim, .seconds = refiner_seconds_left(refiner, most), .any_model = true};
+  ProverResult answer = prover_prove(refiner->prover, refiner->graph, &goal);
+  if (answer.answer == PROVER_INVALID)
+    term_model_free(answer.model);
+  return answer.answer == PROVER_VALID;
+}
+
 EncodeContext refiner_context(const Refiner *refiner, const Subtarget *subtarget, Wave *wave) {
   return (EncodeContext){refiner->checker->machine, subtarget, .wave = wave};
 }
@@ -162,8 +171,11 @@ void pair_survey(Pair *pair) {
     if (term->op != TERM_VAR && term->op != TERM_APPLY)
       continue;
     map_put_ptr(wave->arena, &mentioned, term, term);
-    pair->has_stand_ins |= wave_stand_in_operand(wave, term) != NULL;
-    pair->has_lane_values |= map_get_ptr(&wave->varying, term) != NULL;
+    const Term *operand = wave_stand_in_operand(wave, term);
+    if (operand && operand->op == TERM_VAR)
+      map_put_ptr(wave->arena, &mentioned, operand, operand);
+    pair->has_stand_ins |= operand != NULL;
+    pair->has_lane_values |= !wave_is_uniform(wave, term);
   }
   collect_open_bits(pair, &pair->source, &mentioned);
   collect_open_bits(pair, &pair->target, &mentioned);

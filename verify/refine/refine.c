@@ -29,6 +29,23 @@ static bool must_be_fixed(const Pair *pair, const OpenBits *choice) {
          (pair->has_stand_ins || (choice->uniform && pair->has_lane_values));
 }
 
+// Once a choice is fixed, so is what other lanes see of it.
+static void fix_in_other_lanes(Wave *wave, TermVec *fixed, TermVec *values) {
+  Map value_of = {0};
+  for (uint32_t i = 0; i < fixed->count; i++)
+    map_put_ptr(wave->arena, &value_of, fixed->items[i], values->items[i]);
+  for (uint32_t i = 0, count = wave->stand_ins.entries.count; i < count; i++) {
+    const Term *stand_in = wave->stand_ins.entries.items[i].key;
+    const Term *value = map_get_ptr(&value_of, wave_stand_in_operand(wave, stand_in));
+    if (!value || value->width != stand_in->width)
+      continue;
+    VEC_PUSH(wave->arena, fixed, stand_in);
+    VEC_PUSH(wave->arena, values,
+             stand_in->op == TERM_APPLY ? wave_read_lane(wave, &value, stand_in->args[0])
+                                        : wave_first_lane(wave, wave->exec, &value));
+  }
+}
+
 static Question pose(Pair *pair) {
   Wave *wave = &pair->wave;
   pair_survey(pair);
@@ -45,8 +62,10 @@ static Question pose(Pair *pair) {
     VEC_PUSH(wave->arena, fix ? &values : &question.hints, guess);
   }
   const Term *roots[] = {pair->assumption, pair->claim};
-  if (fixed.count)
+  if (fixed.count) {
+    fix_in_other_lanes(wave, &fixed, &values);
     term_substitute_all(wave->graph, roots, 2, fixed.items, values.items, fixed.count);
+  }
   question.assumption = roots[0];
   question.claim = roots[1];
   question.is_narrowed = fixed.count;
@@ -202,13 +221,7 @@ static bool is_vacuous(Task *task, Pair *pair) {
       term_not(graph, all_poison ? term_or(graph, undefined, all_poison) : undefined);
   if (term_is_const(defined))
     return term_is_false(defined);
-  ProverGoal goal = {.claim = term_not(graph, defined),
-                     .seconds = refiner_seconds_left(task->refiner, 0),
-                     .any_model = true};
-  ProverResult answer = prover_prove(task->refiner->prover, graph, &goal);
-  if (answer.answer == PROVER_INVALID)
-    term_model_free(answer.model);
-  return answer.answer == PROVER_VALID;
+  return refiner_proves(task->refiner, term_not(graph, defined), 0);
 }
 
 Result refine_function(Refiner *refiner, const RefineJob *job) {
@@ -234,7 +247,7 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
       counterexample_report_ill_formed(job, &pair, &result);
     return result;
   }
-  stand_ins_merge(refiner, &pair);
+  ballots_merge(refiner, &pair);
   Outcome outcome = decide(&task, &pair);
   if (outcome == OUTCOME_INEXACT && !task.changes_exec)
     outcome = decide_on_more_lanes(&task);

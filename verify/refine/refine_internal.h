@@ -38,6 +38,8 @@ void refiner_reset(Refiner *refiner);
 bool refiner_is_late(const Refiner *refiner);
 // A limit for one goal: the time that is left, but no more than `most` if that is positive.
 double refiner_seconds_left(const Refiner *refiner, double most);
+// Whether `claim` is proved within refiner_seconds_left.
+bool refiner_proves(Refiner *refiner, const Term *claim, double most);
 // Checks what needs no wave. If that fails, `encoding` says why.
 bool refiner_check_form(Refiner *refiner, const MirFunction *function, const Subtarget *subtarget,
                         Encoding *encoding);
@@ -61,11 +63,10 @@ void pair_survey(Pair *pair);
 // likely to make the source agree. A wrong guess costs time, never soundness.
 const Term **witness_guess(Pair *pair);
 
-// ---- stand_ins.c
+// ---- ballots.c
 
-// Rewrites the claim on an abstract wave so that equal ballots, and equal reads of other lanes, are
-// one term.
-void stand_ins_merge(Refiner *refiner, Pair *pair);
+// Rewrites the claim on an abstract wave so that equal ballots are one term.
+void ballots_merge(Refiner *refiner, Pair *pair);
 
 // ---- listing.c
 

@@ -193,6 +193,34 @@ static void close_guesses(Search *search, uint32_t count) {
   term_substitute_all(graph, search->guesses, count, search->vars, zeros, count);
 }
 
+// On the abstract lane, what other lanes make of a choice is a variable that does not mention it.
+// A guess that used such a variable would be circular too.
+static void drop_stand_ins_for_choices(Search *search, uint32_t count) {
+  Wave *wave = &search->pair->wave;
+  TermVec roots = {0}, dropped = {0}, zeros = {0};
+  MAP_EACH (entry, &wave->stand_ins) {
+    VEC_PUSH(search->arena, &roots, entry->key);
+    VEC_PUSH(search->arena, &roots, entry->value);
+  }
+  TermList cone = term_cone(search->graph, roots.items, roots.count);
+  term_list_sort(cone);
+  bool *is_chosen = ARENA_ARRAY(search->arena, bool, term_graph_size(search->graph));
+  VEC_EACH (open, &search->pair->source.open)
+    is_chosen[open->var->id] = !open->dispute;
+  for (size_t i = 0; i < cone.count; i++) {
+    const Term *term = cone.items[i], *operand = wave_stand_in_operand(wave, term);
+    for (unsigned j = 0; j < term->arity; j++)
+      is_chosen[term->id] |= is_chosen[term->args[j]->id];
+    if (operand && is_chosen[operand->id]) {
+      is_chosen[term->id] = true;
+      VEC_PUSH(search->arena, &dropped, term);
+      VEC_PUSH(search->arena, &zeros, term_zero(search->graph, term->width));
+    }
+  }
+  term_substitute_all(search->graph, search->guesses, count, dropped.items, zeros.items,
+                      dropped.count);
+}
+
 const Term **witness_guess(Pair *pair) {
   uint32_t count = pair->choices.count, next_unknown = 0;
   Arena *arena = pair->wave.arena;
@@ -215,5 +243,7 @@ const Term **witness_guess(Pair *pair) {
     match_observations(&search);
     close_guesses(&search, count);
   }
+  if (count && pair->has_stand_ins)
+    drop_stand_ins_for_choices(&search, count);
   return search.guesses;
 }

@@ -1,6 +1,8 @@
 // Walks a function and hands each instruction to the code for its kind.
 #include "verify/semantics/encode_internal.h"
 
+enum { MAX_TERMS = 1 << 22, MAX_BYTES = 1 << 29 };
+
 bool encode_fail(Encoder *e, EncodeStatus status, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -66,6 +68,9 @@ bool encode_function(const EncodeContext *context, const MirFunction *function,
       continue;
     if (e.instr->memory)
       return encode_fail(&e, ENCODE_UNSUPPORTED, "%s accesses memory", e.instr->opcode);
+    if (term_graph_size(wave->graph) > MAX_TERMS || wave->arena->reserved > MAX_BYTES)
+      return encode_fail(&e, ENCODE_UNSUPPORTED, "the function is too large to model in %u lane%s",
+                         wave->count, wave->count > 1 ? "s" : "");
     VEC_PUSH(e.arena, &encoding->steps, (Step){.instr = e.instr});
     if (!encode_instr(&e))
       return false;

@@ -46,6 +46,7 @@ typedef struct {
   const MirOperand *operand;
   const MirInstr *user; // NULL for a register at the end
   uint32_t step;        // the one that wrote it, or NO_STEP
+  bool was_read;        // since then
   Held held;            // in a target, in the shape of the source's
 } Observation;
 

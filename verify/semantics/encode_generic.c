@@ -42,8 +42,8 @@ static unsigned generic_flags(uint32_t mir_flags) {
 
 // Whether the results can take any value when one operand can.
 static bool passes_undef(const char *opcode) {
-  static const char *const opcodes[] = {"G_ADD",    "G_SUB",     "G_XOR",      "G_TRUNC",
-                                        "G_ANYEXT", "G_BITCAST", "G_PTRTOINT", "G_UNMERGE_VALUES"};
+  static const char *const opcodes[] = {"G_ADD",    "G_SUB",     "G_XOR",           "G_TRUNC",
+                                        "G_ANYEXT", "G_BITCAST", "G_UNMERGE_VALUES"};
   for (size_t i = 0; i < COUNT_OF(opcodes); i++)
     if (string_equal(opcode, opcodes[i]))
       return true;

@@ -66,11 +66,13 @@ static bool observe(Encoder *e, const MirOperand *operand) {
       seen.held = held_resize(e, seen.held, held_width(wanted->held), HOME_SCALAR);
   } else {
     Place place;
-    if (!(wanted ? read_in_target(e, wanted, operand, &seen.held)
-                 : read_in_source(e, operand, &seen.held)) ||
-        !registers_place(e, operand, &place))
+    if (!registers_place(e, operand, &place))
       return false;
     const Slot *slot = registers_slot(e, operand, &place);
+    seen.was_read = slot->is_read;
+    if (!(wanted ? read_in_target(e, wanted, operand, &seen.held)
+                 : read_in_source(e, operand, &seen.held)))
+      return false;
     seen.step = slot->held.lanes ? slot->step : NO_STEP;
   }
   VEC_PUSH(e->arena, &e->out->observations, seen);
@@ -124,14 +126,9 @@ bool observe_user(Encoder *e) {
   return true;
 }
 
-// $scc, $vcc and $m0 also carry values from one instruction to another. Once read, they are free.
-static bool is_spent(const Slot *slot, PhysKind kind) {
-  return slot->is_read && (kind == PHYS_SCC || kind == PHYS_VCC || kind == PHYS_M0);
-}
-
 static bool is_result(Encoder *e, const MirOperand *operand, const Place *place) {
   PhysRegister reg = place->physical;
-  if (is_spent(registers_slot(e, operand, place), reg.kind) || reg.kind == PHYS_NULL)
+  if (reg.kind == PHYS_NULL)
     return false;
   for (Place part = *place; part.physical.first * 32 < reg.first * 32 + reg.width;
        part.physical.first++)
@@ -165,14 +162,43 @@ static bool observe_written_registers(Encoder *e) {
   return !e->wave->exec_changes || observe_physical(e, e->wave->size == 32 ? "exec_lo" : "exec");
 }
 
+static bool is_of_kind(const MirOperand *operand, PhysKind kind) {
+  PhysRegister reg;
+  return operand->kind == MIR_PHYSREG && amdgpu_physical_register(operand->name, &reg) &&
+         reg.kind == kind;
+}
+
+static uint32_t count_writes(const Encoding *encoding, PhysKind kind) {
+  uint32_t count = 0;
+  VEC_EACH (step, &encoding->steps)
+    VEC_EACH (write, &step->writes)
+      count += is_of_kind(&write->operand, kind);
+  return count;
+}
+
+// $scc, $vcc and $m0 also carry values from one instruction to another. Once the source has read
+// its value back, the target may need the register for something else.
+static bool is_reused(Encoder *e, const Observation *wanted) {
+  static const PhysKind carriers[] = {PHYS_SCC, PHYS_VCC, PHYS_M0};
+  for (size_t i = 0; i < COUNT_OF(carriers) && wanted->was_read; i++)
+    if (is_of_kind(wanted->operand, carriers[i]))
+      return count_writes(e->out, carriers[i]) > count_writes(e->source, carriers[i]);
+  return false;
+}
+
 bool observe_end(Encoder *e) {
   if (!e->source)
     return observe_written_registers(e);
   const MirInstr *missing = next_source_user(e);
   if (missing)
     return encode_fail(e, ENCODE_ILL_FORMED, "the target lacks the source's %s", missing->opcode);
-  while (e->out->observations.count < e->source->observations.count)
-    if (!observe(e, e->source->observations.items[e->out->observations.count].operand))
+  while (e->out->observations.count < e->source->observations.count) {
+    Observation wanted = e->source->observations.items[e->out->observations.count];
+    wanted.step = NO_STEP;
+    if (is_reused(e, &wanted))
+      VEC_PUSH(e->arena, &e->out->observations, wanted);
+    else if (!observe(e, wanted.operand))
       return false;
+  }
   return true;
 }

@@ -20,10 +20,13 @@ Shape value_shape(Value value) { return (Shape){value.count, value.elements[0].b
 unsigned value_width(Value value) { return value.count * value.elements[0].bits->width; }
 
 const Term *value_bits(TermGraph *graph, Value value) {
-  const Term *bits = value.elements[0].bits;
-  for (unsigned i = 1; i < value.count; i++)
-    bits = term_concat(graph, value.elements[i].bits, bits);
-  return bits;
+  if (value.count == 1)
+    return value.elements[0].bits;
+  // By halves, because a join copies its parts.
+  unsigned half = value.count / 2;
+  const Term *low = value_bits(graph, (Value){value.elements, half});
+  return term_concat(graph, value_bits(graph, (Value){value.elements + half, value.count - half}),
+                     low);
 }
 
 const Term *value_poison(TermGraph *graph, Value value) {
@@ -33,26 +36,12 @@ const Term *value_poison(TermGraph *graph, Value value) {
   return poison;
 }
 
-// Adds `high` above the bits of `low`, which may be empty.
-static Element stack_elements(TermGraph *graph, Element low, Element high) {
-  if (!low.bits)
-    return high;
-  return (Element){term_concat(graph, high.bits, low.bits),
-                   term_or(graph, low.poison, high.poison)};
-}
-
 Element value_field(TermGraph *graph, Value value, unsigned low, unsigned width) {
-  unsigned step = value_shape(value).width;
-  Element field = {0};
-  for (unsigned at = low, end = low + width; at < end;) {
-    Element part = value.elements[at / step];
-    unsigned offset = at % step, taken = step - offset < end - at ? step - offset : end - at;
-    if (taken != step)
-      part.bits = term_slice(graph, part.bits, offset, taken);
-    field = stack_elements(graph, field, part);
-    at += taken;
-  }
-  return field;
+  unsigned step = value_shape(value).width, first = low / step;
+  Value touched = {value.elements + first, (low + width - 1) / step - first + 1};
+  const Term *bits = value_bits(graph, touched);
+  return (Element){width == bits->width ? bits : term_slice(graph, bits, low % step, width),
+                   value_poison(graph, touched)};
 }
 
 Value value_extract(Arena *arena, TermGraph *graph, Value value, unsigned low, Shape shape) {

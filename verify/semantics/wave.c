@@ -202,30 +202,45 @@ const Term *wave_any(Wave *wave, const Term *exec, const Term *const *lanes) {
   return term_is_nonzero(graph, wave_ballot(wave, exec, lanes));
 }
 
-// Goes into concatenations and slices, so that unknown high bits do not hide a uniform low half.
-static const Term *abstract_first_lane(Wave *wave, const Term *term, unsigned depth) {
-  if (map_get_ptr(&wave->assumed_uniform, term))
+static const void *image_key(const Term *term, const Term *number) {
+  return int_to_ptr((uint64_t)(number ? number->id + 1 : 0) << 32 | (term->id + 1));
+}
+
+// NULL if the term has arguments and has not been seen yet.
+static const Term *known_image(Wave *wave, const Term *term, const Term *number) {
+  if (wave_is_uniform(wave, term))
     return term;
-  if (term->op == TERM_CONCAT && depth < MAX_MASK_DEPTH) {
-    const Term **parts = ARENA_ARRAY(wave->arena, const Term *, term->arity);
-    for (unsigned i = 0; i < term->arity; i++)
-      parts[i] = abstract_first_lane(wave, term->args[i], depth + 1);
-    return term_join(wave->graph, parts, term->arity);
+  if (term->op != TERM_VAR)
+    return map_get_ptr(&wave->images, image_key(term, number));
+  return stand_in(wave, number ? "lane" : "first", term, term->width, number);
+}
+
+// The term in the lane with that number, or with none in the first lane: the same computation on
+// that lane's variables.
+static const Term *in_other_lane(Wave *wave, const Term *term, const Term *number) {
+  TermVec stack = {0}, args = {0};
+  VEC_PUSH(wave->arena, &stack, term);
+  while (stack.count) {
+    const Term *top = VEC_LAST(&stack);
+    if (known_image(wave, top, number)) {
+      stack.count--;
+      continue;
+    }
+    args.count = 0;
+    for (unsigned i = 0; i < top->arity; i++) {
+      const Term *image = known_image(wave, top->args[i], number);
+      VEC_PUSH(wave->arena, image ? &args : &stack, image ? image : top->args[i]);
+    }
+    if (args.count == top->arity)
+      map_put_ptr(wave->arena, &wave->images, image_key(top, number),
+                  term_rebuild(wave->graph, top, args.items));
   }
-  if (term->width > 32) { // as the hardware reads it
-    const Term *low = abstract_first_lane(wave, term_trunc(wave->graph, term, 32), depth);
-    const Term *high = term_slice(wave->graph, term, 32, term->width - 32);
-    return term_concat(wave->graph, abstract_first_lane(wave, high, depth), low);
-  }
-  if (term->op == TERM_EXTRACT && term->args[0]->width <= 32 && depth < MAX_MASK_DEPTH)
-    return term_slice(wave->graph, abstract_first_lane(wave, term->args[0], depth + 1), term->low,
-                      term->width);
-  return wave_is_uniform(wave, term) ? term : stand_in(wave, "first", term, term->width, NULL);
+  return known_image(wave, term, number);
 }
 
 const Term *wave_first_lane(Wave *wave, const Term *exec, const Term *const *lanes) {
   if (wave->abstract_lane)
-    return abstract_first_lane(wave, lanes[0], 0);
+    return in_other_lane(wave, lanes[0], NULL);
   // With no lane active, which only a changed exec allows, the hardware reads lane 0.
   const Term *result = lanes[wave->exec_changes ? 0 : wave->count - 1];
   for (unsigned lane = wave->count; lane-- > 0;)
@@ -234,17 +249,8 @@ const Term *wave_first_lane(Wave *wave, const Term *exec, const Term *const *lan
 }
 
 const Term *wave_read_lane(Wave *wave, const Term *const *lanes, const Term *number) {
-  TermGraph *graph = wave->graph;
-  if (wave->abstract_lane && lanes[0]->width > 32) {
-    const Term *low = term_trunc(graph, lanes[0], 32);
-    const Term *high = term_slice(graph, lanes[0], 32, lanes[0]->width - 32);
-    low = wave_read_lane(wave, &low, number);
-    return term_concat(graph, wave_read_lane(wave, &high, number), low);
-  }
   if (wave->abstract_lane)
-    return wave_is_uniform(wave, lanes[0])
-               ? lanes[0]
-               : stand_in(wave, "lane", lanes[0], lanes[0]->width, number);
+    return in_other_lane(wave, lanes[0], number);
   const Term *result = lanes[0];
   for (unsigned lane = 1; lane < wave->count; lane++)
     result = term_ite(wave->graph, term_eq(wave->graph, number, wave_lane_number(wave, lane)),
@@ -258,14 +264,25 @@ void wave_assume_uniform(Wave *wave, const Term *term) {
     mark(wave, &wave->assumed_uniform, term->args[i]);
 }
 
+// Each term is visited once, however often the question is asked.
 bool wave_is_uniform(Wave *wave, const Term *term) {
-  if (term_is_const(term) || map_get_ptr(&wave->assumed_uniform, term))
+  if (map_get_ptr(&wave->assumed_uniform, term))
     return true;
-  TermList support = term_support(wave->graph, &term, 1);
-  for (size_t i = 0; i < support.count; i++)
-    if (map_get_ptr(&wave->varying, support.items[i]))
-      return false;
-  return true;
+  TermVec stack = {0};
+  VEC_PUSH(wave->arena, &stack, term);
+  while (stack.count) {
+    const Term *top = VEC_LAST(&stack);
+    uint32_t height = stack.count;
+    bool varies = map_get_ptr(&wave->varying, top);
+    for (unsigned i = 0; i < top->arity && !varies && stack.count == height; i++) {
+      varies = map_get_ptr(&wave->varying, top->args[i]);
+      if (!varies && !map_get_ptr(&wave->uniform, top->args[i]))
+        VEC_PUSH(wave->arena, &stack, top->args[i]);
+    }
+    if (stack.count == height)
+      mark(wave, varies ? &wave->varying : &wave->uniform, VEC_POP(&stack));
+  }
+  return !map_get_ptr(&wave->varying, term);
 }
 
 const Term *wave_stand_in_operand(const Wave *wave, const Term *term) {

@@ -44,7 +44,7 @@ typedef struct {
   bool exec_changes;         // so lanes that start inactive matter too
   const WaveState *state;    // NULL when the inputs are variables
   VEC(WaveInput) inputs;     // in order of first use
-  Map input_index, lane_bits, varying, assumed_uniform, stand_ins;
+  Map input_index, lane_bits, varying, uniform, assumed_uniform, stand_ins, images;
 } Wave;
 
 void wave_init_abstract(Wave *wave, Arena *arena, TermGraph *graph, unsigned size);
