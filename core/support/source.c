@@ -34,12 +34,11 @@ static const SourceFile *refuse_size(const char *path, Diagnostics *diagnostics)
   return NULL;
 }
 
-const SourceFile *source_from_bytes(Arena *arena, const char *path, const char *bytes,
-                                    size_t length, Diagnostics *diagnostics) {
-  if (length > SOURCE_MAX_BYTES)
-    return refuse_size(path, diagnostics);
-  size_t skipped = length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-  char *text = arena_strndup(arena, length ? bytes + skipped : "", length - skipped);
+// `text` is in the arena, with a NUL after it.
+static const SourceFile *adopt(Arena *arena, const char *path, char *text, size_t length,
+                               Diagnostics *diagnostics) {
+  size_t skipped = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+  text += skipped;
   SourceFile *file = ARENA_NEW(arena, SourceFile);
   file->path = arena_strdup(arena, path);
   file->text = text;
@@ -53,12 +52,26 @@ const SourceFile *source_from_bytes(Arena *arena, const char *path, const char *
   return NULL;
 }
 
+const SourceFile *source_from_bytes(Arena *arena, const char *path, const char *bytes,
+                                    size_t length, Diagnostics *diagnostics) {
+  if (length > SOURCE_MAX_BYTES)
+    return refuse_size(path, diagnostics);
+  return adopt(arena, path, arena_strndup(arena, bytes, length), length, diagnostics);
+}
+
 static const SourceFile *read_stream(Arena *arena, const char *path, FILE *stream,
                                      Diagnostics *diagnostics) {
   struct stat status;
-  if (fstat(fileno(stream), &status) == 0 && (uint64_t)status.st_size > SOURCE_MAX_BYTES)
+  size_t expected = fstat(fileno(stream), &status) == 0 ? (size_t)status.st_size : 0;
+  if (expected > SOURCE_MAX_BYTES)
     return refuse_size(path, diagnostics);
+  // A file of known size goes straight to where it will stay.
+  char *first = arena_alloc(arena, expected + 1);
+  size_t got = fread(first, 1, expected + 1, stream);
+  if (got <= expected && !ferror(stream))
+    return adopt(arena, path, first, got, diagnostics);
   Text bytes = {0};
+  text_append_n(&bytes, first, got);
   char block[1 << 16];
   for (size_t length; (length = fread(block, 1, sizeof block, stream)) > 0;) {
     text_append_n(&bytes, block, length);
