@@ -8,6 +8,10 @@
 def S_MOVK_I32 : SOP32<(ins s16imm:$simm16), []>;
 def S_BCNT0_I32_B32 : SOP32<SSrc32>;
 def S_BCNT0_I32_B64 : SOP32<SSrc64>;
+foreach name = ["QUADMASK", "WQM"] in {
+  def S_#name#_B32 : SOP32<SSrc32>;
+  def S_#name#_B64 : SOP64<SSrc64>;
+}
 let SubtargetPredicate = isGFX6GFX7GFX8GFX9GFX10 in {
   def S_FF0_I32_B32 : SOP32<SSrc32, []>;
   def S_FF0_I32_B64 : SOP32<SSrc64, []>;
@@ -95,6 +99,19 @@ let SubtargetPredicate = isBeforeGFX10_3 in
 
 foreach name = ["SAD_U8", "SAD_HI_U8", "SAD_U16", "SAD_U32", "MSAD_U8"] in
   defm V_#name : Vop3<ClampedTriple>;
+class WindowSources<DAGOperand sums> {
+  dag v = !con((ins VSrc_b64:$src0, VSrc_b32:$src1, sums:$src2), WithClamp);
+}
+let Constraints = "@earlyclobber $vdst" in {
+  defm V_MQSAD_PK_U16_U8 : Vop3<WindowSources<VSrc_b64>.v, VDst64>;
+  let SubtargetPredicate = isGFX7Plus in {
+    defm V_QSAD_PK_U16_U8 : Vop3<WindowSources<VSrc_b64>.v, VDst64>;
+    defm V_MQSAD_U32_U8 : Vop3<WindowSources<VReg_128>.v, (outs VReg_128:$vdst)>;
+  }
+}
+let SubtargetPredicate = HasAshrPkInsts in
+  foreach type = ["I8", "U8"] in
+    defm V_ASHR_PK_#type#_I32 : Vop3<!con(Modified<[VSrc_b32, VSrc_b32, VSrc_b32]>.v, WithOpSel)>;
 defm V_LERP_U8 : Vop3<VSrc32x3>;
 defm V_ALIGNBYTE_B32 : Alignment;
 

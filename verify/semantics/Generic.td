@@ -39,6 +39,8 @@ defm : Function<["llvm.amdgcn.perm", "AMDGPUISD::PERM"], Words3, Permuted>;
 defm : Function<["llvm.amdgcn.bitop3"], !con(Any3, (ports 8:$bitop3)),
                 TruthTable<Src0, Src1, Src2>.v>;
 defm : Function<["llvm.amdgcn.s.bitreplicate"], Sources<1, 32>.v, DoubledBits>;
+defm : Function<["llvm.amdgcn.s.quadmask"], Any1, AnyInQuads<64, 1>.v>;
+defm : Function<["llvm.amdgcn.s.wqm"], Any1, AnyInQuads<64, 4>.v>;
 
 // ---- Arithmetic
 
@@ -84,6 +86,17 @@ multiclass BySign<string sign, string order, SemanticsOperator extend, Semantics
 defm : BySign<"U", "U", zext, usat, bvumin, bvumax>;
 defm : BySign<"I", "S", sext, ssat, bvsmin, bvsmax>;
 
+foreach width = [4, 8] in
+  defm : Function<["llvm.amdgcn.sudot"#!div(32, width)],
+                  (ports 1:$a_signed, 32:$a, 1:$b_signed, 32:$b, 32:$src2, 1:$saturate),
+                  (ite $saturate, (ssat 32, MixedDot<width>.v), (trunc 32, MixedDot<width>.v))>;
+
+class Windows<int width> { dag v = (ports 64:$src0, 32:$src1, width:$src2); }
+defm : Function<["llvm.amdgcn.qsad.pk.u16.u8"], Windows<64>.v, SlidingDistances<16, false>.v>;
+defm : Function<["llvm.amdgcn.mqsad.pk.u16.u8"], Windows<64>.v, SlidingDistances<16, true>.v>;
+defm : Function<["llvm.amdgcn.mqsad.u32.u8"], Windows<128>.v, SlidingDistances<32, true>.v>;
+defm : Function<["llvm.amdgcn.ashr.pk.i8.i32"], Words3, ShiftedBytes<ssat>.v>;
+defm : Function<["llvm.amdgcn.ashr.pk.u8.i32"], Words3, ShiftedBytes<usat>.v>;
 defm : Function<["llvm.amdgcn.lerp"], Words3, ByteMeans>;
 defm : Function<["llvm.amdgcn.sad.u8"], Words3, (bvadd Distances<8>.v, $src2)>;
 defm : Function<["llvm.amdgcn.sad.hi.u8"], Words3, (bvadd (bvshl Distances<8>.v, 16), $src2)>;

@@ -70,21 +70,49 @@ defvar ByteMeans = !foldl((concat), [24, 16, 8, 0], joined, low, !con(joined, (c
 
 // The sum of the distances between the fields of the first two sources, in 32 bits. The masked
 // form leaves out the fields in which $src1 is zero.
-class Distance<int low, int width, bit masked> {
-  defvar a = (bvslice $src0, low, width);
+class Distance<int low, int width, bit masked, int start> {
+  defvar a = (bvslice $src0, !add(start, low), width);
   defvar b = (bvslice $src1, low, width);
   defvar distance = (zext 32, (bvsub (bvumax a, b), (bvumin a, b)));
   dag v = !if(masked, (ite (bveq b, 0), 0, distance), distance);
 }
-class Distances<int width, bit masked = false> {
+class Distances<int width, bit masked = false, int start = 0> {
   dag v = !foldl((bvadd), !range(0, 32, width), sum, low,
-                 !con(sum, (bvadd Distance<low, width, masked>.v)));
+                 !con(sum, (bvadd Distance<low, width, masked, start>.v)));
+}
+// Four such sums, from each of the first four bytes of $src0 on, added to the fields of $src2.
+class SlidingDistances<int width, bit masked> {
+  dag v = !foldl((concat), [3, 2, 1, 0], joined, i, !con(joined, (concat
+      (bvadd (trunc width, Distances<8, masked, !mul(i, 8)>.v),
+             (bvslice $src2, !mul(i, width), width)))));
 }
 
 // The exact dot product of the fields of $a and $b, plus $src2, in 40 bits.
 class Dot<SemanticsOperator extend, int width> {
   dag v = !foldl((bvadd (extend 40, $src2)), !range(0, 32, width), sum, low, !con(sum, (bvadd
       (bvmul (extend 40, (bvslice $a, low, width)), (extend 40, (bvslice $b, low, width))))));
+}
+
+// The same, where $a_signed and $b_signed say how to read the fields.
+class MixedField<dag signed, dag value> {
+  dag v = (ite signed, (sext 40, value), (zext 40, value));
+}
+class MixedDot<int width> {
+  dag v = !foldl((bvadd (sext 40, $src2)), !range(0, 32, width), sum, low, !con(sum, (bvadd
+      (bvmul MixedField<(bvor $a_signed), (bvslice $a, low, width)>.v,
+             MixedField<(bvor $b_signed), (bvslice $b, low, width)>.v))));
+}
+
+// Both sources shifted right and clamped to a byte.
+class ShiftedBytes<SemanticsOperator saturate> {
+  dag v = (concat (saturate 8, (bvashr $src1, (bvand $src2, 31))),
+                  (saturate 8, (bvashr $src0, (bvand $src2, 31))));
+}
+
+// For each group of four bits of $src0, `copies` bits that say whether any of them is set.
+class AnyInQuads<int width, int copies> {
+  dag v = (zext width, !foldl((concat), !range(!sub(width, 4), -4, -4), joined, low,
+      !con(joined, (concat (sext copies, (bvne (bvslice (zext width, $src0), low, 4), 0))))));
 }
 
 // Bit 4a + 2b + c of $bitop3 is the result for the bits a, b and c.

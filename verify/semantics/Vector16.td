@@ -125,12 +125,14 @@ foreach width = [4, 8, 16] in
   def : Vector<"V_DOT"#!div(32, width)#"C_I32_I"#width#"_e32",
                [(bind $a, $src0), (bind $b, $src1), (bind $vdst, (trunc 32, Dot<sext, width>.v))]>;
 
-// Bit 0 of a source's modifiers says that its fields are signed. Only two signed sources are modelled.
+// Bit 0 of a source's modifiers says that its fields are signed.
 foreach width = [4, 8] in
   def : Vector<"V_DOT"#!div(32, width)#"_I32_IU"#width, [
-    (require (bvand (bveq $src0_modifiers, 9), (bveq $src1_modifiers, 9),
-                    (bveq (bvand $src2_modifiers, -9), 0)), "a dot product with an unsigned source"),
-    (bind $a, $src0), (bind $b, $src1), (bind $sum, Dot<sext, width>.v),
+    (require (bvand (bveq (bvor $src0_modifiers, 1), 9), (bveq (bvor $src1_modifiers, 1), 9),
+                    (bveq (bvand $src2_modifiers, -9), 0)), "op_sel or neg_hi on a dot product"),
+    (bind $a, $src0), (bind $a_signed, (bit $src0_modifiers, 0)),
+    (bind $b, $src1), (bind $b_signed, (bit $src1_modifiers, 0)),
+    (bind $sum, MixedDot<width>.v),
     (bind $vdst, (ite $clamp, (ssat 32, $sum), (trunc 32, $sum)))]>;
 
 def : Plain16<"V_MOV_B16_t16_e64", 1, A>;

@@ -210,6 +210,8 @@ static bool clobber_other_defs(Encoder *e, const MachineInstr *decoded) {
     Place place;
     if (!mir_is_reg(def) || !mir_is_def(def) || is_result(decoded, def))
       continue;
+    if (!decoded->writes_exec && def->kind == MIR_PHYSREG && string_starts_with(def->name, "exec"))
+      continue;
     if (!registers_place(e, def, &place) ||
         !registers_write(e, def, held_open(e, (Shape){1, place.width}, place.home == HOME_SCALAR)))
       return false;

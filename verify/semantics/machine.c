@@ -110,6 +110,12 @@ static bool place_results(Form *form, FormOperand *operands, Text *problem) {
     int place = form->results[i] = place_of(layout, form->semantics->results[i].name, true);
     if (place >= 0 && !operands[place].bits)
       operands[place].bits = form->semantics->results[i].bits;
+    if (place >= 0 && form->semantics->results[i].kind == PORT_LANE_BIT &&
+        operands[place].facts.bank == CLASS_VGPR) {
+      text_printf(problem, "$%s is a VGPR, but is bound to one bit of a lane mask",
+                  operands[place].name);
+      return false;
+    }
   }
   for (size_t i = 0; i < layout->def_count; i++)
     if (!is_result(form, (int)i)) {
@@ -193,7 +199,8 @@ static Form *add_form(Machine *machine, const char *opcode, const TargetInstr *l
                  .encoding = encoding_of(layout->record),
                  .vector = is_vector(layout, operands),
                  .reads_vcc = lists(layout->implicit_uses, layout->implicit_use_count, "VCC"),
-                 .reads_m0 = lists(layout->implicit_uses, layout->implicit_use_count, "M0")};
+                 .reads_m0 = lists(layout->implicit_uses, layout->implicit_use_count, "M0"),
+                 .writes_exec = lists(layout->implicit_defs, layout->implicit_def_count, "EXEC")};
   Text problem = {0};
   if (!place_inputs(form, operands, &problem) || !place_results(form, operands, &problem) ||
       !check_widths(form, &problem)) {

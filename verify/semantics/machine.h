@@ -34,6 +34,8 @@ typedef struct {
   MirOperand results[SEMANTICS_MAX_RESULTS];
   bool has_result[SEMANTICS_MAX_RESULTS]; // false for a name that is no operand: drop it
   SemanticsPort result_ports[SEMANTICS_MAX_RESULTS];
+  // Up to llc 16, some pseudos list $exec as a def although they never change it.
+  bool writes_exec;
 } MachineInstr;
 
 // False, with a sentence appended to `reason`, if the instruction is not modelled.

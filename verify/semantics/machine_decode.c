@@ -131,7 +131,17 @@ static SemanticsPort resolve_port(const Form *form, SemanticsPort port, int plac
   return port;
 }
 
-static bool check_modelled(const Form *form, const MirInstr *instr, Text *reason) {
+// A literal has 32 bits. A signed instruction extends its sign, and any other extends it with
+// zeros.
+static bool encodes_wide_constant(const Subtarget *subtarget, const MirInstr *instr,
+                                  int64_t value) {
+  if (subtarget_is_inline_constant(subtarget, (uint64_t)value, 64))
+    return true;
+  return strstr(instr->opcode, "_I64") ? value == (int32_t)value : value == (uint32_t)value;
+}
+
+static bool check_modelled(const Form *form, const Subtarget *subtarget, const MirInstr *instr,
+                           Text *reason) {
   for (size_t i = form->layout->def_count; i < form->layout->operand_count; i++) {
     const MirOperand *operand = &instr->operands[i];
     const FormOperand *expected = &form->operands[i];
@@ -144,6 +154,12 @@ static bool check_modelled(const Form *form, const MirInstr *instr, Text *reason
     }
     if (!expected->is_read && !expected->takes_register && operand->imm != 0) {
       text_printf(reason, "%s is not modelled with $%s set", instr->opcode, expected->name);
+      return false;
+    }
+    if (expected->bits == 64 && form->encoding != ENCODING_NONE &&
+        !encodes_wide_constant(subtarget, instr, operand->imm)) {
+      text_printf(reason, "%s may extend the literal in $%s to another 64-bit value", instr->opcode,
+                  expected->name);
       return false;
     }
   }
@@ -175,10 +191,11 @@ bool machine_decode(const Machine *machine, const Subtarget *subtarget, const Mi
     text_printf(reason, "%s has no semantics", instr->opcode);
     return false;
   }
-  if (!machine_check_counts(form, instr, reason) || !check_modelled(form, instr, reason))
+  if (!machine_check_counts(form, instr, reason) || !check_modelled(form, subtarget, instr, reason))
     return false;
   const Semantics *semantics = decoded->semantics = form->semantics;
   decoded->vector = form->vector;
+  decoded->writes_exec = form->writes_exec;
   for (size_t i = 0; i < semantics->input_count; i++) {
     int place = form->inputs[i];
     decoded->input_ports[i] = resolve_port(form, semantics->inputs[i], place);

@@ -37,7 +37,7 @@ typedef struct Form {
   const FormOperand *operands;
   Encoding encoding;
   bool vector;
-  bool reads_vcc, reads_m0;
+  bool reads_vcc, reads_m0, writes_exec;
   VEC(const TdRecord *) predicates;
   int inputs[SEMANTICS_MAX_INPUTS], results[SEMANTICS_MAX_RESULTS]; // places
 } Form;

@@ -154,6 +154,8 @@ static bool read_port(Compiler *c, const TdValue *list, size_t index, SemanticsP
   if (type)
     port->kind =
         string_equal(td_get_string(type, "Kind"), "lane-bit") ? PORT_LANE_BIT : PORT_SCALAR;
+  if (port->kind == PORT_LANE_BIT)
+    port->bits = 1;
   return true;
 }
 

@@ -206,6 +206,23 @@ static const struct {
      "0xc000000000000033"},
     {"gfx900", "$sgpr0 = S_BITSET1_B32 36, $sgpr0", "$sgpr0=1", "$sgpr0", "0x11"},
     {"gfx900", "$sgpr8 = S_MOVK_I32 65534", "", "$sgpr8", "0xfffffffe"},
+    {"gfx900", "$sgpr8 = S_QUADMASK_B32 $sgpr0, implicit-def $scc", "$sgpr0=0x80300001", "$sgpr8",
+     "0xa1"},
+    {"gfx900", "$sgpr8 = S_WQM_B32 $sgpr0, implicit-def $scc", "$sgpr0=0x80300001", "$sgpr8",
+     "0xf0f0000f"},
+    {"gfx900", "$vgpr8_vgpr9 = V_QSAD_PK_U16_U8_e64 $vgpr0_vgpr1, 1, 16, 0" EXEC,
+     "$vgpr0_vgpr1=0x0807060504030201", "$vgpr8_vgpr9", "0x00150011000d0019"},
+    {"gfx900", "$vgpr8_vgpr9 = V_MQSAD_PK_U16_U8_e64 $vgpr0_vgpr1, 1, 16, 0" EXEC,
+     "$vgpr0_vgpr1=0x0807060504030201", "$vgpr8_vgpr9", "0x0003000200010010"},
+    {"gfx950",
+     "$vgpr8 = V_ASHR_PK_I8_I32_e64 0, $vgpr0, 0, -16, 0, 34, 0" EXEC
+     "; $vgpr8 = V_AND_B32_e32 65535, $vgpr8" EXEC,
+     "$vgpr0=1000", "$vgpr8", "0xfc7f"},
+    {"gfx1100", "$vgpr8 = V_DOT4_I32_IU8 9, $vgpr0, 8, $vgpr0, 8, 0, 0, 0, 0" EXEC, "$vgpr0=0xff",
+     "$vgpr8", "0xffffff01"},
+    // llc 16 lists a def of $exec that does not happen.
+    {"gfx900", "$vgpr8_vgpr9 = V_ADD_U64_PSEUDO 1, 2, implicit-def $vcc, implicit-def $exec" EXEC,
+     "", "$exec", "0x1"},
     // Other lanes.
     {"gfx900", "$vgpr8 = V_MBCNT_HI_U32_B32_e64 -1, 16" EXEC, "$exec=0x800000000", "$vgpr8",
      "0x13"},
@@ -284,6 +301,8 @@ static const struct {
     {"gfx900", "$sgpr8 = S_MUL_I32 65, 66", RUN_ILL_FORMED, "two different"},
     {"gfx900", "$sgpr8_sgpr9 = S_MOV_B64 4294967296", RUN_ILL_FORMED, "does not fit 32 bits"},
     {"gfx900", "$sgpr8_sgpr9 = S_MOV_B64_IMM_PSEUDO 4294967296", RUN_DONE, ""},
+    {"gfx900", "$sgpr8_sgpr9 = S_MOV_B64 4294967295", RUN_DONE, ""},
+    {"gfx900", "$sgpr8_sgpr9 = S_MOV_B64 -17", RUN_UNSUPPORTED, "may extend the literal"},
     // A modifier that the semantics do not read is never ignored.
     {"gfx900", "$vgpr8 = V_PK_MUL_LO_U16 8, $vgpr0, 8, $vgpr1, 1, 0, 0, 0, 0" EXEC, RUN_UNSUPPORTED,
      "$clamp"},

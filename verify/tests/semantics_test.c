@@ -73,6 +73,7 @@ static void a_record_must_fit_its_instruction(void **state) {
   (void)state;
   static const char *const cases[][2] = {
       {"(bind $vdst, $scr0), (bind $sdst, (bit $src0, 0))", "$scr0 is neither bound nor a source"},
+      {"(bind $vdst, $clamp), (bind $sdst, $clamp)", "$vdst is a VGPR"},
       {"(bind $vdst, $src0)", "the result $sdst is never bound"},
       {"(bind $vdst, $src0), (bind $sdst, $src1)", "$sdst has 1 bit, but is bound to 32"},
       {"(bind $vdst, $src0), (bind $sdst, (bit $src0, 32))", "outside a value of 32 bits"},
