@@ -1,13 +1,12 @@
 // giselle run: executes functions on concrete values.
 #include "cli/options.h"
-#include "core/amdgpu/subtarget.h"
 #include "verify/refine/refine.h"
 
 extern const Command run_command;
 
 typedef struct {
   const char *path, *cpu, *attributes, *function, *shown;
-  StringVec assignments;
+  StringVec assignments, rules, include_dirs;
   Subtarget subtarget;
 } RunOptions;
 
@@ -49,6 +48,15 @@ static int run_module(const Checker *checker, const RunOptions *options, const M
   return status;
 }
 
+static Checker *load_checker(Arena *arena, const RunOptions *options, Diagnostics *diagnostics) {
+  TdInput *inputs = ARENA_ARRAY(arena, TdInput, options->rules.count);
+  for (uint32_t i = 0; i < options->rules.count; i++)
+    inputs[i].path = options->rules.items[i];
+  AmdgpuOptions target = {inputs, options->rules.count, options->include_dirs.items,
+                          .include_dir_count = options->include_dirs.count};
+  return checker_load_with(&target, diagnostics);
+}
+
 static int run_file(Options *parsed, RunOptions *options) {
   if (!parsed->arguments.count)
     return usage_error("run needs a .mir file");
@@ -61,7 +69,7 @@ static int run_file(Options *parsed, RunOptions *options) {
   options->assignments = (StringVec){parsed->arguments.items + 1, parsed->arguments.count - 1, 0};
   Diagnostics diagnostics = {0};
   MirModule *module = mir_read_file(options->path, &diagnostics);
-  Checker *checker = module ? checker_load(&diagnostics) : NULL;
+  Checker *checker = module ? load_checker(&parsed->arena, options, &diagnostics) : NULL;
   diag_flush(&diagnostics, stderr);
   int status = checker ? run_module(checker, options, module) : STATUS_BAD_INPUT;
   checker_free(checker);
@@ -78,6 +86,9 @@ static int run(int argc, char **argv) {
                  "The function to run (default: each one).");
   options_string(&parsed, "show", "REGISTER", &options.shown,
                  "A physical register to show at the end, written or not.");
+  options_list(&parsed, "rules", "FILE.td", &options.rules,
+               "Add these instructions and semantics.");
+  options_list(&parsed, "I", "DIR", &options.include_dirs, "Look here for what --rules includes.");
   options_ignore_llc(&parsed);
   int status = options_parse(&parsed, argc, argv) ? run_file(&parsed, &options) : parsed.status;
   options_free(&parsed);

@@ -4,8 +4,10 @@
 #include <glib.h>
 #include <stdlib.h>
 
-Checker *checker_load(Diagnostics *diagnostics) {
-  Machine *machine = machine_load(NULL, diagnostics);
+Checker *checker_load(Diagnostics *diagnostics) { return checker_load_with(NULL, diagnostics); }
+
+Checker *checker_load_with(const AmdgpuOptions *options, Diagnostics *diagnostics) {
+  Machine *machine = machine_load(options, diagnostics);
   if (!machine)
     return NULL;
   Checker *checker = checked_calloc(1, sizeof *checker);

@@ -2,17 +2,18 @@
 #ifndef GISELLE_VERIFY_REFINE_REFINE_H
 #define GISELLE_VERIFY_REFINE_REFINE_H
 
+#include "core/amdgpu/amdgpu.h"
 #include "core/mir/mir.h"
 #include "verify/refine/verdict.h"
 #include "verify/solver/prover.h"
-
-struct Subtarget;
 
 // The instructions and their semantics. Loaded once, immutable, and shared between threads.
 typedef struct Checker Checker;
 
 // NULL after reporting an error.
 Checker *checker_load(Diagnostics *diagnostics);
+// The same with a user's instructions and semantics, which are in `options->inputs`.
+Checker *checker_load_with(const AmdgpuOptions *options, Diagnostics *diagnostics);
 void checker_free(Checker *checker);
 
 // One thread's working state. Keep it across functions: it reuses memory and remembers queries.
@@ -27,7 +28,7 @@ typedef struct {
   // Either may be generic, partly selected or selected. A target whose `selected` is set must have
   // no generic instruction, and one whose `failed_isel` is set is `unselected`.
   const MirFunction *source, *target;
-  const struct Subtarget *subtarget;
+  const Subtarget *subtarget;
   // Only for the `giselle run` commands of a counterexample; each may be NULL.
   const char *source_path;
   const char *target_path;
@@ -53,7 +54,7 @@ Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned sampl
 
 typedef struct {
   const MirFunction *function;
-  const struct Subtarget *subtarget;
+  const Subtarget *subtarget;
   // "$vgpr0=0x10" for all lanes, "$vgpr0=1,2,3" lane by lane, "$vgpr0[5]=7", "$sgpr0_sgpr1=-1",
   // "$exec=3". Only lane 0 is active by default, and registers that are not given hold zero.
   const char *const *assignments;
