@@ -216,6 +216,7 @@ static MirReg some_condition(Builder *builder, Kind kind) {
     picked = value_or_constant(builder, bit, 15);
   if (kind.bank != BANK_SGPR || kind_equal(kind_of(builder->function, picked), kind))
     return builder_convert(builder, picked, kind);
+  picked = builder_convert(builder, picked, bit);
   MirOperand operands[] = {mir_def(builder_add_reg(builder, kind)), mir_use(picked)};
   builder_emit(builder, "G_ZEXT", operands, 2);
   return operands[0].reg;

@@ -1,5 +1,7 @@
 #include "fuzz/features.h"
 
+#include <glib.h>
+
 // Keeps the kinds of feature apart.
 enum { TAG_EDGE = 1, TAG_RULE, TAG_MADE, TAG_REWRITTEN, TAG_FOLDED };
 
@@ -25,12 +27,18 @@ static void add_table_features(Features *features, const Subtarget *subtarget,
     if (compiled->rule_counts[i])
       add(features, TAG_RULE, i,
           subtarget->generation << 8 | subtarget->wave_size | subtarget->real_true16);
-  for (size_t start = 0; compiled->edges && start < COMPILER_EDGE_COUNT; start += 8) {
-    uint64_t word;
-    memcpy(&word, compiled->edges + start, sizeof word);
-    for (size_t i = start; word && i < start + 8; i++)
-      if (compiled->edges[i])
-        add(features, TAG_EDGE, i, 0);
+  // Few edges are taken, so whole blocks are skipped.
+  for (size_t start = 0; compiled->edges && start < COMPILER_EDGE_COUNT; start += 32) {
+    uint64_t words[4];
+    memcpy(words, compiled->edges + start, sizeof words);
+    if (!(words[0] | words[1] | words[2] | words[3]))
+      continue;
+    for (size_t i = 0; i < 4; i++)
+      for (uint64_t word = GUINT64_FROM_LE(words[i]); word;) {
+        int byte = __builtin_ctzll(word) / 8;
+        add(features, TAG_EDGE, start + 8 * i + (size_t)byte, 0);
+        word &= ~(0xffULL << 8 * byte);
+      }
   }
 }
 
@@ -78,7 +86,6 @@ void features_of(const Subtarget *subtarget, const MirFunction *source, const Co
                  Features *features) {
   features->count = 0;
   add_table_features(features, subtarget, compiled);
-  features->table_count = features->count;
   const MirInstr *after[MAX_TRACKED_REGS] = {0};
   index_defs(compiled->function, after);
   VEC_EACH (block, &source->blocks)

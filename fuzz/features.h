@@ -9,7 +9,6 @@ enum { FEATURE_SPACE = 1 << 18, MAX_FEATURES = 1024 };
 
 typedef struct {
   uint32_t count;
-  uint32_t table_count;         // The first so many are rules and edges of a match table.
   uint32_t items[MAX_FEATURES]; // Each below FEATURE_SPACE. Some may repeat.
 } Features;
 

@@ -9,6 +9,15 @@ struct Harness {
   Text text;
 };
 
+void harness_set_default_flags(int *argc, char ***argv) {
+  char **flags = checked_calloc((size_t)*argc + 2, sizeof *flags);
+  flags[0] = (*argv)[0];
+  flags[1] = "-entropic=0";
+  memcpy(flags + 2, *argv + 1, (size_t)(*argc - 1) * sizeof *flags);
+  *argv = flags;
+  ++*argc;
+}
+
 Harness *harness_new(const Breeder *breeder) {
   Harness *harness = checked_calloc(1, sizeof *harness);
   harness->breeder = breeder;

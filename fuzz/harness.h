@@ -15,6 +15,10 @@
 
 typedef struct Harness Harness;
 
+// For LLVMFuzzerInitialize. With a corpus of thousands, libFuzzer's entropic schedule takes longer
+// than the target does, so this turns it off unless the command line turns it on.
+void harness_set_default_flags(int *argc, char ***argv);
+
 // The breeder must outlive the harness.
 Harness *harness_new(const Breeder *breeder);
 void harness_free(Harness *harness);

@@ -20,13 +20,13 @@ static struct {
   uint8_t reached[FEATURE_SPACE];
 } fuzzer;
 
-// Rules fired and edges of the match table are all the same code to the instrumentation.
-__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t counters[1 << 13];
+// Rules fired, edges of the match table and forms of the output are all the same code to the
+// instrumentation.
+__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t counters[1 << 15];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
-  (void)argc;
-  (void)argv;
+  harness_set_default_flags(argc, argv);
   Diagnostics diagnostics = {0};
   const char *rules = getenv("GISELLE_RULES"), *ops = getenv("GISELLE_OPS");
   uint32_t families = FAMILIES_SELECTOR | FAMILY_POISON;
@@ -54,8 +54,7 @@ static bool count_features(const Features *features) {
   for (uint32_t i = 0; i < features->count; i++) {
     is_new |= !fuzzer.reached[features->items[i]];
     fuzzer.reached[features->items[i]] = true;
-    if (i < features->table_count)
-      counters[features->items[i] % sizeof counters] = 1;
+    counters[features->items[i] % sizeof counters] = 1;
   }
   return is_new;
 }

@@ -43,6 +43,27 @@ static void functions_stay_valid_under_mutation_and_crossover(void **state) {
   }
 }
 
+// Some conversions come up once in ten thousand functions.
+static void many_functions_are_well_typed(void **state) {
+  (void)state;
+  Subtarget subtarget;
+  char error[SUBTARGET_TEXT_SIZE];
+  assert_int_equal(subtarget_init(&subtarget, "gfx900", NULL, error), SUBTARGET_OK);
+  Random random = {3};
+  for (Stage stage = STAGE_GENERIC; stage <= STAGE_BANKED; stage++) {
+    Generator *generator =
+        generator_new(&subtarget, stage, stage == STAGE_BANKED ? FAMILIES_SELECTOR : FAMILIES_ALL);
+    for (int i = 0; i < 8000; i++) {
+      MirFunction *function = generate_function(generator, &random, "f", 60);
+      Diagnostics diagnostics = {0};
+      if (!mir_check_function(function, &diagnostics))
+        fail_msg("%s", text_string(&diagnostics.text));
+      mir_function_free(function);
+    }
+    generator_free(generator);
+  }
+}
+
 static void every_operation_is_generated(void **state) {
   (void)state;
   Subtarget subtarget;
@@ -106,6 +127,7 @@ static void the_harness_agrees_with_the_reader(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(functions_stay_valid_under_mutation_and_crossover),
+      cmocka_unit_test(many_functions_are_well_typed),
       cmocka_unit_test(every_operation_is_generated),
       cmocka_unit_test(family_lists_add_and_remove),
       cmocka_unit_test(the_harness_agrees_with_the_reader),
