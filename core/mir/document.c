@@ -4,8 +4,7 @@ enum { MAX_REMEMBERED_KEYS = 4096 };
 
 typedef struct {
   MirExtraKey extra;
-  const MapEntry *machine_info;
-  size_t machine_info_count;
+  Map machine_info; // Empty for any other key.
 } KnownKey;
 
 bool *document_property(MirFunction *function, const char *key) {
@@ -23,12 +22,8 @@ void document_remember(MirReader *reader, Map *known, MirExtraKey extra) {
     return;
   KnownKey *key = ARENA_NEW(arena, KnownKey);
   key->extra = extra;
-  if (string_equal(extra.key, "machineFunctionInfo")) {
-    const Map *info = &reader->function->machine_info;
-    key->machine_info_count = info->entries.count;
-    key->machine_info =
-        arena_copy(arena, info->entries.items, info->entries.count * sizeof(MapEntry));
-  }
+  if (string_equal(extra.key, "machineFunctionInfo"))
+    key->machine_info = map_copy(arena, &reader->function->machine_info);
   map_put(arena, known, extra.text, key);
 }
 
@@ -118,9 +113,8 @@ static const char *recognise_field(MirReader *reader, const char *at, const char
 
 static const char *recall(MirFunction *function, const KnownKey *known) {
   VEC_PUSH(&function->arena, &function->extra_keys, known->extra);
-  for (size_t i = 0; i < known->machine_info_count; i++)
-    map_put(&function->arena, &function->machine_info, known->machine_info[i].key,
-            known->machine_info[i].value);
+  if (known->machine_info.entries.count)
+    function->machine_info = map_copy(&function->arena, &known->machine_info);
   return known->extra.key;
 }
 

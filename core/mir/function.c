@@ -224,8 +224,11 @@ static MirFunction *duplicate(const MirFunction *function, bool owns_strings) {
   VEC_EACH (extra, &function->extra_keys)
     VEC_PUSH(arena, &clone->extra_keys,
              (MirExtraKey){own(owner, extra->key), own(owner, extra->text)});
-  MAP_EACH (entry, &function->machine_info)
-    map_put(arena, &clone->machine_info, own(owner, entry->key), own(owner, entry->value));
+  clone->machine_info = map_copy(arena, &function->machine_info);
+  MAP_EACH (entry, &clone->machine_info) {
+    entry->key = own(owner, entry->key);
+    entry->value = (void *)own(owner, entry->value);
+  }
   VEC_EACH (block, &function->blocks)
     clone_block(clone, owner, *block);
   return clone;

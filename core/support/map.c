@@ -92,6 +92,16 @@ void map_put_ptr(Arena *arena, Map *map, const void *key, const void *value) {
   *map_slot_ptr(arena, map, key) = (void *)value;
 }
 
+Map map_copy(Arena *arena, const Map *map) {
+  Map copy = *map;
+  if (!map->slots)
+    return copy;
+  copy.entries.items = arena_copy(arena, map->entries.items, map->entries.count * sizeof(MapEntry));
+  copy.entries.capacity = copy.entries.count;
+  copy.slots = arena_copy(arena, map->slots, ((size_t)map->slot_mask + 1) * sizeof *map->slots);
+  return copy;
+}
+
 const char *map_intern(Arena *arena, Map *names, const char *string, size_t length) {
   MapEntry wanted = string_key(string, length);
   const MapEntry *entry = find(names, wanted);

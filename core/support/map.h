@@ -30,6 +30,9 @@ void *map_get_ptr(const Map *map, const void *key);
 void **map_slot_ptr(Arena *arena, Map *map, const void *key);
 void map_put_ptr(Arena *arena, Map *map, const void *key, const void *value);
 
+// A map with the same keys and values, which are not themselves copied.
+Map map_copy(Arena *arena, const Map *map);
+
 // The one NUL-terminated copy of a string in `names`, so that equal names are equal pointers.
 const char *map_intern(Arena *arena, Map *names, const char *string, size_t length);
 
