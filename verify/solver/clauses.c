@@ -132,3 +132,28 @@ static const Term *discharge(Attempt *attempt, const Term *claim, TermList given
 const Term *clauses_discharge(Attempt *attempt, const Term *claim, Effort effort) {
   return discharge(attempt, claim, (TermList){0}, effort, 0);
 }
+
+const Term *clauses_split_cases(Attempt *attempt, const Term *claim) {
+  TermGraph *graph = attempt->graph;
+  TermList cone = term_cone(graph, &claim, 1);
+  unsigned *uses = ARENA_ARRAY(&attempt->arena, unsigned, term_graph_size(graph));
+  const Term *best = NULL;
+  for (size_t i = 0; i < cone.count; i++) {
+    const Term *term = cone.items[i];
+    if (term->op != TERM_ITE && term->op != TERM_SEXT)
+      continue;
+    const Term *condition = term->args[0];
+    uses[condition->id]++;
+    if (!best || uses[condition->id] > uses[best->id])
+      best = condition;
+  }
+  if (!best)
+    return claim;
+  const Term *both = term_bool(graph, true);
+  for (unsigned value = 0; value < 2; value++) {
+    const Term *constant = term_bool(graph, value);
+    const Term *instance = term_substitute(graph, claim, &best, &constant, 1);
+    both = term_and(graph, both, term_or(graph, term_xor(graph, best, constant), instance));
+  }
+  return both;
+}

@@ -7,6 +7,8 @@ enum {
   FEW_SAMPLES = 16,
   MAX_SAMPLE_LIMBS = 1 << 25,
   MORE_SAMPLE_ROUNDS = 8,
+
+  CASE_ROUNDS = 2,
   GLANCE_BUDGET = 100000,
   ABSTRACT_SHARE = 3,
 };
@@ -41,7 +43,20 @@ static bool refute_patiently(Attempt *attempt, const Term *claim, TermModel **mo
 }
 
 static const Term *simplify(Attempt *attempt, const Term *claim, Effort effort) {
+  if (term_is_const(claim))
+    return claim;
   return clauses_discharge(attempt, sweep(attempt, claim, (TermList){0}, effort), effort);
+}
+
+// Each split may double the claim, so a failure leaves the claim as it was.
+static bool holds_by_cases(Attempt *attempt, const Term *claim) {
+  for (unsigned round = 0; round < CASE_ROUNDS && !term_is_const(claim); round++) {
+    const Term *cases = clauses_split_cases(attempt, claim);
+    if (cases == claim)
+      break;
+    claim = simplify(attempt, cases, EFFORT_LIGHT);
+  }
+  return term_is_true(claim);
 }
 
 // Leaves half of what remains to the last rungs.
@@ -87,13 +102,18 @@ static ProverAnswer ask(Attempt *attempt, const Term *claim, uint64_t budget, Te
 
 static ProverAnswer decide_in_words(Attempt *attempt, const Term *claim, TermModel **model) {
   climb(attempt, PROVER_RUNG_SWEEP);
-  claim = simplify(attempt, term_renormalise(attempt->graph, claim), EFFORT_LIGHT);
+  claim = simplify(attempt, term_renormalise(attempt->graph, claim), EFFORT_GLANCE);
+  claim = simplify(attempt, claim, EFFORT_LIGHT);
   if (term_is_true(claim))
     return PROVER_VALID;
   if (refute_patiently(attempt, claim, model))
     return PROVER_INVALID;
   claim = simplify(attempt, claim, EFFORT_THOROUGH);
+  // A merge can reveal another that the order of the sweep had passed by.
+  claim = simplify(attempt, claim, EFFORT_LIGHT);
   if (term_is_true(claim))
+    return PROVER_VALID;
+  if (holds_by_cases(attempt, claim))
     return PROVER_VALID;
   // A rare counterexample is often easy, and would only make the patient sweep fail slowly.
   ProverAnswer answer = ask(attempt, claim, GLANCE_BUDGET, model);

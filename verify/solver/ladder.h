@@ -94,6 +94,8 @@ const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort eff
 
 // An equivalent claim without the conjuncts that hold under their own conditions.
 const Term *clauses_discharge(Attempt *attempt, const Term *claim, Effort effort);
+// An equivalent claim, stated once for each value of the condition that its choices test most.
+const Term *clauses_split_cases(Attempt *attempt, const Term *claim);
 // Appends terms whose conjunction (TERM_AND) or disjunction (TERM_OR) is `root`.
 void clauses_flatten(Attempt *attempt, const Term *root, TermOp op, Terms *parts);
 

@@ -10,7 +10,10 @@ enum {
   QUICK_STEPS = 30000,
   PATIENT_STEPS = 1000000,
   LOCAL_BUDGET = 400000,
-  COST_OF_A_TERM = 2, // looking at one takes about as long as this many of Z3's units
+  SMALL_QUERY = 48,
+  // What work other than Z3's counts towards the resource limit, in units of about the same time.
+  COST_OF_A_TERM = 2,
+  COST_OF_QUICK_METHODS = 3000,
   MAX_TRIMS = 48,
   MAX_SHAPE_BYTES = 64 << 20,
 };
@@ -105,13 +108,14 @@ static bool fails_retest(Attempt *attempt, const Region *region, Shape *shape) {
 }
 
 typedef struct {
+  size_t size;
   bool has_arithmetic, has_costly;
 } Contents;
 
 static Contents contents_of(const Region *region, TermGraph *scratch) {
   const Term *roots[] = {region->a, region->b, region->hypothesis};
   TermList cone = term_cone(scratch, roots, 3);
-  Contents contents = {0};
+  Contents contents = {.size = cone.count};
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];
     contents.has_arithmetic |= term->op >= TERM_ADD && term->op <= TERM_SREM;
@@ -133,20 +137,28 @@ static ShapeState by_diagrams(Attempt *attempt, const Region *region, uint32_t s
   return is_exact ? SHAPE_FAILS : SHAPE_HARD;
 }
 
-static ShapeState decide_quickly(Attempt *attempt, const Region *region, Shape *shape) {
+static ShapeState try_quick_methods(Attempt *attempt, const Region *region, Shape *shape) {
   TermGraph *scratch = attempt->prover->scratch;
-  if (shape->quick != SHAPE_PLAUSIBLE)
-    return shape->quick;
   if (region->a == region->b)
-    return shape->quick = SHAPE_HOLDS;
-  if (contents_of(region, scratch).has_arithmetic &&
+    return SHAPE_HOLDS;
+  // More samples cost less than algebra on a large query, and more than on a small one.
+  Contents contents = contents_of(region, scratch);
+  if (contents.size > SMALL_QUERY && fails_retest(attempt, region, shape))
+    return SHAPE_FAILS;
+  if (contents.has_arithmetic &&
       algebra_prove_equal(scratch, region->a, region->b, region->hypothesis)) {
     backend_dump_lemma(attempt, scratch, claim_of(region, scratch), "algebra");
-    return shape->quick = SHAPE_HOLDS;
+    return SHAPE_HOLDS;
   }
-  if (fails_retest(attempt, region, shape))
-    return shape->quick = SHAPE_FAILS;
-  return shape->quick = by_diagrams(attempt, region, QUICK_STEPS);
+  return fails_retest(attempt, region, shape) ? SHAPE_FAILS
+                                              : by_diagrams(attempt, region, QUICK_STEPS);
+}
+
+static ShapeState decide_quickly(Attempt *attempt, const Region *region, Shape *shape) {
+  if (shape->quick == SHAPE_PLAUSIBLE)
+    shape->quick = try_quick_methods(attempt, region, shape);
+  attempt->spent += shape->quick == SHAPE_HARD ? COST_OF_QUICK_METHODS : 0;
+  return shape->quick;
 }
 
 static ShapeState decide_patiently(Attempt *attempt, const Region *region, Shape *shape) {

@@ -3,22 +3,22 @@
 #include "verify/solver/ladder.h"
 
 enum {
-  MAX_SCANNED = 64,
+  MAX_SCANNED = 512,
   MAX_RIVALS = 16,
   MAX_SERIOUS_RIVALS = 3,
   FEW_CARED_SAMPLES = 24,
   FEWEST_CARED_SAMPLES = 4,
 };
 
-// One bit for each of the claim's equations: whether a term lies under its left or right side.
 typedef struct {
-  uint64_t left, right;
-} Sides;
+  uint64_t left, right; // a bit for each of the first equations that has the term under that side
+  uint64_t inputs;      // a bit for each variable under the term, shared past the first 64
+} Place;
 
 typedef struct Member Member;
 struct Member {
   const Term *term, *replacement;
-  Sides sides;
+  Place place;
   bool is_flipped; // a boolean that is true on the first sample stands for its complement
   Member *next;    // earlier in the same class
 };
@@ -59,13 +59,15 @@ static Signature sign(const Sweeper *sweeper, const Term *term) {
   return signature;
 }
 
-static bool is_anchor(Sides sides) { return sides.left & sides.right; }
+static bool is_anchor(Place place) { return place.left & place.right; }
 
 // Merging two terms brings an equation's sides together only if each side has one of them.
-static bool is_useful(Sides a, Sides b) {
-  bool outside_equations = !(a.left | a.right) || !(b.left | b.right);
-  return outside_equations ||
-         (((a.left & b.right) | (a.right & b.left)) && !(is_anchor(a) && is_anchor(b)));
+// Simplifying one side alone can part it from its counterpart, so at first that is not done.
+static bool is_useful(Effort effort, Place a, Place b) {
+  if (effort > EFFORT_LIGHT || !(a.left | a.right) || !(b.left | b.right))
+    return true;
+  unsigned anchors = is_anchor(a) + is_anchor(b);
+  return ((a.left & b.right) | (a.right & b.left)) && anchors < (effort == EFFORT_LIGHT ? 2 : 1);
 }
 
 static bool is_near_below(const Term *term, const Term *below, unsigned levels) {
@@ -94,7 +96,7 @@ static bool prove_equal(Sweeper *sweeper, const Term *a, const Term *b, Effort e
 // What the member's term would equal if the samples tell the truth, or NULL if that is no use.
 static const Term *rival_from(Sweeper *sweeper, const Member *member, const Member *other) {
   const Term *term = member->term, *rival = other->term;
-  if (!is_useful(member->sides, other->sides))
+  if (!is_useful(sweeper->effort, member->place, other->place))
     return NULL;
   if (other->is_flipped != member->is_flipped)
     rival = rival->width == 1 ? term_not(sweeper->graph, rival) : NULL;
@@ -105,23 +107,43 @@ static const Term *rival_from(Sweeper *sweeper, const Member *member, const Memb
   return compared ? NULL : rival;
 }
 
+// The latest first. Rivals with the same inputs come before others, and those with none in common
+// not at all.
+static unsigned gather_rivals(Sweeper *sweeper, const Member *member, const Term **rivals) {
+  unsigned count = 0;
+  for (unsigned round = 0; round < 2; round++) {
+    const Member *other = member->next;
+    for (unsigned scanned = 0; other && count < MAX_RIVALS && scanned < MAX_SCANNED; scanned++) {
+      uint64_t own = member->place.inputs, theirs = other->place.inputs;
+      if ((own & theirs) && (own != theirs) == round) {
+        rivals[count] = rival_from(sweeper, member, other);
+        count += rivals[count] != NULL;
+      }
+      other = other->next;
+    }
+  }
+  return count;
+}
+
 static const Term *find_equal(Sweeper *sweeper, const Member *member, bool looks_constant) {
   const Term *term = member->term, *rivals[MAX_RIVALS];
-  unsigned count = 0, scanned = 0;
-  for (const Member *other = member->next; other && count < MAX_RIVALS && scanned++ < MAX_SCANNED;
-       other = other->next) {
-    const Term *rival = rival_from(sweeper, member, other);
-    if (rival && prove_equal(sweeper, term, rival, EFFORT_GLANCE))
-      return rival;
-    if (rival)
-      rivals[count++] = rival;
-  }
+  unsigned count = gather_rivals(sweeper, member, rivals);
+  // Of several equal rivals, the earliest is the counterpart: the others are computed from it.
+  for (unsigned i = count; i-- > 0;)
+    if (prove_equal(sweeper, term, rivals[i], EFFORT_GLANCE))
+      return rivals[i];
   // A term that looks constant, or like one of its own operands, most often hides a rare case.
   for (unsigned i = 0; i < count && i < MAX_SERIOUS_RIVALS; i++) {
-    Effort effort = sweeper->effort - (looks_constant || is_near_below(term, rivals[i], 3));
-    if (effort > EFFORT_GLANCE && prove_equal(sweeper, term, rivals[i], effort))
+    bool is_doubtful = looks_constant || is_near_below(term, rivals[i], 3);
+    if (sweeper->effort > EFFORT_GLANCE + is_doubtful &&
+        prove_equal(sweeper, term, rivals[i], sweeper->effort - is_doubtful))
       return rivals[i];
   }
+  // All that is computed from a near miss looks alike too. Ending regions here makes those fail
+  // fast.
+  if (count && !looks_constant && term->width > 1 && sweeper->effort <= EFFORT_LIGHT &&
+      !is_near_below(term, rivals[0], 3))
+    map_put_ptr(&sweeper->attempt->arena, &sweeper->anchors, term, term);
   return NULL;
 }
 
@@ -130,7 +152,7 @@ static const Term *settle(Sweeper *sweeper, Member *member) {
   Signature signature = sign(sweeper, term);
   bool may_merge = term->op != TERM_VAR;
   if (signature.is_constant && may_merge &&
-      (!is_anchor(member->sides) || sweeper->effort > EFFORT_LIGHT)) {
+      sweeper->effort > EFFORT_GLANCE + is_anchor(member->place)) {
     mpz_t view;
     mpz_roinit_n(view, signature.first, term_limb_count(term->width));
     const Term *constant = term_const_mpz(sweeper->graph, term->width, view);
@@ -151,7 +173,7 @@ static bool is_zero_extension(const Term *term) {
   return term->op == TERM_CONCAT && term->arity == 2 && term_is_false(term->args[1]);
 }
 
-static void add_sides(Sweeper *sweeper, const Term *term, Sides sides) {
+static void add_sides(Sweeper *sweeper, const Term *term, Place place) {
   if (is_zero_extension(term))
     term = term->args[0];
   Member *member = map_get_ptr(&sweeper->members, term);
@@ -159,62 +181,62 @@ static void add_sides(Sweeper *sweeper, const Term *term, Sides sides) {
     member = map_get_ptr(&sweeper->members, term->args[0]);
   if (!member)
     return;
-  member->sides.left |= sides.left;
-  member->sides.right |= sides.right;
-  if (is_anchor(member->sides))
+  member->place.left |= place.left;
+  member->place.right |= place.right;
+  if (is_anchor(member->place))
     map_put_ptr(&sweeper->attempt->arena, &sweeper->anchors, member->term, member);
 }
 
-static const Term *replacement(Sweeper *sweeper, const Term *term, Sides sides) {
+static const Term *replacement(Sweeper *sweeper, const Term *term, Place place) {
   if (term_is_const(term))
     return term;
   if (is_zero_extension(term))
-    return term_zext(sweeper->graph, replacement(sweeper, term->args[0], sides), term->width);
+    return term_zext(sweeper->graph, replacement(sweeper, term->args[0], place), term->width);
   if (term->op == TERM_NOT && term->width == 1 && term->args[0]->op != TERM_NOT)
-    return term_not(sweeper->graph, replacement(sweeper, term->args[0], sides));
+    return term_not(sweeper->graph, replacement(sweeper, term->args[0], place));
   Member *member = map_get_ptr(&sweeper->members, term);
   if (!member) {
     member = ARENA_NEW(&sweeper->attempt->arena, Member);
-    *member = (Member){.term = term, .sides = sides};
+    *member = (Member){.term = term, .place = place};
     map_put_ptr(&sweeper->attempt->arena, &sweeper->members, term, member);
     member->replacement = settle(sweeper, member);
   }
-  add_sides(sweeper, member->replacement, sides);
+  add_sides(sweeper, member->replacement, place);
   return member->replacement;
 }
 
 // Narrow operations are often done on sign-extended operands, so offer those as rivals.
-static void offer_extensions(Sweeper *sweeper, const Term *term, Sides sides) {
+static void offer_extensions(Sweeper *sweeper, const Term *term, Place place) {
   if (term->width == 1 || term_is_const(term) || term_is_wiring(term) != term_is_word(term))
     return;
   for (unsigned width = TERM_WORD_BITS / 2; width <= TERM_WORD_BITS; width *= 2)
     if (width > term->width)
-      replacement(sweeper, term_sext(sweeper->graph, term, width), sides);
+      replacement(sweeper, term_sext(sweeper->graph, term, width), place);
 }
 
 // The equations are the comparisons that only connectives separate from the root.
-static Sides *find_sides(Attempt *attempt, TermList cone) {
+static Place *find_places(Attempt *attempt, TermList cone) {
   size_t size = term_graph_size(attempt->graph);
-  Sides *sides = ARENA_ARRAY(&attempt->arena, Sides, size);
+  Place *places = ARENA_ARRAY(&attempt->arena, Place, size);
   bool *is_top = ARENA_ARRAY(&attempt->arena, bool, size);
   is_top[cone.items[cone.count - 1]->id] = true;
   unsigned equations = 0;
   for (size_t i = cone.count; i-- > 0;) {
     const Term *term = cone.items[i];
     TermOp op = term->op;
-    if (is_top[term->id] && (op == TERM_EQ || op == TERM_XOR)) {
-      sides[term->args[0]->id].left |= (uint64_t)1 << equations % 64;
-      sides[term->args[1]->id].right |= (uint64_t)1 << equations++ % 64;
+    if (is_top[term->id] && (op == TERM_EQ || op == TERM_XOR) && equations < 64) {
+      places[term->args[0]->id].left |= (uint64_t)1 << equations;
+      places[term->args[1]->id].right |= (uint64_t)1 << equations++;
     }
     for (unsigned j = 0; j < term->arity; j++) {
       unsigned id = term->args[j]->id;
-      sides[id].left |= sides[term->id].left;
-      sides[id].right |= sides[term->id].right;
+      places[id].left |= places[term->id].left;
+      places[id].right |= places[term->id].right;
       is_top[id] |=
           is_top[term->id] && (op == TERM_NOT || op == TERM_AND || op == TERM_OR || op == TERM_ITE);
     }
   }
-  return sides;
+  return places;
 }
 
 // A hypothesis that would leave too few samples to tell terms apart is passed over here.
@@ -244,19 +266,24 @@ const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort eff
   if (attempt_is_over(attempt))
     return root;
   TermList cone = term_cone(graph, &root, 1);
-  const Sides *sides = find_sides(attempt, cone);
+  Place *places = find_places(attempt, cone);
+  unsigned leaves = 0;
   const Term **image = ARENA_ARRAY(&attempt->arena, const Term *, term_graph_size(graph));
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];
     bool changed = false;
-    for (unsigned j = 0; j < term->arity; j++)
+    if (term->op == TERM_VAR || term->op == TERM_APPLY)
+      places[term->id].inputs = (uint64_t)1 << leaves++ % 64;
+    for (unsigned j = 0; j < term->arity; j++) {
       changed |= image[term->args[j]->id] != term->args[j];
+      places[term->id].inputs |= places[term->args[j]->id].inputs;
+    }
     const Term *rebuilt = changed ? term_rebuild_mapped(graph, term, image) : term;
     // Wide operations are matched through their words.
     bool is_wide = term->width > TERM_WORD_BITS && term->op != TERM_VAR && !term_is_wiring(term);
-    image[term->id] = is_wide ? rebuilt : replacement(&sweeper, rebuilt, sides[term->id]);
+    image[term->id] = is_wide ? rebuilt : replacement(&sweeper, rebuilt, places[term->id]);
     if (effort > EFFORT_LIGHT)
-      offer_extensions(&sweeper, image[term->id], sides[term->id]);
+      offer_extensions(&sweeper, image[term->id], places[term->id]);
   }
   return image[root->id];
 }

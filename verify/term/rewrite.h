@@ -33,9 +33,11 @@ static inline bool second_is_ones(const Term *term) { return term_is_true(term->
 static inline bool nests_constants(const Term *term) {
   return second_is_const(term) && term->args[0]->op == term->op && second_is_const(term->args[0]);
 }
+static inline bool is_power_of_two(const Term *term) {
+  return term_is_const(term) && mpn_popcount(term->limbs, term_limb_count(term->width)) == 1;
+}
 static inline bool second_is_power_of_two(const Term *term) {
-  const Term *b = term->args[1];
-  return term_is_const(b) && mpn_popcount(b->limbs, term_limb_count(b->width)) == 1;
+  return is_power_of_two(term->args[1]);
 }
 static inline bool is_bitwise(const Term *term) {
   return term->op == TERM_AND || term->op == TERM_OR || term->op == TERM_XOR ||

@@ -47,6 +47,20 @@ static const Term *by_power_of_two(TermGraph *graph, const Term *term) {
                      term_const(graph, a->width, exponent));
 }
 
+// Such a divisor has one bit set, or none.
+static bool by_shifted_bit(const Term *term) {
+  const Term *divisor = term->args[1];
+  return (divisor->op == TERM_SHL || divisor->op == TERM_LSHR) && is_power_of_two(divisor->args[0]);
+}
+
+static const Term *shift_or_mask(TermGraph *graph, const Term *term) {
+  const Term *a = term->args[0], *divisor = term->args[1], *ones = term_ones(graph, a->width);
+  if (term->op == TERM_UREM)
+    return term_and(graph, a, term_add(graph, divisor, ones));
+  const Term *quotient = term_lshr(graph, a, term_unary(graph, TERM_CTZ, divisor));
+  return term_ite(graph, term_is_zero(graph, divisor), ones, quotient);
+}
+
 // A narrower division by zero would give fewer ones.
 static bool divides_narrow_values(const Term *term) {
   return joint_active_bits(term) > 0 && joint_active_bits(term) < term->width &&
@@ -132,11 +146,13 @@ const Rewrite rewrites_arithmetic[] = {
 
     {"udiv-zero", TERM_UDIV, second_is_zero, give_ones},
     {"udiv-power-of-two", TERM_UDIV, second_is_power_of_two, by_power_of_two},
+    {"udiv-shifted-bit", TERM_UDIV, by_shifted_bit, shift_or_mask},
     {"udiv-narrow", TERM_UDIV, divides_narrow_values, on_active_bits},
     {"urem-zero", TERM_UREM, second_is_zero, give_first},
     {"urem-of-zero", TERM_UREM, first_is_zero, give_first},
     {"urem-self", TERM_UREM, same_args, give_zero},
     {"urem-power-of-two", TERM_UREM, second_is_power_of_two, by_power_of_two},
+    {"urem-shifted-bit", TERM_UREM, by_shifted_bit, shift_or_mask},
     {"urem-narrow", TERM_UREM, divides_narrow_values, on_active_bits},
     {"sdiv-non-negative", TERM_SDIV, both_non_negative, as_unsigned},
     {"sdiv-ones", TERM_SDIV, second_is_ones, negate_first},
