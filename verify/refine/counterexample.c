@@ -229,7 +229,10 @@ static bool is_different(Report *report, Held source, Held target, unsigned lane
     return false;
   found->target =
       value_extract(wave->arena, wave->graph, found->target, 0, value_shape(found->source));
-  return term_is_false(value_refines(wave->graph, found->source, found->target));
+  const Term *agrees = value_refines(wave->graph, found->source, found->target);
+  bool is_settled = term_is_const(value_bits(wave->graph, found->source)) &&
+                    term_is_const(value_poison(wave->graph, found->source));
+  return is_settled ? !term_is_true(agrees) : term_is_false(agrees);
 }
 
 static const char *source_name(Report *report, const MirOperand *operand, bool renumbered) {

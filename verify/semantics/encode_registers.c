@@ -24,6 +24,23 @@ static bool place_of_class(Encoder *e, const MirRegInfo *info, Place *place) {
   return true;
 }
 
+// llc leaves a copy with only its bank when no selected instruction asks for a class.
+static bool width_of_copy(Encoder *e, const MirRegInfo *info, Place *place) {
+  const MirInstr *def = info->def;
+  const MirOperand *from =
+      def && string_equal(def->opcode, "COPY") && def->operand_count > 1 ? &def->operands[1] : NULL;
+  // Only a source that is already placed, so that a chain or a cycle of copies costs no depth.
+  bool is_known = from && (from->kind != MIR_VREG || e->virtuals[from->reg].has_place ||
+                           mir_reg(e->function, from->reg)->reg_class);
+  Place source;
+  if (!is_known)
+    return encode_fail(e, ENCODE_UNSUPPORTED, "a register with neither a class nor a type");
+  if (!registers_place(e, from, &source))
+    return false;
+  place->width = source.width < DWORD ? DWORD : source.width;
+  return true;
+}
+
 static bool place_of_virtual(Encoder *e, MirReg reg, Place *place) {
   const MirRegInfo *info = mir_reg(e->function, reg);
   *place = (Place){.shape = {mir_element_count(info->type), info->type.bits}};
@@ -33,10 +50,10 @@ static bool place_of_virtual(Encoder *e, MirReg reg, Place *place) {
   place->width = (unsigned)bits;
   if (info->reg_class)
     return place_of_class(e, info, place);
-  if (!bits)
-    return encode_fail(e, ENCODE_ILL_FORMED, "a register has neither a class nor a type");
   if (info->bank)
     place->home = info->bank[0] == 's' || info->bank[1] == 'c' ? HOME_SCALAR : HOME_VECTOR;
+  if (!bits)
+    return width_of_copy(e, info, place);
   place->is_condition = string_equal(info->bank, "vcc");
   if (place->is_condition && bits != 1)
     return encode_fail(e, ENCODE_UNSUPPORTED, "a value of %u bits in the vcc bank", place->width);
