@@ -34,6 +34,7 @@ typedef struct {
   Compiler compiler;
   VEC(Subtarget) subtargets;
   VEC(Pipeline) pipelines;
+  VEC(const TableRule *) rules;
   bool on_terminal;
   double last_status;
 } Session;
@@ -121,7 +122,7 @@ static bool starts_with_pass(const char *passes, const char *pass) {
 
 static Pipeline pipeline_for(Arena *arena, const char *passes) {
   if (starts_with_pass(passes, "instruction-select") ||
-      starts_with_pass(passes, "amdgpu-regbank-combiner"))
+      starts_with_pass(passes, "amdgpu-regbank-combiner") || string_starts_with(passes, "combine,"))
     return (Pipeline){passes, STAGE_BANKED, 1, NULL};
   // These want legal code with no banks yet, which only the legalizer gives.
   if (starts_with_pass(passes, "amdgpu-postlegalizer-combiner") ||
@@ -138,7 +139,11 @@ static bool choose_pipelines(Session *session, Diagnostics *diagnostics) {
       VEC_PUSH(arena, &session->pipelines, llc_pipelines[i]);
     return true;
   }
-  passes = *passes ? passes : "instruction-select";
+  if (!*passes) {
+    VEC_PUSH(arena, &session->pipelines, (Pipeline){"instruction-select", STAGE_BANKED, 4, NULL});
+    VEC_PUSH(arena, &session->pipelines, (Pipeline){"combine", STAGE_GENERIC, 1, NULL});
+    return true;
+  }
   VEC_PUSH(arena, &session->pipelines, pipeline_for(arena, passes));
   return session->compiler.is_llc || builtin_has_passes(passes) ||
          diag_error(diagnostics, (SourceLoc){0}, "the pass '%s' is not built in; use --llc",
@@ -179,13 +184,34 @@ static bool choose_subtargets(Session *session, Diagnostics *diagnostics) {
   return true;
 }
 
-static bool choose_families(const Session *session, uint32_t *families, Diagnostics *diagnostics) {
+// The built-in rules give shapes to try on llc too.
+static bool choose_breeders(const Session *session, BreederOptions breeders[2],
+                            Diagnostics *diagnostics) {
   const char *ops = session->request->ops;
-  *families = session->compiler.is_llc ? FAMILIES_ALL : FAMILIES_SELECTOR | FAMILY_POISON;
-  if (ops && !families_parse(ops, families, diagnostics))
+  bool is_llc = session->compiler.is_llc;
+  uint32_t families = FAMILIES_ALL;
+  if (ops && !families_parse(ops, &families, diagnostics))
     return false;
-  return (*families & ~(FAMILY_POISON | FAMILY_ODD)) ||
-         diag_error(diagnostics, (SourceLoc){0}, "--ops=%s has no operation", ops);
+  if (!(families & ~(FAMILY_POISON | FAMILY_ODD)))
+    return diag_error(diagnostics, (SourceLoc){0}, "--ops=%s has no operation", ops);
+  for (Stage stage = STAGE_GENERIC; stage <= STAGE_BANKED; stage++) {
+    bool for_builtin_selector = !is_llc && stage == STAGE_BANKED;
+    breeders[stage] = (BreederOptions){
+        .subtargets = session->subtargets.items,
+        .subtarget_count = session->subtargets.count,
+        .stage = stage,
+        .families = for_builtin_selector && !ops ? FAMILIES_SELECTOR | FAMILY_POISON : families,
+        .rules = !ops && (is_llc || stage == STAGE_BANKED) ? builtin_table(session->builtin) : NULL,
+        .more_rules =
+            !ops && stage == STAGE_GENERIC ? builtin_combine_table(session->builtin) : NULL,
+        .legal_only = is_llc};
+  }
+  return true;
+}
+
+static void list_rules(Session *session, const Table *table) {
+  VEC_EACH (rule, &table->rules)
+    VEC_PUSH(&session->arena, &session->rules, *rule);
 }
 
 // What a folder's campaign must share with a command that resumes it. A rebuilt or moved llc may.
@@ -201,30 +227,28 @@ static json_t *settings_of(Session *session) {
 
 static bool prepare(Session *session, CampaignOptions *options, Diagnostics *diagnostics) {
   const Request *request = session->request;
-  // Its rules give shapes to try on llc too.
   session->builtin = builtin_load(request->rules, request->include_dirs, diagnostics);
   if (!session->builtin)
     return false;
   session->compiler = request->llc.program ? llc_compiler(&session->arena, &request->llc)
                                            : builtin_compiler(session->builtin);
-  uint32_t families;
-  if (!choose_families(session, &families, diagnostics) ||
-      !choose_pipelines(session, diagnostics) || !choose_subtargets(session, diagnostics) ||
+  BreederOptions breeders[2];
+  if (!choose_pipelines(session, diagnostics) || !choose_subtargets(session, diagnostics) ||
+      !choose_breeders(session, breeders, diagnostics) ||
       !(session->checker = checker_load(diagnostics)))
     return false;
+  if (!session->compiler.is_llc) {
+    list_rules(session, builtin_table(session->builtin));
+    list_rules(session, builtin_combine_table(session->builtin));
+  }
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  bool is_llc = session->compiler.is_llc;
-  const Table *table = builtin_table(session->builtin);
   *options =
       (CampaignOptions){.compiler = &session->compiler,
                         .checker = session->checker,
                         .prover = request->solver.prover,
-                        .breeder = {.subtargets = session->subtargets.items,
-                                    .subtarget_count = session->subtargets.count,
-                                    .families = families,
-                                    .rules = request->ops ? NULL : table,
-                                    .legal_only = is_llc},
-                        .table = is_llc ? NULL : table,
+                        .breeders = {breeders[0], breeders[1]},
+                        .rules = session->rules.items,
+                        .rule_count = session->rules.count,
                         .pipelines = session->pipelines.items,
                         .pipeline_count = session->pipelines.count,
                         .program = arena_strdup(&session->arena, program ? program : "giselle"),

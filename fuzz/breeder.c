@@ -33,6 +33,8 @@ Breeder *breeder_new(const BreederOptions *options) {
     item->generator = generator_new(&item->subtarget, options->stage, options->families);
     if (options->rules)
       generator_add_rules(item->generator, options->rules, options->legal_only);
+    if (options->more_rules)
+      generator_add_rules(item->generator, options->more_rules, options->legal_only);
     Text comment = {0};
     text_append(&comment, "# ");
     subtarget_print_options(&comment, &item->subtarget);

@@ -16,8 +16,9 @@ typedef struct {
   size_t subtarget_count;
   Stage stage;
   uint32_t families;
-  const Table *rules; // To generate from, or NULL. Must outlive the breeder.
-  bool legal_only;    // See generator_add_rules.
+  const Table *rules;      // To generate from, or NULL. Must outlive the breeder.
+  const Table *more_rules; // Likewise.
+  bool legal_only;         // See generator_add_rules.
 } BreederOptions;
 
 // Immutable, so threads may share one.

@@ -1,5 +1,6 @@
 #include "fuzz/builtin.h"
 
+#include "core/amdgpu/combine.h"
 #include "fuzz/breeder.h"
 
 #include <glib.h>
@@ -8,6 +9,7 @@
 typedef struct {
   Subtarget subtarget;
   AmdgpuSelector *selector;
+  AmdgpuCombiner *combiner; // Or NULL.
 } Planned;
 
 struct Builtin {
@@ -38,7 +40,8 @@ Builtin *builtin_load(StringVec rules, StringVec include_dirs, Diagnostics *diag
                            .input_count = rules.count,
                            .include_dirs = include_dirs.items,
                            .include_dir_count = include_dirs.count,
-                           .with_table = true};
+                           .with_table = true,
+                           .with_combiner = true};
   builtin->target = amdgpu_target_load(&options, diagnostics);
   if (builtin->target)
     return builtin;
@@ -49,8 +52,11 @@ Builtin *builtin_load(StringVec rules, StringVec include_dirs, Diagnostics *diag
 void builtin_free(Builtin *builtin) {
   if (!builtin)
     return;
-  VEC_EACH (planned, &builtin->planned)
+  VEC_EACH (planned, &builtin->planned) {
     amdgpu_selector_free(planned->selector);
+    if (planned->combiner)
+      amdgpu_combiner_free(planned->combiner);
+  }
   if (builtin->target)
     amdgpu_target_free(builtin->target);
   text_free(&builtin->options);
@@ -61,40 +67,66 @@ void builtin_free(Builtin *builtin) {
 
 const Table *builtin_table(const Builtin *builtin) { return amdgpu_target_table(builtin->target); }
 
-const AmdgpuSelector *builtin_selector(Builtin *builtin, const Subtarget *subtarget) {
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&builtin->mutex);
-  VEC_EACH (planned, &builtin->planned)
-    if (subtarget_equal(&planned->subtarget, subtarget))
-      return planned->selector;
-  Planned planned = {*subtarget, amdgpu_selector_new(builtin->target, subtarget)};
-  VEC_PUSH(&builtin->arena, &builtin->planned, planned);
-  return planned.selector;
+const Table *builtin_combine_table(const Builtin *builtin) {
+  return amdgpu_combine_table(builtin->target);
 }
 
-bool builtin_has_passes(const char *passes) { return string_equal(passes, "instruction-select"); }
+// Made on first use, and kept.
+static Planned plan_for(Builtin *builtin, const Subtarget *subtarget, bool combines) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&builtin->mutex);
+  uint32_t i = 0;
+  while (i < builtin->planned.count &&
+         !subtarget_equal(&builtin->planned.items[i].subtarget, subtarget))
+    i++;
+  if (i == builtin->planned.count)
+    VEC_PUSH(&builtin->arena, &builtin->planned,
+             (Planned){*subtarget, amdgpu_selector_new(builtin->target, subtarget), NULL});
+  Planned *planned = &builtin->planned.items[i];
+  if (combines && !planned->combiner)
+    planned->combiner = amdgpu_combiner_new(builtin->target, subtarget);
+  return *planned;
+}
+
+bool builtin_has_passes(const char *passes) {
+  return string_equal(passes, "instruction-select") || string_equal(passes, "combine") ||
+         string_equal(passes, "combine,instruction-select");
+}
 
 static void compile(void *context, const CompileJob *job) {
-  const AmdgpuSelector *selector = builtin_selector(context, job->setting.subtarget);
-  size_t rule_count = builtin_table(context)->rules.count;
-  uint32_t *rule_counts = checked_calloc(rule_count + 1, sizeof *rule_counts);
+  bool combines = string_starts_with(job->setting.passes, "combine");
+  bool selects = !string_equal(job->setting.passes, "combine");
+  Planned planned = plan_for(context, job->setting.subtarget, combines);
+  size_t pattern_count = builtin_table(context)->rules.count;
+  size_t rule_count = pattern_count + builtin_combine_table(context)->rules.count;
+  uint32_t *counts = checked_realloc(NULL, rule_count * sizeof *counts);
   uint8_t edges[COMPILER_EDGE_COUNT];
-  ExecOptions options = {.rule_counts = rule_counts, .edges = edges, .edge_count = sizeof edges};
+  ExecOptions selecting = {.rule_counts = counts, .edges = edges, .edge_count = sizeof edges};
+  ExecOptions combining = selecting;
+  combining.rule_counts += pattern_count;
   bool wanted = true;
   for (size_t i = 0; i < job->count && wanted; i++) {
-    memset(rule_counts, 0, rule_count * sizeof *rule_counts);
+    memset(counts, 0, rule_count * sizeof *counts);
     memset(edges, 0, sizeof edges);
     MirFunction *function = mir_function_clone(job->functions[i]);
-    SelectFailure failure = {0};
-    bool selected = amdgpu_select_observed(selector, function, &options, &failure);
-    Compiled compiled = {.function = selected ? function : NULL,
-                         .message = failure.reason,
-                         .rule_counts = rule_counts,
-                         .rule_count = rule_count,
-                         .edges = edges};
+    Compiled compiled = {.rule_counts = counts, .rule_count = rule_count, .edges = edges};
+    Diagnostics diagnostics = {0};
+    SelectFailure failure;
+    // The combiner fails only when its rules undo each other.
+    if (combines && !amdgpu_combine(planned.combiner, function, &combining, &diagnostics)) {
+      compiled.fault = FAULT_HANG;
+      compiled.message = "the combine rules form a cycle";
+      compiled.log = text_string(&diagnostics.text);
+    } else if (selects &&
+               !amdgpu_select_observed(planned.selector, function, &selecting, &failure)) {
+      compiled.message = failure.reason;
+    } else {
+      compiled.function = function;
+    }
     wanted = job->receive(job->state, i, &compiled);
+    diag_free(&diagnostics);
     mir_function_free(function);
   }
-  free(rule_counts);
+  free(counts);
 }
 
 static void print_command(void *context, Text *out, const Setting *setting, const char *path) {
@@ -103,6 +135,8 @@ static void print_command(void *context, Text *out, const Setting *setting, cons
   text_append_shell_word(out, path);
   text_append_char(out, ' ');
   subtarget_print_options(out, setting->subtarget);
+  if (!string_equal(setting->passes, "instruction-select"))
+    text_printf(out, " -run-pass=%s", setting->passes);
   text_append(out, text_string(&builtin->options));
 }
 

@@ -1,4 +1,4 @@
-// The built-in selector as a compiler under test.
+// The built-in selector and combiner as a compiler under test.
 #ifndef GISELLE_FUZZ_BUILTIN_H
 #define GISELLE_FUZZ_BUILTIN_H
 
@@ -12,9 +12,10 @@ Builtin *builtin_load(StringVec rules, StringVec include_dirs, Diagnostics *diag
 void builtin_free(Builtin *builtin);
 
 const Table *builtin_table(const Builtin *builtin);
-// Made on first use, and kept.
-const AmdgpuSelector *builtin_selector(Builtin *builtin, const Subtarget *subtarget);
+const Table *builtin_combine_table(const Builtin *builtin);
+
 bool builtin_has_passes(const char *passes);
+// Its rule counts are those of the first table above, then those of the second.
 Compiler builtin_compiler(Builtin *builtin);
 
 #endif

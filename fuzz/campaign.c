@@ -137,10 +137,9 @@ static void rule_print_name(Text *out, const TableRule *rule) {
 }
 
 static void flush_rule_counts(Campaign *campaign, bool all) {
-  const Table *table = campaign->options->table;
   Text name = {0};
-  for (uint32_t i = 0; table && i < table->rules.count; i++) {
-    const TableRule *rule = table->rules.items[i];
+  for (size_t i = 0; i < campaign->options->rule_count; i++) {
+    const TableRule *rule = campaign->options->rules[i];
     if (!campaign->rule_counts[i] && !all)
       continue;
     text_truncate(&name, 0);
@@ -242,10 +241,8 @@ static void open_lanes(Campaign *campaign) {
   campaign->lanes = g_new0(Lane, options->pipeline_count);
   for (size_t i = 0; i < options->pipeline_count; i++) {
     const Pipeline *pipeline = &options->pipelines[i];
-    BreederOptions breeder = options->breeder;
-    breeder.stage = pipeline->stage;
     if (!campaign->breeders[pipeline->stage])
-      campaign->breeders[pipeline->stage] = breeder_new(&breeder);
+      campaign->breeders[pipeline->stage] = breeder_new(&options->breeders[pipeline->stage]);
     g_autofree char *name = g_strcanon(g_strndup(pipeline->passes, 200),
                                        G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-,", '_');
     g_autofree char *folder = g_build_filename(campaign->store->folder, "corpus", name, NULL);
@@ -293,14 +290,13 @@ static CampaignStatus run_workers(Campaign *campaign, Worker *workers) {
 
 bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *status,
                   Diagnostics *diagnostics) {
-  Campaign campaign = {
-      .options = options,
-      .store = store,
-      .start = g_get_monotonic_time(),
-      .diagnostics = diagnostics,
-      .part = own_part(store),
-      .findings = json_object(),
-      .rule_counts = g_new0(uint64_t, 1 + (options->table ? options->table->rules.count : 0))};
+  Campaign campaign = {.options = options,
+                       .store = store,
+                       .start = g_get_monotonic_time(),
+                       .diagnostics = diagnostics,
+                       .part = own_part(store),
+                       .findings = json_object(),
+                       .rule_counts = g_new0(uint64_t, 1 + options->rule_count)};
   g_mutex_init(&campaign.mutex);
   g_cond_init(&campaign.worker_ended);
   list_rules(&campaign);

@@ -24,9 +24,10 @@ typedef struct {
 typedef struct {
   const Compiler *compiler;
   const Checker *checker;
-  ProverOptions prover;   // For each function that reaches something new.
-  BreederOptions breeder; // Each pipeline has its own stage.
-  const Table *table;     // The compiler's own, if it has one.
+  ProverOptions prover;          // For each function that reaches something new.
+  BreederOptions breeders[2];    // By stage.
+  const TableRule *const *rules; // What the compiler's rule counts stand for.
+  size_t rule_count;
   const Pipeline *pipelines;
   size_t pipeline_count;
   const char *program; // This executable, for the scripts that replay findings.
