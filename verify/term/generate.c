@@ -73,8 +73,14 @@ static TermPair any_operand(TermGenerator *generator) {
 }
 
 static TermPair operand(TermGenerator *generator, unsigned width) {
-  return pick(generator, 4) ? resize(generator, any_operand(generator), width)
-                            : constant(generator, width);
+  unsigned way = pick(generator, 16);
+  if (way < 4)
+    return constant(generator, width);
+  TermPair value = resize(generator, any_operand(generator), width);
+  if (way > 4)
+    return value;
+  Term shift = {.op = TERM_SHL + pick(generator, 2), .width = width, .arity = 2};
+  return apply(generator, shift, (TermPair[]){constant(generator, width), value});
 }
 
 static TermOp pick_op(TermGenerator *generator, const Term *first) {

@@ -38,9 +38,9 @@ static uint32_t draw_word(const TermSamples *samples, unsigned sample, unsigned 
   static const uint32_t nudges[8] = {0, 0, 0, 0, 0, 0, 1, UINT32_MAX};
   uint64_t bits = random_next(random);
   uint32_t word = bits >> 32, sign = 1U << (width - 1), dice = (uint32_t)bits >> 2;
-  uint32_t nudge = nudges[dice % 8], position = (dice >> 8) % width;
+  uint32_t nudge = nudges[dice % 8], position = (dice >> 14) * width >> 16;
   switch (choose_draw(sample, bits)) {
-  case DRAW_SMALL: return above ? 0 : word & (uint32_t)low_bits(2 + dice % 5);
+  case DRAW_SMALL: return above ? 0 : word & 63U >> dice % 4;
   case DRAW_EDGE: {
     const uint32_t edges[8] = {0, 0, 1, UINT32_MAX, UINT32_MAX, sign, sign - 1, UINT32_MAX - 1};
     return edges[dice % 8];
@@ -53,7 +53,8 @@ static uint32_t draw_word(const TermSamples *samples, unsigned sample, unsigned 
   case DRAW_SHARED: return (uint32_t)hash_combine(samples->seed + 1, sample) + nudge;
   case DRAW_SUGGESTED:
     if (samples->suggestion_count)
-      return (uint32_t)samples->suggestions[word % samples->suggestion_count] + nudge;
+      return (uint32_t)samples->suggestions[(uint64_t)word * samples->suggestion_count >> 32] +
+             nudge;
     return word;
   default: return word;
   }
