@@ -91,7 +91,7 @@ void check_declare_options(Options *options, CheckOptions *check) {
   options_flag(options, "builtin", &check->builtin,
                "Take every file as a source for the built-in selector.");
   options_string(options, "rules", "FILE.td", &check->rules,
-                 "Add these rules to the built-in selector.");
+                 "Add these rules, instructions and semantics to the built-in ones.");
   options_list(options, "I", "DIR", &check->include_dirs, "Look here for what --rules includes.");
   options_list(options, "function", "NAME", &check->function_names, "Check only this function.");
   jobs_declare_options(options, &check->jobs);
@@ -118,14 +118,12 @@ static const char *choose_form(Options *options, CheckOptions *check) {
     return arena_printf(&options->arena, "%s needs a .mir file; see 'giselle %s --help'",
                         options->command->name, options->command->name);
   if (check->llc.program)
-    return check->builtin || check->rules ? "--llc cannot be used with --builtin or --rules" : NULL;
+    return check->builtin ? "--llc cannot be used with --builtin" : NULL;
   if (check->builtin || check->sources.count == 1)
     return NULL;
   if (check->sources.count > 2)
     return "to check several source files, give --llc=PROGRAM or --builtin";
   check->target = VEC_POP(&check->sources);
-  if (check->rules)
-    return "--rules is for the built-in selector, which does not run when two files are compared";
   return check->llc.cpu ? NULL : "comparing two files needs -mcpu=CPU";
 }
 

@@ -11,17 +11,28 @@ typedef struct {
   Subtarget subtarget;
 } Subject;
 
-static void print_cpu_options(Text *out, const Subtarget *subtarget) {
+// What `giselle run` and `giselle select` need to see the function as it is seen here.
+static void print_cpu_options(Text *out, const Subject *subject) {
+  const CheckOptions *options = subject->plan->options;
   char attributes[SUBTARGET_TEXT_SIZE];
-  subtarget_attributes(subtarget, attributes);
-  text_printf(out, "-mcpu=%s%s%s", subtarget->cpu, *attributes ? " -mattr=" : "", attributes);
+  subtarget_attributes(&subject->subtarget, attributes);
+  text_printf(out, "-mcpu=%s%s%s", subject->subtarget.cpu, *attributes ? " -mattr=" : "",
+              attributes);
+  if (options->rules) {
+    text_append(out, " --rules=");
+    text_append_shell_word(out, options->rules);
+  }
+  VEC_EACH (folder, &options->include_dirs) {
+    text_append(out, " -I ");
+    text_append_shell_word(out, *folder);
+  }
 }
 
 // `job` holds the two functions and says where the target is to be had.
 static Result prove(const Subject *subject, RefineJob job) {
   Cache *cache = subject->plan->cache;
   Text cpu_options = {0}, key = {0};
-  print_cpu_options(&cpu_options, &subject->subtarget);
+  print_cpu_options(&cpu_options, subject);
   job.subtarget = &subject->subtarget;
   job.source_path = subject->batch->file->path;
   job.cpu_options = cpu_options.bytes;
@@ -53,34 +64,47 @@ static Result check_given(const Subject *subject) {
 }
 
 static void print_select_command(Text *out, const Subject *subject) {
-  const CheckOptions *options = subject->plan->options;
+  const Configuration *configuration = subject->batch->configuration;
   text_append(out, "giselle select ");
   text_append_shell_word(out, subject->batch->file->path);
   text_append_char(out, ' ');
-  print_cpu_options(out, &subject->subtarget);
-  if (options->rules) {
-    text_append(out, " --rules=");
-    text_append_shell_word(out, options->rules);
+  print_cpu_options(out, subject);
+  if (configuration->combiner)
+    text_printf(out, " -run-pass=%s", configuration->llc.passes);
+  if (subject->batch->file->module->functions.count > 1)
+    text_append(out, " -global-isel-abort=0");
+}
+
+static bool run_builtin_passes(const Configuration *configuration, MirFunction *function,
+                               Result *result) {
+  if (function->selected) {
+    result_set(result, VERDICT_UNSELECTED,
+               "the function is already selected; give its source first");
+    return false;
   }
-  VEC_EACH (folder, &options->include_dirs) {
-    text_append(out, " -I ");
-    text_append_shell_word(out, *folder);
+  Diagnostics cycle = {0};
+  SelectFailure failure;
+  if (configuration->combiner && !amdgpu_combine(configuration->combiner, function, NULL, &cycle)) {
+    const char *cause = strstr(cycle.text.bytes, "error: ") + strlen("error: ");
+    result_set(result, VERDICT_UNSELECTED, "%.*s", (int)strcspn(cause, "\n"), cause);
+  } else if (configuration->selector &&
+             !amdgpu_select(configuration->selector, function, NULL, &failure)) {
+    result_set(result, VERDICT_UNSELECTED, "%s", failure.reason);
   }
+  diag_free(&cycle);
+  return result->verdict != VERDICT_UNSELECTED;
 }
 
 static Result check_builtin(const Subject *subject) {
   Result result = RESULT_INIT;
   MirFunction *target = mir_function_clone(subject->source);
-  SelectFailure failure;
-  if (amdgpu_select(subject->batch->configuration->selector, target, NULL, &failure)) {
+  if (run_builtin_passes(subject->batch->configuration, target, &result)) {
     Text producer = {0};
     print_select_command(&producer, subject);
     result = prove(subject, (RefineJob){.source = subject->source,
                                         .target = target,
                                         .target_producer = producer.bytes});
     text_free(&producer);
-  } else {
-    result_set(&result, VERDICT_UNSELECTED, "%s", failure.reason);
   }
   mir_function_free(target);
   return result;

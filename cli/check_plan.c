@@ -59,12 +59,19 @@ static bool prepare(CheckPlan *plan, Configuration *configuration, SourceLoc loc
     return probe_llc(plan, configuration, loc, diagnostics);
   if (plan->target)
     return true;
-  if (!string_equal(llc->passes, default_passes))
+  bool runs_both = string_equal(llc->passes, "combine,instruction-select");
+  bool combines = runs_both || string_equal(llc->passes, "combine");
+  bool selects = runs_both || string_equal(llc->passes, default_passes);
+  if (!combines && !selects)
     return refuse(
         plan, configuration, loc,
         arena_printf(&plan->arena, "the pass '%s' is not built in; use --llc", llc->passes),
         diagnostics);
-  configuration->selector = amdgpu_selector_new(plan->builtin, &configuration->subtarget);
+  const AmdgpuTarget *target = checker_target(plan->checker);
+  if (combines)
+    configuration->combiner = amdgpu_combiner_new(target, &configuration->subtarget);
+  if (selects)
+    configuration->selector = amdgpu_selector_new(target, &configuration->subtarget);
   return true;
 }
 
@@ -186,16 +193,19 @@ static bool read_sources(CheckPlan *plan, Diagnostics *diagnostics) {
   return true;
 }
 
-static bool load_selector(CheckPlan *plan, Diagnostics *diagnostics) {
+static bool load_checker(CheckPlan *plan, Diagnostics *diagnostics) {
   const CheckOptions *options = plan->options;
+  bool is_builtin = !options->target && !options->llc.program;
   TdInput rules = {.path = options->rules};
   AmdgpuOptions target = {.inputs = &rules,
                           .input_count = options->rules != NULL,
                           .include_dirs = options->include_dirs.items,
                           .include_dir_count = options->include_dirs.count,
-                          .with_table = true};
-  plan->builtin = amdgpu_target_load(&target, diagnostics);
-  return plan->builtin;
+                          .with_table = is_builtin,
+                          .with_combiner =
+                              is_builtin && (options->llc.passes || !options->llc.cpu)};
+  plan->checker = checker_load_with(&target, diagnostics);
+  return plan->checker;
 }
 
 bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *diagnostics) {
@@ -207,7 +217,7 @@ bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *
                         options->llc.program);
   }
   if (!read_sources(plan, diagnostics) || (options->target && !read_target(plan, diagnostics)) ||
-      (!options->target && !options->llc.program && !load_selector(plan, diagnostics)))
+      !load_checker(plan, diagnostics))
     return false;
   size_t index = 0;
   VEC_EACH (file, &plan->files)
@@ -220,24 +230,22 @@ bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *
   if (!is_usable && options->llc.program &&
       !llc_probe(&(Llc){.program = options->llc.program, .passes = default_passes}, diagnostics))
     return false;
-  plan->checker = checker_load(diagnostics);
-  // A proof from the cache asks no query that could be dumped.
-  if (plan->checker && !options->solver.prover.dump_dir)
+  // A cached proof asks no query that could be dumped, and its key lacks a user's semantics.
+  if (!options->solver.prover.dump_dir && !options->rules)
     plan->cache = cache_open(&options->cache);
-  return plan->checker;
+  return true;
 }
 
 void check_plan_free(CheckPlan *plan) {
   cache_close(plan->cache);
-  if (plan->checker)
-    checker_free(plan->checker);
   VEC_EACH (batch, &plan->batches)
     g_mutex_clear(&(*batch)->mutex);
-  MAP_EACH (entry, &plan->configurations)
-    if (((Configuration *)entry->value)->selector)
-      amdgpu_selector_free(((Configuration *)entry->value)->selector);
-  if (plan->builtin)
-    amdgpu_target_free(plan->builtin);
+  MAP_EACH (entry, &plan->configurations) {
+    const Configuration *configuration = entry->value;
+    amdgpu_combiner_free(configuration->combiner);
+    amdgpu_selector_free(configuration->selector);
+  }
+  checker_free(plan->checker);
   VEC_EACH (file, &plan->files)
     mir_module_free((*file)->module);
   mir_module_free(plan->target);

@@ -6,7 +6,7 @@
 #include "cli/llc.h"
 #include "cli/results.h"
 #include "cli/solver_options.h"
-#include "core/amdgpu/amdgpu.h"
+#include "core/amdgpu/combine.h"
 #include "verify/refine/refine.h"
 
 #include <glib.h>
@@ -32,8 +32,9 @@ typedef struct {
   Llc llc;
   Subtarget subtarget;
   const char *cpu;
-  const char *description; // What is not the default beside the CPU, as options.
-  const char *refusal;     // Why nothing can be checked so, or NULL.
+  const char *description;  // What is not the default beside the CPU, as options.
+  const char *refusal;      // Why nothing can be checked so, or NULL.
+  AmdgpuCombiner *combiner; // Each is set if that built-in pass runs.
   AmdgpuSelector *selector;
 } Configuration;
 
@@ -62,7 +63,6 @@ typedef struct {
   Map configurations;
   VEC(Batch *) batches;
   bool is_partial; // Only some functions were asked for.
-  AmdgpuTarget *builtin;
   Checker *checker;
   Cache *cache;
 } CheckPlan;

@@ -21,6 +21,10 @@ void checker_free(Checker *checker) {
   free(checker);
 }
 
+const AmdgpuTarget *checker_target(const Checker *checker) {
+  return machine_target(checker->machine);
+}
+
 Refiner *refiner_new(const Checker *checker, const ProverOptions *options) {
   Refiner *refiner = checked_calloc(1, sizeof *refiner);
   *refiner = (Refiner){checker, prover_new(options), options->seconds, .graph = term_graph_new()};

@@ -15,6 +15,7 @@ Checker *checker_load(Diagnostics *diagnostics);
 // The same with a user's instructions and semantics, which are in `options->inputs`.
 Checker *checker_load_with(const AmdgpuOptions *options, Diagnostics *diagnostics);
 void checker_free(Checker *checker);
+const AmdgpuTarget *checker_target(const Checker *checker);
 
 // One thread's working state. Keep it across functions: it reuses memory and remembers queries.
 typedef struct Refiner Refiner;
