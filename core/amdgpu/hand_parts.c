@@ -126,11 +126,13 @@ bool hand_select_merge(Selection *selection) {
   return true;
 }
 
-static bool is_undefined(const Selection *selection, const MirOperand *operand) {
+// An undefined SGPR is still the same in every lane, so a VGPR's stray bits cannot stand for it.
+static bool may_be_any_bits(const Selection *selection, const MirOperand *operand, Bank bank) {
   const MirInstr *def = exec_def_through_copies(selection->executor, operand);
   if (def && string_equal(def->opcode, "G_TRUNC"))
     def = exec_def_through_copies(selection->executor, &def->operands[1]);
-  return def && string_equal(def->opcode, "G_IMPLICIT_DEF");
+  return def && string_equal(def->opcode, "G_IMPLICIT_DEF") &&
+         selection_bank(selection, def->operands[0].reg) == bank;
 }
 
 // A transform reads one constant, so no pattern can join two.
@@ -139,7 +141,7 @@ bool hand_select_known_halves(Selection *selection) {
   int64_t low, high;
   if (!mir_type_equal(selection_type(selection, operands[0].reg), two_halves()))
     return false;
-  if (is_undefined(selection, &operands[2])) {
+  if (may_be_any_bits(selection, &operands[2], selection_bank(selection, operands[0].reg))) {
     EMIT(selection, "COPY", operands[0], operands[1]);
     return true;
   }
