@@ -4,8 +4,8 @@
 
 enum {
   SAMPLES = 256,
-  FEW_SAMPLES = 16,
-  MAX_SAMPLE_LIMBS = 1 << 25,
+  FEWEST_SAMPLES = 16,
+  MAX_SAMPLE_LIMBS = 1 << 23,
   MORE_SAMPLE_ROUNDS = 8,
 
   CASE_ROUNDS = 2,
@@ -18,8 +18,14 @@ static void climb(Attempt *attempt, ProverRung rung) {
 }
 
 static TermSamples *draw_samples(Attempt *attempt, const Term *claim, uint64_t seed) {
-  bool is_huge = term_graph_size(attempt->graph) * SAMPLES > MAX_SAMPLE_LIMBS;
-  TermSamples *samples = term_samples_new(attempt->graph, is_huge ? FEW_SAMPLES : SAMPLES, seed);
+  TermList cone = term_cone(attempt->graph, &claim, 1);
+  size_t limbs = 0;
+  for (size_t i = 0; i < cone.count; i++)
+    limbs += term_limb_count(cone.items[i]->width);
+  unsigned count = SAMPLES;
+  while (count > FEWEST_SAMPLES && limbs * count > MAX_SAMPLE_LIMBS)
+    count /= 2;
+  TermSamples *samples = term_samples_new(attempt->graph, count, seed);
   term_samples_suggest(samples, claim);
   return samples;
 }
