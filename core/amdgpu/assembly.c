@@ -204,6 +204,9 @@ static void print_real(Printer *printer, const TargetInstr *definition, const Mi
 // ---- Pseudo-instructions
 
 static const char *move_mnemonic(const Printer *printer, PhysRegister to, PhysRegister from) {
+  if ((to.kind == PHYS_AGPR || from.kind == PHYS_AGPR) &&
+      !subtarget_has_feature(printer->subtarget, "mai-insts"))
+    return NULL;
   if (to.kind == PHYS_AGPR && from.kind == PHYS_VGPR)
     return "v_accvgpr_write_b32";
   if (to.kind == PHYS_AGPR) {
