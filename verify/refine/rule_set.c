@@ -114,10 +114,8 @@ static bool load_built_in(RuleSet *set, const RuleOptions *options, const TdInpu
     const char *text = arena_printf(&set->arena, "#define %s\n", options->defines[i]);
     VEC_PUSH(&set->arena, &inputs, (TdInput){.path = "-D", .text = text, .length = strlen(text)});
   }
-  if (file) {
-    VEC_PUSH(&set->arena, &inputs, semantics_file("Vocabulary.td"));
+  if (file)
     VEC_PUSH(&set->arena, &inputs, *file);
-  }
   AmdgpuOptions reading = {.inputs = inputs.items,
                            .input_count = inputs.count,
                            .include_dirs = options->include_dirs,

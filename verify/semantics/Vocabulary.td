@@ -66,3 +66,23 @@ foreach width = [16, 32, 64] in
 def immzero : ImmLeaf<iAny, [{ return Imm == 0; }]>;
 def IMMBitSelConst : ImmTransform<"1ULL << N->getZExtValue()">;
 def i64imm_32bit : ImmLeaf<i64, [{ return isUInt<32>(Imm); }]>;
+
+foreach width = [1, 8, 16, 32] in
+  def as_i # width # timm
+      : SDNodeXForm<timm, "return CurDAG->getTargetConstant(N->getSExtValue(), SDLoc(N), MVT::i" #
+                          width # ");">;
+
+class ReversedShift<SDNode shift> : PatFrag<(ops node:$count, node:$value), (shift $value, $count)>;
+def lshl_rev : ReversedShift<shl>;
+def lshr_rev : ReversedShift<srl>;
+def ashr_rev : ReversedShift<sra>;
+
+def add_ctpop : PatFrag<(ops node:$a, node:$b), (add (ctpop $a), $b)>;
+def srl_16 : PatFrag<(ops node:$word), (srl_oneuse $word, (i32 16))>;
+def hi_i16_elt : PatFrag<(ops node:$word), (high_half $word)>;
+
+class VGPRImm<dag constant> : DivergenceFrag<(ops), constant, "true">;
+class UniformSextInreg<ValueType from>
+    : DivergenceFrag<(ops node:$a), (sext_inreg $a, from), "!N->isDivergent()">;
+class DivergentSextInreg<ValueType from>
+    : DivergenceFrag<(ops node:$a), (sext_inreg $a, from), "N->isDivergent()">;

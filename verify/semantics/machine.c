@@ -242,13 +242,19 @@ static bool add_forms(Machine *machine, Diagnostics *diagnostics) {
 static AmdgpuTarget *load_target(Arena *arena, const AmdgpuOptions *user,
                                  Diagnostics *diagnostics) {
   AmdgpuOptions options = user ? *user : (AmdgpuOptions){0};
-  TdInput *inputs = ARENA_ARRAY(arena, TdInput, options.input_count + 2);
+  TdInput *inputs = ARENA_ARRAY(arena, TdInput, options.input_count + 4);
   inputs[0] = (TdInput){.path = "RareInstrs.td", .folder = embedded_amdgpu};
   inputs[1] = (TdInput){.path = SEMANTICS_LANGUAGE_FILE, .folder = embedded_semantics};
+  size_t count = 2;
+  // A user's file, which comes last, reads the same under every command.
+  if (options.input_count && !options.inputs[options.input_count - 1].folder) {
+    inputs[count++] = (TdInput){.path = "Contract.td", .folder = embedded_semantics};
+    inputs[count++] = (TdInput){.path = "Vocabulary.td", .folder = embedded_semantics};
+  }
   for (size_t i = 0; i < options.input_count; i++)
-    inputs[i + 2] = options.inputs[i];
+    inputs[count++] = options.inputs[i];
   options.inputs = inputs;
-  options.input_count += 2;
+  options.input_count = count;
   return amdgpu_target_load(&options, diagnostics);
 }
 
