@@ -26,6 +26,21 @@ static TdRecords *read_records(const AmdgpuOptions *options, Diagnostics *diagno
   return records;
 }
 
+// A pattern may have alternatives that are only for SelectionDAG. It is skipped if all of them are.
+static void warn_of_skipped_patterns(Table *table, Diagnostics *diagnostics) {
+  Arena arena = {0};
+  Map settled = {0};
+  if (table->skipped.count)
+    VEC_EACH (rule, &table->rules)
+      map_put_ptr(&arena, &settled, (*rule)->record, *rule);
+  VEC_EACH (skip, &table->skipped) {
+    if (!map_get_ptr(&settled, skip->record))
+      td_warning(diagnostics, skip->record, "pattern skipped: %s", skip->reason);
+    map_put_ptr(&arena, &settled, skip->record, skip);
+  }
+  arena_free(&arena);
+}
+
 static bool build_table(AmdgpuTarget *target, const AmdgpuOptions *options,
                         Diagnostics *diagnostics) {
   PatternList patterns;
@@ -39,12 +54,7 @@ static bool build_table(AmdgpuTarget *target, const AmdgpuOptions *options,
     return false;
   TableImportOptions import = {.optimize = !options->unoptimised, .accept_bare_transforms = true};
   target->table = table_import(target->description, target->reader, patterns, import);
-  const TdRecord *reported = NULL;
-  VEC_EACH (skip, &target->table->skipped) {
-    if (skip->record != reported)
-      td_warning(diagnostics, skip->record, "pattern skipped: %s", skip->reason);
-    reported = skip->record;
-  }
+  warn_of_skipped_patterns(target->table, diagnostics);
   return true;
 }
 
