@@ -218,8 +218,14 @@ static Value binary(Algebra *algebra, const Term *term, Value a, Value b) {
 static Value join(Algebra *algebra, const Term *term) {
   Ring *ring = &algebra->ring;
   Value sum = constant(ring, ring->zero);
-  for (unsigned i = 0, low = 0; i < term->arity; low += term->args[i++]->width)
-    sum = add_scaled(ring, sum, int_power_of_two(ring, low), value_of(algebra, term->args[i]));
+  for (unsigned i = 0, low = 0; i < term->arity; low += term->args[i++]->width) {
+    const Term *part = term->args[i];
+    sum = add_scaled(ring, sum, int_power_of_two(ring, low), value_of(algebra, part));
+    // Words put together again have the range of the whole, which is tighter than theirs.
+    Value whole = part->op == TERM_EXTRACT && low ? value_of(algebra, part->args[0]) : sum;
+    if (poly_compare(whole.poly, sum.poly) == 0)
+      sum = bounded(sum, whole.range);
+  }
   return sum;
 }
 
@@ -390,50 +396,66 @@ static Value any_value(Algebra *algebra, Range range, unsigned low_bits) {
   return add_scaled(ring, low, scale, unknown(algebra, range_div(ring, range, scale)));
 }
 
-// Gives the dividend a value in one atom, and makes its parts slices of that.
-static bool bind_dividend(Algebra *algebra, const Term *dividend, Value whole) {
+// Any term may be given the value that it has by definition. What lies under it stays free.
+static void bind_slice(Algebra *algebra, const Term *term, Value whole, unsigned low) {
   Ring *ring = &algebra->ring;
+  if (!term_is_const(term) && !algebra->values[term->id].range.low)
+    algebra->values[term->id] = wrap(ring, shift_down(ring, whole, low), term->width);
+}
+
+// Gives the dividend a value in one atom, and makes its parts, and slices within them, follow.
+static void bind_dividend(Algebra *algebra, const Term *dividend, Value whole) {
+  algebra->values[dividend->id] = whole;
   bool is_join = dividend->op == TERM_CONCAT;
   for (unsigned i = 0, low = 0; i < (is_join ? dividend->arity : 1); i++) {
     const Term *part = is_join ? dividend->args[i] : dividend;
-    // Any term may be given the value that it has by definition. What lies under it stays free.
-    if (!term_is_const(part) && !algebra->values[part->id].range.low)
-      algebra->values[part->id] = wrap(ring, shift_down(ring, whole, low), part->width);
+    bind_slice(algebra, part, whole, low);
+    for (size_t j = 0; j < algebra->cone.count && part->op == TERM_EXTRACT; j++) {
+      const Term *slice = algebra->cone.items[j];
+      if (slice->op == TERM_EXTRACT && slice->args[0] == part->args[0] && slice->low >= part->low &&
+          slice->low + slice->width <= part->low + part->width)
+        bind_slice(algebra, slice, whole, low + slice->low - part->low);
+    }
     low += part->width;
   }
-  algebra->values[dividend->id] = whole;
-  return !ring->failed;
 }
 
-static bool prove_in_case(TermGraph *graph, Equation equation, const Term *division, unsigned sign,
-                          unsigned low_bits) {
-  Algebra algebra;
-  begin(&algebra, graph, equation);
-  Ring *ring = &algebra.ring;
+typedef enum { DIVIDEND_ANY, DIVIDEND_ZERO, DIVIDEND_POSITIVE, DIVIDEND_NEGATIVE } DividendCase;
+
+static bool prove_in_case(TermGraph *graph, Equation equation, const Term *division,
+                          DividendCase which, unsigned low_bits) {
   const Term *dividend = division->args[0];
-  const Range cases[] = {
-      {ring->zero, all_ones(ring, dividend->active_bits)},
-      {ring->zero, ring->zero},
-      {ring->one, all_ones(ring, dividend->width - 1)},
-      {int_power_of_two(ring, dividend->width - 1), all_ones(ring, dividend->width)},
-  };
-  Value whole = is_exact(&algebra, equation.given, division)
-                    ? any_multiple(&algebra, division, cases[sign])
-                    : any_value(&algebra, cases[sign], low_bits);
-  bool proved = bind_dividend(&algebra, dividend, whole) && sides_agree(&algebra, equation);
-  ring_free(ring);
+  bool proved = false;
+  for (unsigned way = 0; way < 2 && !proved; way++) {
+    Algebra algebra;
+    begin(&algebra, graph, equation);
+    Ring *ring = &algebra.ring;
+    ring->halves_by_subtracting = way;
+    const Range ranges[] = {
+        {ring->zero, all_ones(ring, dividend->active_bits)},
+        {ring->zero, ring->zero},
+        {ring->one, all_ones(ring, dividend->width - 1)},
+        {int_power_of_two(ring, dividend->width - 1), all_ones(ring, dividend->width)},
+    };
+    bind_dividend(&algebra, dividend,
+                  is_exact(&algebra, equation.given, division)
+                      ? any_multiple(&algebra, division, ranges[which])
+                      : any_value(&algebra, ranges[which], low_bits));
+    proved = sides_agree(&algebra, equation);
+    ring_free(ring);
+  }
   return proved;
 }
 
-// Signed dividends are zero, positive or negative. Code shifts an even divisor's twos out first.
+// Code shifts an even divisor's twos out first.
 static bool prove_by_dividend(TermGraph *graph, Equation equation, const Term *division) {
   if (is_signed_division(division))
-    return prove_in_case(graph, equation, division, 2, 0) &&
-           prove_in_case(graph, equation, division, 3, 0) &&
-           prove_in_case(graph, equation, division, 1, 0);
+    return prove_in_case(graph, equation, division, DIVIDEND_POSITIVE, 0) &&
+           prove_in_case(graph, equation, division, DIVIDEND_NEGATIVE, 0) &&
+           prove_in_case(graph, equation, division, DIVIDEND_ZERO, 0);
   unsigned twos = mpn_scan1(division->args[1]->limbs, 0);
-  return prove_in_case(graph, equation, division, 0, 0) ||
-         (twos && prove_in_case(graph, equation, division, 0, twos));
+  return prove_in_case(graph, equation, division, DIVIDEND_ANY, 0) ||
+         (twos && prove_in_case(graph, equation, division, DIVIDEND_ANY, twos));
 }
 
 // ---- Cases

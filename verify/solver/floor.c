@@ -214,13 +214,38 @@ static Poly floor_of_rest(Ring *ring, Poly rest, Range range, Int divisor) {
   return poly_atom(ring, &(Atom){.divisor = divisor, .args = {rest}, .range = quotient});
 }
 
+// e floor(P / e) = P - r for some r in [0, e), which bounds the remainder of a division.
+static Range range_of_remainder(Ring *ring, Poly a, Range range) {
+  for (const Monomial *monomial = a.items; monomial < a.items + a.count; monomial++) {
+    if (!monomial->atoms[0] || monomial->atoms[1])
+      continue;
+    Atom atom = *ring_atom(ring, monomial->atoms[0]);
+    if (!atom.divisor || mpz_popcount(atom.divisor) == 1 ||
+        !mpz_divisible_p(monomial->coefficient, atom.divisor))
+      continue;
+    Int times = int_div(ring, monomial->coefficient, atom.divisor);
+    Poly others = poly_sub(ring, a, (Poly){monomial, 1});
+    Range lost = range_mul(ring, (Range){times, times},
+                           (Range){int_sub(ring, ring->one, atom.divisor), ring->zero});
+    Range kept = poly_range(ring, poly_add_scaled(ring, others, times, atom.args[0]));
+    range = range_meet(range, range_add(ring, kept, lost));
+  }
+  return range;
+}
+
 // floor((d Q + R) / d) = Q + floor(R / d)
 Poly poly_floor(Ring *ring, Poly a, Range range, Int divisor) {
+  range = range_of_remainder(ring, a, range);
   Range known = range_div(ring, range, divisor);
   ring->failed |= ring->depth == MAX_DEPTH;
   if (ring->failed || range_is_point(known))
     return poly_const(ring, known.low);
   Poly whole, rest = poly_reduce(ring, a, divisor, &whole);
+  const Monomial *nested = nested_floor(ring, rest);
+  if (nested && ring->halves_by_subtracting && mpz_cmp_ui(divisor, 2) == 0) {
+    whole = poly_add(ring, whole, (Poly){nested, 1});
+    rest = poly_add_scaled(ring, rest, int_small(ring, -2), (Poly){nested, 1});
+  }
   Int back = int_neg(ring, divisor);
   range = range_add(ring, range, range_mul(ring, (Range){back, back}, poly_range(ring, whole)));
   range = range_meet(range, poly_range(ring, rest));

@@ -45,6 +45,8 @@ typedef struct {
   Int zero, one;
   uint64_t work_left;
   unsigned depth;
+  // Modulo 2 an inner floor may count as added or as subtracted, and only one may lead to a match.
+  bool halves_by_subtracting;
   bool failed; // a limit was passed, and results since then mean nothing
 } Ring;
 

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { MAX_NODES = 1500, LEFT = 1, RIGHT = 2, BOTH = 3, HYPOTHESIS_REACH = 3, WIRING_REACH = 5 };
+enum { MAX_NODES = 3000, LEFT = 1, RIGHT = 2, BOTH = 3, HYPOTHESIS_REACH = 3, WIRING_REACH = 5 };
 
 void region_free(Region *region) { arena_free(&region->arena); }
 

@@ -44,7 +44,9 @@ static unsigned active_bits(const Term *term) {
   case TERM_LSHR: return a;
   case TERM_SHL: return b < 14 ? a + (unsigned)low_bits(b) : term->width;
   case TERM_UDIV: return term->args[1]->known_one ? a : term->width;
-  case TERM_UREM: return term->args[1]->known_one ? min_unsigned(a, b) : a;
+  // The high words of a wide remainder stay, so that a query about them still sees the division.
+  case TERM_UREM:
+    return term->args[1]->known_one && term->width <= TERM_WORD_BITS ? min_unsigned(a, b) : a;
   default: return term->width;
   }
 }

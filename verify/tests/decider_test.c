@@ -142,6 +142,7 @@ static void floors_keep_their_value(void **state) {
     Random random = {seed};
     Ring ring;
     ring_init(&ring);
+    ring.halves_by_subtracting = seed % 4 >= 2;
     long low = (long)random_below(&random, 12) - 6, high = low + 1 + random_below(&random, 24);
     Poly pool[2 + FLOORS], numerators[FLOORS];
     pool[0] = poly_atom(
