@@ -277,6 +277,8 @@ static CxxNode *parse_name(Parser *parser) {
     parser->position++;
     parse_template_argument(parser, node);
     size_t call_length = is_at(parser, 0, "(") ? parenthesized_length(parser) : 0;
+    if (is_at(parser, 0, "[") && isdigit((unsigned char)*peek(parser, 1)) && is_at(parser, 2, "]"))
+      call_length = 3; // As in `Operands[0]->getReg()`.
     if (!continues_chain(parser, call_length))
       break;
     parser->position += call_length + 1;

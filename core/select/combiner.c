@@ -93,7 +93,7 @@ static void tidy(Combiner *combiner) {
   remove_dying(combiner);
 }
 
-// ---- Register banks. Rules know nothing of them, so what a rule builds is put in the root's.
+// ---- Finishing what a rule built. Rules know nothing of register banks, so it gets the root's.
 
 static const char *bank_of(const Combiner *combiner, const MirOperand *operand) {
   return operand->kind == MIR_VREG ? mir_reg(combiner->function, operand->reg)->bank : NULL;
@@ -127,6 +127,21 @@ static void assign_banks(Combiner *combiner, const MirInstr *root, MirInstr *ins
   }
 }
 
+// A rule that leaves the type of its G_CONSTANT open means a splat for a vector.
+static void make_splat(MirFunction *function, MirInstr *instr) {
+  MirOperand vector = instr->operands[0];
+  MirType type = vector.kind == MIR_VREG ? mir_reg(function, vector.reg)->type : (MirType){0};
+  if (!type.elements)
+    return;
+  MirReg element = mir_add_reg(function, mir_element_type(type), NULL, NULL);
+  mir_set_operand(function, instr, 0, mir_def(element));
+  MirInstr *splat = mir_instr_new(function, "G_BUILD_VECTOR", NULL, type.elements + 1U);
+  splat->loc = instr->loc;
+  for (uint32_t i = 0; i <= type.elements; i++)
+    splat->operands[i] = i == 0 ? vector : mir_use(element);
+  mir_insert(function, instr->block, instr->next, splat);
+}
+
 // ---- The walk
 
 // False if no rule applies at the cursor. Otherwise the cursor moves to what the rule built.
@@ -139,9 +154,12 @@ static bool rewrite(Combiner *combiner) {
     return false;
   combiner->last_fired[rule->index] = ++combiner->rewrites;
   combiner->last_place = root->loc;
-  for (MirInstr *built = above ? above->next : block->first; built != below; built = built->next)
+  for (MirInstr *built = above ? above->next : block->first; built != below; built = built->next) {
+    if (string_equal(built->opcode, "G_CONSTANT"))
+      make_splat(combiner->function, built);
     if (combiner->function->reg_bank_selected)
       assign_banks(combiner, root, built);
+  }
   combiner->cursor = above ? above->next : block->first;
   suspect_operands(combiner, root);
   remove_dying(combiner);

@@ -13,7 +13,7 @@ enum { PROVER_RESOURCES = 1000000, SAMPLES = 16 };
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): libFuzzer passes no context.
 static struct {
   AmdgpuCombiner **combiners; // By subtarget.
-  size_t rule_count;
+  AmdgpuTarget *target;
   uint32_t *rule_counts;
   bool *has_fired;
   Refiner *refiner;
@@ -26,13 +26,12 @@ __attribute__((section("__libfuzzer_extra_counters"))) static uint8_t edges[1 <<
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
-  (void)argc;
-  (void)argv;
+  harness_set_default_flags(argc, argv);
   Diagnostics diagnostics = {0};
   TdInput rules = {.path = getenv("GISELLE_RULES")};
   AmdgpuOptions options = {
       .inputs = &rules, .input_count = rules.path && *rules.path, .with_combiner = true};
-  AmdgpuTarget *target = amdgpu_target_load(&options, &diagnostics);
+  AmdgpuTarget *target = fuzzer.target = amdgpu_target_load(&options, &diagnostics);
   Checker *checker = target ? checker_load(&diagnostics) : NULL;
   uint32_t families;
   bool ready = checker && families_parse("all", &families, &diagnostics);
@@ -40,9 +39,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   if (!ready)
     _Exit(2);
   const Table *table = amdgpu_combine_table(target);
-  fuzzer.rule_count = table->rules.count;
-  fuzzer.rule_counts = checked_calloc(fuzzer.rule_count, sizeof *fuzzer.rule_counts);
-  fuzzer.has_fired = checked_calloc(fuzzer.rule_count, sizeof *fuzzer.has_fired);
+  fuzzer.rule_counts = checked_calloc(table->rules.count, sizeof *fuzzer.rule_counts);
+  fuzzer.has_fired = checked_calloc(table->rules.count, sizeof *fuzzer.has_fired);
   fuzzer.refiner = refiner_new(checker, &(ProverOptions){.resources = PROVER_RESOURCES});
   fuzzer.breeder =
       breeder_new(&(BreederOptions){.stage = STAGE_GENERIC, .families = families, .rules = table});
@@ -64,7 +62,8 @@ static void fail(const char *what, const char *detail) {
 typedef enum { FIRED_NONE, FIRED_KNOWN, FIRED_NEW } Fired;
 
 static Fired combine(const Sample *sample, MirFunction *function) {
-  memset(fuzzer.rule_counts, 0, fuzzer.rule_count * sizeof *fuzzer.rule_counts);
+  size_t rule_count = amdgpu_combine_table(fuzzer.target)->rules.count;
+  memset(fuzzer.rule_counts, 0, rule_count * sizeof *fuzzer.rule_counts);
   ExecOptions options = {
       .rule_counts = fuzzer.rule_counts, .edges = edges, .edge_count = sizeof edges};
   Diagnostics diagnostics = {0};
@@ -72,7 +71,7 @@ static Fired combine(const Sample *sample, MirFunction *function) {
       !mir_check_function(function, &diagnostics))
     fail("combining failed", text_string(&diagnostics.text));
   Fired fired = FIRED_NONE;
-  for (size_t i = 0; i < fuzzer.rule_count; i++) {
+  for (size_t i = 0; i < rule_count; i++) {
     if (fuzzer.rule_counts[i] && fired != FIRED_NEW)
       fired = fuzzer.has_fired[i] ? FIRED_KNOWN : FIRED_NEW;
     fuzzer.has_fired[i] |= fuzzer.rule_counts[i] != 0;

@@ -227,6 +227,12 @@ static uint32_t applied_flags(const Writer *writer, const CombinePattern *instr)
                   (string_equal(instr->instr->name, "G_PTR_ADD") ? MIR_INBOUNDS : 0));
 }
 
+// The built-in combiner makes a splat of a G_CONSTANT of a vector. LLVM leaves it ill formed.
+static bool is_splat(const Writer *writer, const CombinePattern *instr, const Slot *slots) {
+  return !writer->options.runs_in_llvm && string_equal(td_name(instr->head), "G_CONSTANT") &&
+         slots[0].type.elements && slots[1].is_fixed && mir_type_equal(slots[0].type, slots[1].type);
+}
+
 static void write_applied(Writer *writer, const CombinePattern *pattern) {
   Slot *slots = ARENA_ARRAY(&writer->function->arena, Slot, pattern->operands.count);
   for (uint32_t i = 0; i < pattern->operands.count; i++)
@@ -238,6 +244,8 @@ static void write_applied(Writer *writer, const CombinePattern *pattern) {
     writer->does_not_apply |= !fits && combine_slot(writer->shaped, slots[1].name);
     if (fits)
       compute(writer, slots[0].name, slots[0].type, "COPY", slot_operand(writer, &slots[1]));
+  } else if (fits && is_splat(writer, pattern, slots)) {
+    constant(writer, slots[0].name, slots[0].type, slots[1].value);
   } else if (pattern->kind == COMBINE_INSTR) {
     fits = fits && combine_may_build(pattern, slots);
     if (fits)
