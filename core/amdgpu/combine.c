@@ -25,6 +25,7 @@ AmdgpuCombiner *amdgpu_combiner_new(const AmdgpuTarget *target, const Subtarget 
   // What the root promised, such as `nuw`, says nothing about the instructions that replace it.
   ExecTarget description = {.context = &combiner->subtarget,
                             .resolve = resolve,
+                            .stops_at_hints = true,
                             .dropped_flags = ~(uint32_t)(MIR_FRAME_SETUP | MIR_FRAME_DESTROY)};
   combiner->plan = exec_plan_new(combiner->table, &description);
   return combiner;

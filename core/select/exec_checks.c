@@ -23,7 +23,8 @@ static const MirOperand *source_of_copies(const Executor *executor, const MirOpe
   for (unsigned i = 0; i < MAX_LOOK_THROUGH; i++) {
     const MirInstr *def = exec_def(executor, operand);
     if (!def || def->operand_count < 2 ||
-        !(has_opcode(def, "COPY") || string_starts_with(def->opcode, "G_ASSERT_")))
+        !(has_opcode(def, "COPY") ||
+          (string_starts_with(def->opcode, "G_ASSERT_") && !executor->plan->target.stops_at_hints)))
       break;
     // A copy that changes the width, as one into a lane mask may, is a conversion.
     uint32_t bits = mir_type_bits(exec_operand_type(executor, &def->operands[1]));

@@ -65,6 +65,9 @@ typedef struct {
   const char *(*adjust_implicit)(const void *context, const char *name);
   // The root's MirInstr.flags that built instructions do not inherit.
   uint32_t dropped_flags;
+  // Matching does not look through G_ASSERT_*. A rule that keeps such a value in place of its
+  // source would make poison of what was not.
+  bool stops_at_hints;
 } ExecTarget;
 
 // Copies `target`. The table, the hooks and the context must outlive the plan.

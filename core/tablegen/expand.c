@@ -182,7 +182,9 @@ void td_apply_let(Parser *parser, TdRecord *record, const Let *let) {
   TdRecords *td = parser->td;
   int index = td_field_index(record, let->name);
   if (index < 0)
-    td_fail(td, let->loc, "'%s' has no field '%s'", record->name->kind == TD_STRING ? td_name(record) : td_show(td, record->name), td_chars(let->name));
+    td_fail(td, let->loc, "'%s' has no field '%s'",
+            record->name->kind == TD_STRING ? td_name(record) : td_show(td, record->name),
+            td_chars(let->name));
   Value value = let->value;
   if (let->bits)
     value = with_bits_replaced(td, record->values[index], let);

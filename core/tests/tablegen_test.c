@@ -66,8 +66,9 @@ static void test_inputs_and_locations(void **state) {
       text_input("first.td", "include \"llvm/Target/Target.td\"\nmulticlass M {\n def : Target; }"),
       text_input("second.td", "include \"llvm/Target/Target.td\"\n\n\ndefm : M;")};
   Diagnostics diagnostics = {0};
-  TdRecords *records = td_load(
-      &(TdOptions){.inputs = inputs, .input_count = COUNT_OF(inputs), .no_disk = true}, &diagnostics);
+  TdRecords *records =
+      td_load(&(TdOptions){.inputs = inputs, .input_count = COUNT_OF(inputs), .no_disk = true},
+              &diagnostics);
   assert_int_equal(td_derived(records, "Target").count, 1);
   const TdRecord *def = td_derived(records, "Target").items[0];
   assert_true(td_is_anonymous(def));

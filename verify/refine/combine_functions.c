@@ -230,7 +230,8 @@ static uint32_t applied_flags(const Writer *writer, const CombinePattern *instr)
 // The built-in combiner makes a splat of a G_CONSTANT of a vector. LLVM leaves it ill formed.
 static bool is_splat(const Writer *writer, const CombinePattern *instr, const Slot *slots) {
   return !writer->options.runs_in_llvm && string_equal(td_name(instr->head), "G_CONSTANT") &&
-         slots[0].type.elements && slots[1].is_fixed && mir_type_equal(slots[0].type, slots[1].type);
+         slots[0].type.elements && slots[1].is_fixed &&
+         mir_type_equal(slots[0].type, slots[1].type);
 }
 
 static void write_applied(Writer *writer, const CombinePattern *pattern) {

@@ -281,7 +281,8 @@ static const char *canonicalize(ElementStep *s) {
   const Term *infinity = size_of_infinity(g, width), *size = term_trunc(g, s->a, width - 1);
   const Term *flushes =
       term_var(g, 1, width == 32 ? "flushes f32 denormals" : "flushes other denormals");
-  const Term *is_denormal = term_and(g, term_not(g, term_is_zero(g, size)), term_is_zero(g, term_and(g, size, infinity)));
+  const Term *is_denormal =
+      term_and(g, term_not(g, term_is_zero(g, size)), term_is_zero(g, term_and(g, size, infinity)));
   // A compiler that knows the mode may fold this either way, so it must not be refuted.
   if (term_is_true(is_denormal))
     return "its result for a denormal depends on the mode";
