@@ -235,12 +235,6 @@ static bool is_different(Report *report, Held source, Held target, unsigned lane
   return is_settled ? !term_is_true(agrees) : term_is_false(agrees);
 }
 
-static const char *source_name(Report *report, const MirOperand *operand, bool renumbered) {
-  if (renumbered && operand->kind == MIR_VREG && !mir_reg(report->source, operand->reg)->name)
-    return arena_printf(report->arena, "%%%u", operand->reg);
-  return encode_register_name(report->arena, report->source, operand);
-}
-
 // Passes keep a register's name for its value. llc numbers the source's registers afresh as it
 // reads them, so its output goes by that number; a target that a person wrote goes by the text.
 static bool find_earlier(Report *report, unsigned lane, bool renumbered, Difference *difference) {
@@ -256,7 +250,8 @@ static bool find_earlier(Report *report, unsigned lane, bool renumbered, Differe
                 &target->steps.items[i]);
   for (uint32_t i = 0; i < source->steps.count; i++)
     VEC_EACH (write, &source->steps.items[i].writes) {
-      const char *name = source_name(report, &write->operand, renumbered);
+      const char *name =
+          encode_namesake(report->arena, report->source, &write->operand, renumbered);
       const Step *step = in_source[i] ? map_get(&writers, name) : NULL;
       if (!step)
         continue;
@@ -284,7 +279,7 @@ static bool is_renumbered(Report *report) {
     if (from->kind != MIR_VREG || to->kind != MIR_VREG)
       continue;
     const char *name = encode_register_name(report->arena, report->target, to);
-    votes += 2 * string_equal(name, source_name(report, from, true));
+    votes += 2 * string_equal(name, encode_namesake(report->arena, report->source, from, true));
     votes -= 2 * string_equal(name, encode_register_name(report->arena, report->source, from));
   }
   return votes > 0;

@@ -29,23 +29,6 @@ static bool must_be_fixed(const Pair *pair, const OpenBits *choice) {
          (pair->has_stand_ins || (choice->uniform && pair->has_lane_values));
 }
 
-// Once a choice is fixed, so is what other lanes see of it.
-static void fix_in_other_lanes(Wave *wave, TermVec *fixed, TermVec *values) {
-  Map value_of = {0};
-  for (uint32_t i = 0; i < fixed->count; i++)
-    map_put_ptr(wave->arena, &value_of, fixed->items[i], values->items[i]);
-  for (uint32_t i = 0, count = wave->stand_ins.entries.count; i < count; i++) {
-    const Term *stand_in = wave->stand_ins.entries.items[i].key;
-    const Term *value = map_get_ptr(&value_of, wave_stand_in_operand(wave, stand_in));
-    if (!value || value->width != stand_in->width)
-      continue;
-    VEC_PUSH(wave->arena, fixed, stand_in);
-    VEC_PUSH(wave->arena, values,
-             stand_in->op == TERM_APPLY ? wave_read_lane(wave, &value, stand_in->args[0])
-                                        : wave_first_lane(wave, wave->exec, &value));
-  }
-}
-
 static Question pose(Pair *pair) {
   Wave *wave = &pair->wave;
   pair_survey(pair);
@@ -62,10 +45,7 @@ static Question pose(Pair *pair) {
     VEC_PUSH(wave->arena, fix ? &values : &question.hints, guess);
   }
   const Term *roots[] = {pair->assumption, pair->claim};
-  if (fixed.count) {
-    fix_in_other_lanes(wave, &fixed, &values);
-    term_substitute_all(wave->graph, roots, 2, fixed.items, values.items, fixed.count);
-  }
+  witness_substitute(wave, roots, 2, fixed, values);
   question.assumption = roots[0];
   question.claim = roots[1];
   question.is_narrowed = fixed.count;

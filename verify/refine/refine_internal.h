@@ -62,6 +62,9 @@ void pair_survey(Pair *pair);
 // For each of the pair's choices, a term over the inputs and the target's unknown bits that is
 // likely to make the source agree. A wrong guess costs time, never soundness.
 const Term **witness_guess(Pair *pair);
+// Replaces choices by values in the roots, also in what other lanes see of them.
+void witness_substitute(Wave *wave, const Term **roots, size_t count, TermVec choices,
+                        TermVec values);
 
 // ---- ballots.c
 

@@ -1,14 +1,16 @@
 // Guesses what the source should choose for its open bits so that it equals the target.
 //
 // Bits beside a narrow value are most likely those of the target's register that holds that value,
-// which samples find. Bits that reach an observation directly are read off the target's.
+// which samples find. An undefined register is likely its namesake. Bits that reach an observation
+// directly are read off the target's.
 #include "verify/refine/refine_internal.h"
 #include "verify/term/samples.h"
 
 enum {
-  SAMPLE_COUNT = 32,
+  SAMPLE_COUNT = 64,
   MAX_COMPARISONS = 1 << 20, // keeps the search linear in a large function
   MAX_CHAINED = 32,          // choices whose guesses are put into the values beside later ones
+  CLOSING_ROUNDS = 3,        // each doubles the length of the chains of guesses that are resolved
   MAX_MATCH_DEPTH = 64,
 };
 
@@ -18,13 +20,69 @@ typedef struct {
   TermGraph *graph;
   const Term **vars, **guesses;
   Map index_of; // variable -> one more than its index
-  Map matched;
+  Map namesakes, matched;
   bool *is_held;       // by index: a value of the target bears the guess out
   unsigned conditions; // that the term being matched lies under
   TermSamples *samples;
   TermVec candidates[WAVE_MAX_LANES];
   unsigned comparisons;
 } Search;
+
+void witness_substitute(Wave *wave, const Term **roots, size_t count, TermVec choices,
+                        TermVec values) {
+  if (!choices.count)
+    return;
+  choices.capacity = values.capacity = 0; // so that a push copies them
+  Map value_of = {0};
+  for (uint32_t i = 0; i < choices.count; i++)
+    map_put_ptr(wave->arena, &value_of, choices.items[i], values.items[i]);
+  for (uint32_t i = 0, known = wave->stand_ins.entries.count; i < known; i++) {
+    const Term *stand_in = wave->stand_ins.entries.items[i].key;
+    const Term *value = map_get_ptr(&value_of, wave_stand_in_operand(wave, stand_in));
+    if (!value || value->width != stand_in->width)
+      continue;
+    VEC_PUSH(wave->arena, &choices, stand_in);
+    VEC_PUSH(wave->arena, &values,
+             stand_in->op == TERM_APPLY ? wave_read_lane(wave, &value, stand_in->args[0])
+                                        : wave_first_lane(wave, wave->exec, &value));
+  }
+  term_substitute_all(wave->graph, roots, count, choices.items, values.items, choices.count);
+}
+
+// ---- By the name of the register
+
+typedef enum { NAMES_AS_WRITTEN, NAMES_RENUMBERED, NAMES_IGNORED } Naming;
+
+static const char *name_of(Search *search, const MirFunction *function, const Write *write,
+                           Naming naming) {
+  return encode_namesake(search->arena, function, &write->operand, naming == NAMES_RENUMBERED);
+}
+
+// Bits that are the whole of a result, such as G_IMPLICIT_DEF's, are sought in its namesake.
+static const Term *guess_by_name(Search *search, const OpenBits *open, Naming naming) {
+  Pair *pair = search->pair;
+  const Step *step = open->step == NO_STEP ? NULL : &pair->source.steps.items[open->step];
+  if (naming == NAMES_IGNORED || !step || step->writes.count != 1)
+    return NULL;
+  if (!search->namesakes.entries.count)
+    VEC_EACH (other, &pair->target.steps)
+      VEC_EACH (write, &other->writes)
+        map_put(search->arena, &search->namesakes,
+                name_of(search, pair->target.function, write, NAMES_AS_WRITTEN), write);
+  const Write *own = step->writes.items;
+  const Write *namesake =
+      map_get(&search->namesakes, name_of(search, pair->source.function, own, naming));
+  if (!namesake)
+    return NULL;
+  Value mine = held_lane(own->held, open->lane), theirs = held_lane(namesake->held, open->lane);
+  if (own->held.is_lane_bits && value_width(theirs) == pair->wave.size && open->var->width == 1)
+    return wave_lane_bit(&pair->wave, value_bits(search->graph, theirs), open->lane);
+  unsigned width = open->var->width;
+  for (unsigned i = 0; i < mine.count && (i + 1) * width <= value_width(theirs); i++)
+    if (mine.elements[i].bits == open->var)
+      return value_field(search->graph, theirs, i * width, width).bits;
+  return NULL;
+}
 
 // ---- By the value beside the bits
 
@@ -63,8 +121,6 @@ static bool holds_value(Search *search, const Term *candidate, Element value) {
 
 // The target's first value of `width` bits or more whose low bits are `value`; else a narrower one.
 static const Term *find_holder(Search *search, unsigned lane, Element value, unsigned width) {
-  if (!search->samples)
-    search->samples = term_samples_new(search->graph, SAMPLE_COUNT, 1);
   if (!search->candidates[lane].count)
     add_candidates(search, lane);
   const Term *best = NULL;
@@ -182,14 +238,16 @@ static void match_observations(Search *search) {
     }
 }
 
-// An inverse may mention other choices. Each gets its own guess, or zero if that is circular.
+// A guess may mention other choices. Each gets its own guess, or zero if that is circular.
 static void close_guesses(Search *search, uint32_t count) {
   TermGraph *graph = search->graph;
   const Term **zeros = ARENA_ARRAY(search->arena, const Term *, count);
   for (uint32_t i = 0; i < count; i++)
     zeros[i] = term_zero(graph, search->vars[i]->width);
-  const Term **open = arena_copy(search->arena, search->guesses, count * sizeof *open);
-  term_substitute_all(graph, search->guesses, count, search->vars, open, count);
+  for (unsigned round = 0; round < CLOSING_ROUNDS; round++) {
+    const Term **open = arena_copy(search->arena, search->guesses, count * sizeof *open);
+    term_substitute_all(graph, search->guesses, count, search->vars, open, count);
+  }
   term_substitute_all(graph, search->guesses, count, search->vars, zeros, count);
 }
 
@@ -221,29 +279,61 @@ static void drop_stand_ins_for_choices(Search *search, uint32_t count) {
                       dropped.count);
 }
 
+// ---- Trying the guesses
+
+static void guess_each(Search *search, Naming naming) {
+  Pair *pair = search->pair;
+  uint32_t next_unknown = 0;
+  for (uint32_t i = 0; i < pair->choices.count; i++) {
+    const OpenBits *open = pair->choices.items[i];
+    const Term *guess = open->earlier       ? open->earlier
+                        : open->beside.bits ? guess_beside(search, i)
+                                            : guess_by_name(search, open, naming);
+    search->guesses[i] = guess ? guess : guess_alone(search, open, &next_unknown);
+  }
+}
+
+static bool guesses_pass(Search *search) {
+  Pair *pair = search->pair;
+  uint32_t count = pair->choices.count;
+  close_guesses(search, count);
+  if (pair->has_stand_ins)
+    drop_stand_ins_for_choices(search, count);
+  const Term *fails =
+      term_and(search->graph, pair->assumption, term_not(search->graph, pair->claim));
+  witness_substitute(&pair->wave, &fails, 1, (TermVec){search->vars, count, 0},
+                     (TermVec){search->guesses, count, 0});
+  return term_is_false(fails) || term_samples_find(search->samples, fails, 0) < 0;
+}
+
 const Term **witness_guess(Pair *pair) {
-  uint32_t count = pair->choices.count, next_unknown = 0;
+  uint32_t count = pair->choices.count;
+  if (!count)
+    return NULL;
   Arena *arena = pair->wave.arena;
   Search search = {pair,
                    arena,
                    pair->wave.graph,
                    ARENA_ARRAY(arena, const Term *, count),
                    .guesses = ARENA_ARRAY(arena, const Term *, count),
-                   .is_held = ARENA_ARRAY(arena, bool, count)};
+                   .is_held = ARENA_ARRAY(arena, bool, count),
+                   .samples = term_samples_new(pair->wave.graph, SAMPLE_COUNT, 1)};
+  bool names_matter = false, passed = false;
   for (uint32_t i = 0; i < count; i++) {
-    const OpenBits *open = pair->choices.items[i];
-    search.vars[i] = open->var;
-    map_put_ptr(arena, &search.index_of, open->var, int_to_ptr(i + 1));
-    search.guesses[i] =
-        open->beside.bits ? guess_beside(&search, i) : guess_alone(&search, open, &next_unknown);
+    search.vars[i] = pair->choices.items[i]->var;
+    map_put_ptr(arena, &search.index_of, search.vars[i], int_to_ptr(i + 1));
+    names_matter |= !pair->choices.items[i]->beside.bits;
   }
-  if (search.samples)
-    term_samples_free(search.samples);
-  if (count) {
+  // The plainest guesses first: when they are right, both sides are often the same term.
+  for (Naming naming = names_matter ? NAMES_AS_WRITTEN : NAMES_IGNORED;
+       naming <= NAMES_IGNORED && !passed; naming++) {
+    guess_each(&search, naming);
+    passed = guesses_pass(&search);
+  }
+  if (!passed) {
     match_observations(&search);
-    close_guesses(&search, count);
+    guesses_pass(&search);
   }
-  if (count && pair->has_stand_ins)
-    drop_stand_ins_for_choices(&search, count);
+  term_samples_free(search.samples);
   return search.guesses;
 }

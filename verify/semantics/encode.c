@@ -15,7 +15,8 @@ bool encode_fail(Encoder *e, EncodeStatus status, const char *format, ...) {
 
 const Term *encode_open_bits(Encoder *e, unsigned width, const Element *beside, bool extends) {
   OpenBits open = {wave_fresh(e->wave, width, e->source ? "unknown" : "choice", e->opens_uniform),
-                   .lane = e->lane, .uniform = e->opens_uniform, .extends = extends};
+                   .step = e->instr ? e->out->steps.count - 1 : NO_STEP, .lane = e->lane,
+                   .uniform = e->opens_uniform, .extends = extends};
   if (beside)
     open.beside = *beside;
   VEC_PUSH(e->arena, &e->out->open, open);
@@ -91,4 +92,11 @@ const char *encode_register_name(Arena *arena, const MirFunction *function,
   if (operand->subreg)
     text_printf(&name, ".%s", operand->subreg);
   return text_finish(&name, arena);
+}
+
+const char *encode_namesake(Arena *arena, const MirFunction *function, const MirOperand *operand,
+                            bool renumbered) {
+  if (renumbered && operand->kind == MIR_VREG && !mir_reg(function, operand->reg)->name)
+    return arena_printf(arena, "%%%u", operand->reg);
+  return encode_register_name(arena, function, operand);
 }

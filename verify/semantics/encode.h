@@ -55,6 +55,8 @@ typedef struct {
   const Term *var;     // for a dispute, an uninterpreted function of the operands
   Element beside;      // what they extend or replace; `bits` is NULL if nothing
   const char *dispute; // not NULL when they are open because the sources on the ISA disagree
+  const Term *earlier; // NULL, or what the first use of this undefined value saw
+  uint32_t step;
   unsigned lane;
   bool uniform;
   bool extends; // they go above `beside`; else they replace it where it is poison
@@ -96,5 +98,8 @@ bool encode_has_banks(const MirFunction *function);
 // "%3", "%sum" or "$vgpr0".
 const char *encode_register_name(Arena *arena, const MirFunction *function,
                                  const MirOperand *operand);
+// What a pass's output calls the register. llc has `renumbered` them in order of mention.
+const char *encode_namesake(Arena *arena, const MirFunction *function, const MirOperand *operand,
+                            bool renumbered);
 
 #endif

@@ -119,7 +119,7 @@ static Slot *dword_slot(Encoder *e, PhysKind kind, unsigned dword) {
 static unsigned dword_count(PhysRegister reg) { return (reg.width + DWORD - 1) / DWORD; }
 
 static Held read_physical(Encoder *e, PhysRegister reg) {
-  Slot *slots[MAX_DWORDS];
+  Slot *slots[MAX_DWORDS] = {0};
   unsigned count = dword_count(reg);
   bool whole = true;
   for (unsigned i = 0; i < count; i++) {
@@ -177,6 +177,7 @@ static bool read_physical_operand(Encoder *e, const MirOperand *operand, PhysReg
 
 // The same poison with other open bits.
 static Held reopen(Encoder *e, Held held, Home home) {
+  uint32_t first = e->out->open.count;
   Held fresh =
       held_open(e, (Shape){1, held_width(held)}, home == HOME_SCALAR && !held.is_lane_bits);
   Held result = held;
@@ -190,6 +191,8 @@ static Held reopen(Encoder *e, Held held, Home home) {
       elements[i] = (Element){bits.elements[i].bits, old.elements[i].poison};
     lanes[lane] = (Value){elements, old.count};
   }
+  for (OpenBits *open = e->out->open.items; first < e->out->open.count; first++)
+    open[first].earlier = value_bits(e->graph, held_lane(held, open[first].lane));
   result.lanes = lanes;
   return result;
 }
