@@ -39,9 +39,10 @@ static void report_item(void *context, size_t index) {
   Run *run = context;
   Item *item = &run->items[index];
   const MirFunction *function = item->batch->functions[item->index];
+  uintptr_t ir_line = (uintptr_t)map_get(&item->batch->file->ir_lines, function->name);
   results_add(run->results, &(ResultItem){.name = function->name,
                                           .file = item->batch->file->path,
-                                          .line = source_line(function->loc),
+                                          .line = ir_line ? ir_line : source_line(function->loc),
                                           .cpu = item->batch->configuration->cpu,
                                           .configuration = item->batch->configuration->description,
                                           .seconds = item->seconds,
@@ -170,7 +171,8 @@ const Command check_command = {
     .summary = "Prove that selected or rewritten MIR means what its source means.",
     .usage = "giselle check SRC.mir -mcpu=CPU [OPTION...]\n"
              "giselle check SRC.mir TGT.mir -mcpu=CPU [OPTION...]\n"
-             "giselle check SRC.mir... --llc=PROGRAM [-mcpu=CPU] [-run-pass=A,B] [OPTION...]",
+             "giselle check SRC.mir... --llc=PROGRAM [-mcpu=CPU] [-run-pass=A,B] [OPTION...]\n"
+             "giselle check SRC.ll... --llc=PROGRAM -mcpu=CPU [-run-pass=A,B] [OPTION...]",
     .examples = "giselle check add.mir -mcpu=gfx900\n"
                 "giselle check before.mir after.mir -mcpu=gfx1100 -mattr=+wavefrontsize64\n"
                 "giselle check inst-select-*.mir --llc=llc-22 --json=results.jsonl",

@@ -34,7 +34,7 @@ static Result prove(const Subject *subject, RefineJob job) {
   Text cpu_options = {0}, key = {0};
   print_cpu_options(&cpu_options, subject);
   job.subtarget = &subject->subtarget;
-  job.source_path = subject->batch->file->path;
+  job.source_path = subject->batch->file->mir_path;
   job.cpu_options = cpu_options.bytes;
   if (cache) {
     text_printf(&key, "check %s\n", cpu_options.bytes);
@@ -66,7 +66,7 @@ static Result check_given(const Subject *subject) {
 static void print_select_command(Text *out, const Subject *subject) {
   const Configuration *configuration = subject->batch->configuration;
   text_append(out, "giselle select ");
-  text_append_shell_word(out, subject->batch->file->path);
+  text_append_shell_word(out, subject->batch->file->mir_path);
   text_append_char(out, ' ');
   print_cpu_options(out, subject);
   if (configuration->combiner)
@@ -130,7 +130,7 @@ static Result judge_outcome(const Subject *subject, const Llc *llc, const MirFun
     return result;
   }
   Text producer = {0};
-  llc_print_command(&producer, llc, subject->batch->file->path);
+  llc_print_command(&producer, llc, subject->batch->file->mir_path);
   result = prove(subject, (RefineJob){.source = source,
                                       .target = outcome->function,
                                       .target_producer = producer.bytes});

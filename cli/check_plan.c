@@ -136,7 +136,7 @@ static bool plan_file(CheckPlan *plan, const CheckFile *file, size_t *index,
   const Llc *given = &plan->options->llc;
   RunLines lines = {0};
   if (given->cpu)
-    VEC_PUSH(&plan->arena, &lines, (RunLine){.llc.cpu = given->cpu});
+    VEC_PUSH(&plan->arena, &lines, (RunLine){.llc = {.cpu = given->cpu, .triple = file->triple}});
   else if (!run_lines_read(&plan->arena, file->module->file, &lines, diagnostics))
     return false;
   if (!lines.count)
@@ -172,11 +172,17 @@ static bool read_target(CheckPlan *plan, Diagnostics *diagnostics) {
 static bool read_sources(CheckPlan *plan, Diagnostics *diagnostics) {
   VEC_EACH (path, &plan->options->sources) {
     CheckFile *file = ARENA_NEW(&plan->arena, CheckFile);
-    file->module = mir_read_file(*path, diagnostics);
+    file->path = file->mir_path = *path;
+    if (string_ends_with(*path, ".ll")) {
+      Llc llc = plan->options->llc;
+      llc.passes = llc.passes ? llc.passes : default_passes;
+      check_read_ir(plan, llc, file, diagnostics);
+    } else {
+      file->module = mir_read_file(*path, diagnostics);
+    }
     if (!file->module)
       continue;
     amdgpu_check_opcode_names(file->module, diagnostics);
-    file->path = file->module->file->path;
     file->ir_targets = ir_targets_read(&plan->arena, file->module->ir);
     VEC_PUSH(&plan->arena, &plan->files, file);
   }

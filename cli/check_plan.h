@@ -39,7 +39,10 @@ typedef struct {
 } Configuration;
 
 typedef struct {
-  const char *path;
+  const char *path;     // As the user gave it.
+  const char *mir_path; // The same, or for LLVM IR the file that holds its MIR.
+  const char *triple;   // That LLVM IR names, or NULL.
+  Map ir_lines;         // For LLVM IR: function name -> line.
   MirModule *module;
   Map ir_targets;
 } CheckFile;
@@ -66,6 +69,9 @@ typedef struct {
   Checker *checker;
   Cache *cache;
 } CheckPlan;
+
+// Fills in `file` from an LLVM IR file, through llc. False after an error.
+bool check_read_ir(CheckPlan *plan, Llc llc, CheckFile *file, Diagnostics *diagnostics);
 
 // Reads every input before any proof starts. False after an error; free the plan either way.
 bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *diagnostics);

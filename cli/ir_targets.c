@@ -47,6 +47,12 @@ static const char *function_name(Arena *arena, const char *at) {
   return text_finish(&name, arena);
 }
 
+const char *ir_defined_name(Arena *arena, const char *line) {
+  line += strspn(line, " \t");
+  const char *at = line + strcspn(line, "@\n");
+  return string_starts_with(line, "define ") && *at == '@' ? function_name(arena, at + 1) : NULL;
+}
+
 Map ir_targets_read(Arena *arena, const char *ir) {
   Map targets = {0}, groups = {0};
   if (!ir || !strstr(ir, "\"target-"))
@@ -58,8 +64,8 @@ Map ir_targets_read(Arena *arena, const char *ir) {
       *map_slot_n(arena, &groups, group + 1, strspn(group + 1, "0123456789")) = *line;
   }
   for (char **line = lines; *line; line++) {
-    const char *name = strchr(*line, '@');
-    if (!string_starts_with(*line, "define ") || !name)
+    const char *name = ir_defined_name(arena, *line);
+    if (!name)
       continue;
     IrTarget *target = ARENA_NEW(arena, IrTarget);
     // A long list of parameters may carry the attributes over to a later line.
@@ -73,7 +79,7 @@ Map ir_targets_read(Arena *arena, const char *ir) {
         break;
     }
     if (target->cpu || target->features)
-      map_put(arena, &targets, function_name(arena, name + 1), target);
+      map_put(arena, &targets, name, target);
   }
   return targets;
 }

@@ -11,5 +11,7 @@ typedef struct {
 
 // Function name -> IrTarget *, for the functions that have either attribute. `ir` may be NULL.
 Map ir_targets_read(Arena *arena, const char *ir);
+// The name of the function that a line of IR defines, or NULL.
+const char *ir_defined_name(Arena *arena, const char *line);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
   LlcBatch batch;
 } Compilation;
 
-static StringVec arguments_for(Arena *arena, const Llc *llc) {
+static StringVec arguments_with(Arena *arena, const Llc *llc, const char *what_to_run) {
   StringVec arguments = {0};
   VEC_PUSH(arena, &arguments, llc->program);
   VEC_PUSH(arena, &arguments,
@@ -23,7 +23,7 @@ static StringVec arguments_for(Arena *arena, const Llc *llc) {
     VEC_PUSH(arena, &arguments, arena_printf(arena, "-mcpu=%s", llc->cpu));
   if (llc->mattr && *llc->mattr)
     VEC_PUSH(arena, &arguments, arena_printf(arena, "-mattr=%s", llc->mattr));
-  VEC_PUSH(arena, &arguments, arena_printf(arena, "-run-pass=%s", llc->passes));
+  VEC_PUSH(arena, &arguments, what_to_run);
   VEC_EACH (argument, &llc->extra_arguments)
     VEC_PUSH(arena, &arguments, *argument);
   if (llc->verify_machine_code)
@@ -32,6 +32,10 @@ static StringVec arguments_for(Arena *arena, const Llc *llc) {
   VEC_PUSH(arena, &arguments, "-o");
   VEC_PUSH(arena, &arguments, "-");
   return arguments;
+}
+
+static StringVec arguments_for(Arena *arena, const Llc *llc) {
+  return arguments_with(arena, llc, arena_printf(arena, "-run-pass=%s", llc->passes));
 }
 
 void llc_print_command(Text *out, const Llc *llc, const char *path) {
@@ -266,4 +270,32 @@ bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
   process_result_free(&process);
   arena_free(&arena);
   return !problem;
+}
+
+bool llc_translate(const Llc *llc, const SourceFile *ir, Text *mir, Diagnostics *diagnostics) {
+  enum { SECONDS_PER_FILE = 600 };
+  Arena arena = {0};
+  StringVec arguments = arguments_with(
+      &arena, llc,
+      arena_printf(&arena, "-stop-before=%.*s", (int)strcspn(llc->passes, ","), llc->passes));
+  VEC_PUSH(&arena, &arguments, "-global-isel");
+  VEC_PUSH(&arena, &arguments, NULL);
+  Text input = {.bytes = (char *)ir->text, .length = ir->length};
+  ProcessResult process = process_run(arguments.items, &input, SECONDS_PER_FILE);
+  const char *located = line_after(&arena, text_string(&process.log), "<stdin>:");
+  bool translated = process.status == 0;
+  if (translated) {
+    text_append(mir, text_string(&process.output));
+  } else if (located && strstr(located, ": error: ")) {
+    const char *cause = strstr(located, ": error: ");
+    diag_file_error(diagnostics,
+                    arena_printf(&arena, "%s:%.*s", ir->path, (int)(cause - located), located),
+                    "%s", cause + strlen(": error: "));
+  } else {
+    diag_file_error(diagnostics, ir->path, "llc cannot translate this: %s",
+                    classify_failure(&arena, &process).message);
+  }
+  process_result_free(&process);
+  arena_free(&arena);
+  return translated;
 }

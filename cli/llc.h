@@ -47,6 +47,9 @@ bool llc_probe(const Llc *llc, Diagnostics *diagnostics);
 LlcBatch llc_compile(const Llc *llc, const char *ir, const MirFunction *const *functions,
                      size_t count);
 void llc_batch_free(LlcBatch *batch);
+// Appends the MIR that llc makes of an LLVM IR file, up to the first of the passes. False after
+// reporting an error.
+bool llc_translate(const Llc *llc, const SourceFile *ir, Text *mir, Diagnostics *diagnostics);
 // The command that runs llc so on `path`, quoted for a shell.
 void llc_print_command(Text *out, const Llc *llc, const char *path);
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import lit.formats
 
-config: Any
-lit_config: Any
+# lit runs this file with both already defined.
+config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
 
 corpus = Path(__file__).resolve().parent
 root = corpus.parent

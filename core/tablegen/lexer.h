@@ -4,15 +4,15 @@
 
 #include "core/tablegen/model.h"
 
-#define TD_KEYWORDS(ROW)                                                                           \
-  ROW(ASSERT, "assert")                                                                            \
-  ROW(BIT, "bit") ROW(BITS, "bits") ROW(CLASS, "class") ROW(CODE, "code") ROW(DAG, "dag")          \
-      ROW(DEF, "def") ROW(DEFM, "defm") ROW(DEFSET, "defset") ROW(DEFTYPE, "deftype")              \
-          ROW(DEFVAR, "defvar") ROW(DUMP, "dump") ROW(ELSE, "else") ROW(FALSE, "false")            \
-              ROW(FIELD, "field") ROW(FOREACH, "foreach") ROW(IF, "if") ROW(IN, "in")              \
-                  ROW(INCLUDE, "include") ROW(INT, "int") ROW(LET, "let") ROW(LIST, "list")        \
-                      ROW(MULTICLASS, "multiclass") ROW(STRING, "string") ROW(THEN, "then")        \
-                          ROW(TRUE, "true")
+// clang-format off
+#define TD_KEYWORDS(ROW) \
+  ROW(ASSERT, "assert") ROW(BIT, "bit") ROW(BITS, "bits") ROW(CLASS, "class") ROW(CODE, "code") \
+  ROW(DAG, "dag") ROW(DEF, "def") ROW(DEFM, "defm") ROW(DEFSET, "defset") ROW(DEFTYPE, "deftype") \
+  ROW(DEFVAR, "defvar") ROW(DUMP, "dump") ROW(ELSE, "else") ROW(FALSE, "false") \
+  ROW(FIELD, "field") ROW(FOREACH, "foreach") ROW(IF, "if") ROW(IN, "in") ROW(INCLUDE, "include") \
+  ROW(INT, "int") ROW(LET, "let") ROW(LIST, "list") ROW(MULTICLASS, "multiclass") \
+  ROW(STRING, "string") ROW(THEN, "then") ROW(TRUE, "true")
+// clang-format on
 
 // Punctuation is its own character.
 enum {

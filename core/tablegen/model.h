@@ -55,29 +55,23 @@ typedef struct TdType {
 // ---- Values, interned
 
 // Each row: the kind, and its spelling after `!`.
-#define TD_OPERATORS(ROW)                                                                          \
-  ROW(ADD, "add")                                                                                  \
-  ROW(SUB, "sub") ROW(MUL, "mul") ROW(DIV, "div") ROW(AND, "and") ROW(OR, "or") ROW(XOR, "xor")    \
-      ROW(SHL, "shl") ROW(SRA, "sra") ROW(SRL, "srl") ROW(NOT, "not") ROW(LOGTWO, "logtwo")        \
-          ROW(EQ, "eq") ROW(NE, "ne") ROW(LT, "lt") ROW(LE, "le") ROW(GT, "gt") ROW(GE, "ge") ROW( \
-              IF, "if") ROW(COND, "cond") ROW(CAST, "cast") ROW(ISA, "isa") ROW(EXISTS, "exists")  \
-              ROW(INSTANCES, "instances") ROW(INITIALIZED, "initialized") ROW(SIZE, "size")        \
-                  ROW(EMPTY, "empty") ROW(STRCONCAT,                                               \
-                                          "strconcat") ROW(SUBST, "subst") ROW(SUBSTR, "substr")   \
-                      ROW(FIND, "find") ROW(TOLOWER, "tolower") ROW(TOUPPER, "toupper")            \
-                          ROW(MATCH, "match") ROW(REPR, "repr") ROW(INTERLEAVE, "interleave")      \
-                              ROW(HEAD, "head") ROW(TAIL, "tail") ROW(LISTCONCAT, "listconcat")    \
-                                  ROW(LISTSPLAT, "listsplat") ROW(LISTREMOVE, "listremove")        \
-                                      ROW(LISTFLATTEN, "listflatten") ROW(RANGE, "range")          \
-                                          ROW(FOREACH, "foreach") ROW(FILTER, "filter") ROW(       \
-                                              FOLDL, "foldl") ROW(CON, "con") ROW(DAG, "dag")      \
-                                              ROW(GETDAGOP, "getdagop") ROW(SETDAGOP, "setdagop")  \
-                                                  ROW(GETDAGOPNAME, "getdagopname")                \
-                                                      ROW(SETDAGOPNAME, "setdagopname")            \
-                                                          ROW(GETDAGARG, "getdagarg") ROW(         \
-                                                              SETDAGARG, "setdagarg")              \
-                                                              ROW(GETDAGNAME, "getdagname")        \
-                                                                  ROW(SETDAGNAME, "setdagname")
+// clang-format off
+#define TD_OPERATORS(ROW) \
+  ROW(ADD, "add") ROW(SUB, "sub") ROW(MUL, "mul") ROW(DIV, "div") ROW(AND, "and") ROW(OR, "or") \
+  ROW(XOR, "xor") ROW(SHL, "shl") ROW(SRA, "sra") ROW(SRL, "srl") ROW(NOT, "not") \
+  ROW(LOGTWO, "logtwo") ROW(EQ, "eq") ROW(NE, "ne") ROW(LT, "lt") ROW(LE, "le") ROW(GT, "gt") \
+  ROW(GE, "ge") ROW(IF, "if") ROW(COND, "cond") ROW(CAST, "cast") ROW(ISA, "isa") \
+  ROW(EXISTS, "exists") ROW(INSTANCES, "instances") ROW(INITIALIZED, "initialized") \
+  ROW(SIZE, "size") ROW(EMPTY, "empty") ROW(STRCONCAT, "strconcat") ROW(SUBST, "subst") \
+  ROW(SUBSTR, "substr") ROW(FIND, "find") ROW(TOLOWER, "tolower") ROW(TOUPPER, "toupper") \
+  ROW(MATCH, "match") ROW(REPR, "repr") ROW(INTERLEAVE, "interleave") ROW(HEAD, "head") \
+  ROW(TAIL, "tail") ROW(LISTCONCAT, "listconcat") ROW(LISTSPLAT, "listsplat") \
+  ROW(LISTREMOVE, "listremove") ROW(LISTFLATTEN, "listflatten") ROW(RANGE, "range") \
+  ROW(FOREACH, "foreach") ROW(FILTER, "filter") ROW(FOLDL, "foldl") ROW(CON, "con") \
+  ROW(DAG, "dag") ROW(GETDAGOP, "getdagop") ROW(SETDAGOP, "setdagop") \
+  ROW(GETDAGOPNAME, "getdagopname") ROW(SETDAGOPNAME, "setdagopname") ROW(GETDAGARG, "getdagarg") \
+  ROW(SETDAGARG, "setdagarg") ROW(GETDAGNAME, "getdagname") ROW(SETDAGNAME, "setdagname")
+// clang-format on
 
 // Continues TdKind. The comments give the items.
 typedef enum {
