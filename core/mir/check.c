@@ -53,7 +53,7 @@ static bool check_operand(Check *check, uint32_t index, char letter) {
   if (is_digit(letter))
     return check_typed_register(check, index, &check->types[letter - '0']);
   const MirOperand *operand = &check->instr->operands[index];
-  for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+  for (size_t i = 0; letter != '?' && i < COUNT_OF(kinds); i++) {
     if (kinds[i].letter != letter)
       continue;
     if (letter == 'f' && operand->kind == MIR_OTHER)

@@ -211,7 +211,8 @@ static MirFunction *duplicate(const MirFunction *function, bool owns_strings) {
   clone->selected = function->selected;
   clone->failed_isel = function->failed_isel;
   clone->tracks_reg_liveness = function->tracks_reg_liveness;
-  VEC_RESERVE(arena, &clone->regs, function->regs.count);
+  // A pass that works on the copy will add some.
+  VEC_RESERVE(arena, &clone->regs, function->regs.count + function->regs.count / 2);
   VEC_EACH (info, &function->regs) {
     mir_add_reg(clone, info->type, own(owner, info->bank), own(owner, info->reg_class));
     VEC_LAST(&clone->regs).name = own(owner, info->name);

@@ -193,8 +193,11 @@ bool reader_at_register(const MirReader *reader) {
     return !at_reserved_name(at);
   if (*at == '$' || (*at == '_' && reader_word_length(at) == 1))
     return true;
-  MirReader ahead = {.at = at};
-  return *at >= 'a' && accept_register_flag(&ahead);
+  if (*at < 'a')
+    return false;
+  MirReader ahead;
+  ahead.at = at;
+  return accept_register_flag(&ahead);
 }
 
 bool reader_register(MirReader *reader, unsigned flags, MirOperand *operand) {
