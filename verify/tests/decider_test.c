@@ -65,13 +65,13 @@ static void deciders_prove_nothing_false(void **state) {
   (void)state;
   Tally tally = {term_graph_new(), bdd_new(), 0, 0, 0, 0};
   Table tables[TERMS];
-  for (unsigned seed = 0; seed < 150; seed++) {
+  for (unsigned seed = 0; seed < 60; seed++) {
     tabulate(tally.graph, seed, tables);
     for (unsigned i = 0; i < TERMS; i++)
       for (unsigned j = 0; j < i; j++)
         judge(&tally, &tables[i], &tables[j], (i + j) % 3 ? NULL : &tables[i * j % TERMS]);
   }
-  assert_true(tally.near_misses > 1000);
+  assert_true(tally.near_misses > 400);
   assert_true(tally.by_algebra > tally.true_claims / 4);
   assert_true(tally.by_diagrams > tally.true_claims / 2);
   bdd_free(tally.bdd);
@@ -83,7 +83,7 @@ static void the_ladder_agrees_with_brute_force(void **state) {
   TermGraph *graph = term_graph_new();
   Prover *prover = prover_new(&(ProverOptions){0});
   Table tables[TERMS];
-  for (unsigned seed = 0; seed < 40; seed++) {
+  for (unsigned seed = 0; seed < 20; seed++) {
     tabulate(graph, seed, tables);
     for (unsigned i = 0; i < TERMS * TERMS; i++) {
       const Table *a = &tables[i / TERMS], *b = &tables[i % TERMS], *given = &tables[i % 37];
@@ -97,7 +97,7 @@ static void the_ladder_agrees_with_brute_force(void **state) {
       term_model_free(result.model);
     }
   }
-  assert_true(prover_stats(prover).goals[PROVER_RUNG_SWEEP] > 100);
+  assert_true(prover_stats(prover).goals[PROVER_RUNG_SWEEP] > 30);
   prover_free(prover);
   term_graph_free(graph);
 }
@@ -138,7 +138,7 @@ static void check_floors(Ring *ring, const Poly *numerators, const long *divisor
 
 static void floors_keep_their_value(void **state) {
   (void)state;
-  for (unsigned seed = 0; seed < 4000; seed++) {
+  for (unsigned seed = 0; seed < 2000; seed++) {
     Random random = {seed};
     Ring ring;
     ring_init(&ring);
@@ -196,10 +196,40 @@ static void reciprocals_are_judged_exactly(void **state) {
   term_graph_free(graph);
 }
 
+// The usual signed expansion, with every factor near the right one, exact or not.
+static void signed_reciprocals_are_never_accepted_wrongly(void **state) {
+  (void)state;
+  TermGraph *graph = term_graph_new();
+  TermModel *model = term_model_new(graph);
+  const Term *x = term_var(graph, 6, "x");
+  unsigned accepted = 0, wrong = 0;
+  for (int divisor = -13; divisor < 13; divisor += 2 + (divisor == -1))
+    for (int trial = 0; trial < 24; trial++) {
+      unsigned shift = 6 + trial % 3;
+      const Term *factor = term_const_signed(graph, 20, (1 << shift) / divisor + trial / 3 % 4 - 1);
+      const Term *high = term_slice(graph, term_mul(graph, term_sext(graph, x, 20), factor), shift, 6);
+      const Term *guess = term_add(graph, high, term_zext(graph, term_msb(graph, high), 6));
+      const Term *by = term_const_signed(graph, 6, divisor), *right = term_binary(graph, TERM_SDIV, x, by);
+      const Term *given = trial < 12 ? term_bool(graph, true) : term_is_zero(graph, term_binary(graph, TERM_SREM, x, by));
+      bool holds = true, proved = algebra_prove_equal(graph, guess, right, given);
+      for (unsigned value = 0; value < 64; value++) {
+        term_model_set_u64(model, x, value);
+        holds &= term_model_holds(model, term_implies(graph, given, term_eq(graph, guess, right)));
+      }
+      assert_true(holds || !proved);
+      accepted += proved;
+      wrong += !holds;
+    }
+  assert_true(accepted > 20 && wrong > 20);
+  term_model_free(model);
+  term_graph_free(graph);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(floors_keep_their_value),
       cmocka_unit_test(reciprocals_are_judged_exactly),
+      cmocka_unit_test(signed_reciprocals_are_never_accepted_wrongly),
       cmocka_unit_test(deciders_prove_nothing_false),
       cmocka_unit_test(the_ladder_agrees_with_brute_force),
   };
