@@ -46,6 +46,23 @@ typedef struct {
   const Term *pattern, *value;
 } Match;
 
+static bool is_alike(const Term *a, const Term *b) {
+  bool alike = a->op == b->op && a->arity == b->arity && a->low == b->low;
+  for (unsigned i = 0; alike && i < a->arity; i++)
+    alike = a->args[i]->width == b->args[i]->width;
+  return alike;
+}
+
+// How well the arguments of two binary terms pair up, straight or crossed.
+static unsigned likeness(const Term *a, const Term *b, bool crossed) {
+  unsigned score = 0;
+  for (unsigned i = 0; i < 2; i++) {
+    const Term *mine = a->args[i], *theirs = b->args[i ^ crossed];
+    score += 2 * (mine == theirs) + (mine->op == theirs->op);
+  }
+  return score;
+}
+
 // The bits of `pattern`, which holds choices, should be those of `value`, which does not.
 static void match(const Chooser *chooser, const Term *pattern, const Term *value,
                   const Term **guesses) {
@@ -64,6 +81,11 @@ static void match(const Chooser *chooser, const Term *pattern, const Term *value
     if (place) {
       const Term *old = guesses[place - 1] ? guesses[place - 1] : term_zero(graph, var->width);
       guesses[place - 1] = term_insert(graph, old, term == var ? 0 : term->low, top.value);
+    } else if (is_alike(term, top.value)) {
+      bool swap = term->arity == 2 && term->op != TERM_CONCAT &&
+                  likeness(term, top.value, true) > likeness(term, top.value, false);
+      for (unsigned i = 0; i < term->arity; i++)
+        VEC_PUSH(arena, &work, (Match){term->args[i], top.value->args[i ^ swap]});
     } else if (term->op == TERM_CONCAT) {
       for (unsigned i = 0, low = 0; i < term->arity; low += term->args[i++]->width)
         VEC_PUSH(arena, &work,

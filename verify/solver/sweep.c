@@ -28,6 +28,7 @@ typedef struct {
   TermGraph *graph;
   Effort effort;
   TermList given;
+  Arena arena;
   VEC(unsigned) cared; // the samples in which the hypotheses hold
   Map classes;         // from a signature to its latest member
   Map members;         // by term
@@ -143,7 +144,7 @@ static const Term *find_equal(Sweeper *sweeper, const Member *member, bool looks
   // fast.
   if (count && !looks_constant && term->width > 1 && sweeper->effort <= EFFORT_LIGHT &&
       !is_near_below(term, rivals[0], 3))
-    map_put_ptr(&sweeper->attempt->arena, &sweeper->anchors, term, term);
+    map_put_ptr(&sweeper->arena, &sweeper->anchors, term, term);
   return NULL;
 }
 
@@ -159,8 +160,7 @@ static const Term *settle(Sweeper *sweeper, Member *member) {
     if (prove_equal(sweeper, term, constant, sweeper->effort - 1))
       return constant;
   }
-  void **latest =
-      map_slot_ptr(&sweeper->attempt->arena, &sweeper->classes, int_to_ptr(signature.hash | 1));
+  void **latest = map_slot_ptr(&sweeper->arena, &sweeper->classes, int_to_ptr(signature.hash | 1));
   member->is_flipped = signature.is_flipped;
   member->next = *latest;
   const Term *equal = may_merge ? find_equal(sweeper, member, signature.is_constant) : NULL;
@@ -184,7 +184,7 @@ static void add_sides(Sweeper *sweeper, const Term *term, Place place) {
   member->place.left |= place.left;
   member->place.right |= place.right;
   if (is_anchor(member->place))
-    map_put_ptr(&sweeper->attempt->arena, &sweeper->anchors, member->term, member);
+    map_put_ptr(&sweeper->arena, &sweeper->anchors, member->term, member);
 }
 
 static const Term *replacement(Sweeper *sweeper, const Term *term, Place place) {
@@ -196,9 +196,9 @@ static const Term *replacement(Sweeper *sweeper, const Term *term, Place place) 
     return term_not(sweeper->graph, replacement(sweeper, term->args[0], place));
   Member *member = map_get_ptr(&sweeper->members, term);
   if (!member) {
-    member = ARENA_NEW(&sweeper->attempt->arena, Member);
+    member = ARENA_NEW(&sweeper->arena, Member);
     *member = (Member){.term = term, .place = place};
-    map_put_ptr(&sweeper->attempt->arena, &sweeper->members, term, member);
+    map_put_ptr(&sweeper->arena, &sweeper->members, term, member);
     member->replacement = settle(sweeper, member);
   }
   add_sides(sweeper, member->replacement, place);
@@ -215,10 +215,10 @@ static void offer_extensions(Sweeper *sweeper, const Term *term, Place place) {
 }
 
 // The equations are the comparisons that only connectives separate from the root.
-static Place *find_places(Attempt *attempt, TermList cone) {
-  size_t size = term_graph_size(attempt->graph);
-  Place *places = ARENA_ARRAY(&attempt->arena, Place, size);
-  bool *is_top = ARENA_ARRAY(&attempt->arena, bool, size);
+static Place *find_places(Sweeper *sweeper, TermList cone) {
+  size_t size = term_graph_size(sweeper->graph);
+  Place *places = ARENA_ARRAY(&sweeper->arena, Place, size);
+  bool *is_top = ARENA_ARRAY(&sweeper->arena, bool, size);
   is_top[cone.items[cone.count - 1]->id] = true;
   unsigned equations = 0;
   for (size_t i = cone.count; i-- > 0;) {
@@ -244,7 +244,7 @@ static void find_cared_samples(Sweeper *sweeper) {
   Attempt *attempt = sweeper->attempt;
   unsigned enough = sweeper->effort == EFFORT_THOROUGH ? FEWEST_CARED_SAMPLES : FEW_CARED_SAMPLES;
   for (unsigned i = 0; i < term_samples_count(attempt->samples); i++)
-    VEC_PUSH(&attempt->arena, &sweeper->cared, i);
+    VEC_PUSH(&sweeper->arena, &sweeper->cared, i);
   for (size_t i = 0; i < sweeper->given.count; i++) {
     const uint64_t *holds = term_samples_values(attempt->samples, sweeper->given.items[i]);
     unsigned left = 0, kept = 0;
@@ -262,13 +262,13 @@ static void find_cared_samples(Sweeper *sweeper) {
 const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort effort) {
   TermGraph *graph = attempt->graph;
   Sweeper sweeper = {attempt, graph, effort, .given = given};
-  find_cared_samples(&sweeper);
   if (attempt_is_over(attempt))
     return root;
+  find_cared_samples(&sweeper);
   TermList cone = term_cone(graph, &root, 1);
-  Place *places = find_places(attempt, cone);
+  Place *places = find_places(&sweeper, cone);
   unsigned leaves = 0;
-  const Term **image = ARENA_ARRAY(&attempt->arena, const Term *, term_graph_size(graph));
+  const Term **image = ARENA_ARRAY(&sweeper.arena, const Term *, term_graph_size(graph));
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];
     bool changed = false;
@@ -285,5 +285,7 @@ const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort eff
     if (effort > EFFORT_LIGHT)
       offer_extensions(&sweeper, image[term->id], places[term->id]);
   }
-  return image[root->id];
+  root = image[root->id];
+  arena_free(&sweeper.arena);
+  return root;
 }

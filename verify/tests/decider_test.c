@@ -207,10 +207,13 @@ static void signed_reciprocals_are_never_accepted_wrongly(void **state) {
     for (int trial = 0; trial < 24; trial++) {
       unsigned shift = 6 + trial % 3;
       const Term *factor = term_const_signed(graph, 20, (1 << shift) / divisor + trial / 3 % 4 - 1);
-      const Term *high = term_slice(graph, term_mul(graph, term_sext(graph, x, 20), factor), shift, 6);
+      const Term *high =
+          term_slice(graph, term_mul(graph, term_sext(graph, x, 20), factor), shift, 6);
       const Term *guess = term_add(graph, high, term_zext(graph, term_msb(graph, high), 6));
-      const Term *by = term_const_signed(graph, 6, divisor), *right = term_binary(graph, TERM_SDIV, x, by);
-      const Term *given = trial < 12 ? term_bool(graph, true) : term_is_zero(graph, term_binary(graph, TERM_SREM, x, by));
+      const Term *by = term_const_signed(graph, 6, divisor),
+                 *right = term_binary(graph, TERM_SDIV, x, by);
+      const Term *given = trial < 12 ? term_bool(graph, true)
+                                     : term_is_zero(graph, term_binary(graph, TERM_SREM, x, by));
       bool holds = true, proved = algebra_prove_equal(graph, guess, right, given);
       for (unsigned value = 0; value < 64; value++) {
         term_model_set_u64(model, x, value);
