@@ -152,8 +152,8 @@ static bool check_walk(CombineReader *reader, const CombineRule *rule, const Wal
     const CombinePattern *pattern = &walk->patterns->items[i];
     if (walk->marks[i] == UNSEEN)
       return COMBINE_FAIL(reader, pattern->origin,
-                          "the root does not depend on the pattern '%s' (%s)", pattern->name,
-                          td_name(pattern->head));
+                          "the root of '%s' does not depend on the pattern '%s' (%s)",
+                          td_name(rule->record), pattern->name, td_name(pattern->head));
   }
   return !walk->cyclic || FAIL("'%s' depends on itself", walk->cyclic);
 }

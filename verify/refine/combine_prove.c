@@ -288,6 +288,37 @@ static bool judge_typing(void *context) {
   return goes_on;
 }
 
+// Whether a G_IMPLICIT_DEF reaches the value with no G_FREEZE on the way. `apply` may be NULL.
+static bool may_be_undef(const Shaped *shaped, const CombinePatterns *apply, const char *name,
+                         Map *visited) {
+  const CombinePatterns *side =
+      apply && combine_find_def(apply, name).pattern >= 0 ? apply : &shaped->match;
+  int index = combine_find_def(side, name).pattern;
+  const CombinePattern *definer = index < 0 ? NULL : &side->items[index];
+  if (!definer || map_get_ptr(visited, definer) || string_equal(td_name(definer->head), "G_FREEZE"))
+    return false;
+  map_put_ptr(shaped->arena, visited, definer, definer);
+  for (uint32_t i = definer->def_count; i < definer->operands.count; i++)
+    if (may_be_undef(shaped, apply, definer->operands.items[i].name, visited))
+      return true;
+  return string_equal(td_name(definer->head), "G_IMPLICIT_DEF");
+}
+
+// Each reader of an undefined value may see another one, which a single result cannot show.
+static bool unfreezes_undef(const Shaped *shaped) {
+  bool freezes = false;
+  VEC_EACH (instr, &shaped->match)
+    freezes |= string_equal(td_name(instr->head), "G_FREEZE");
+  const CombinePattern *root = shaped->match.items;
+  for (uint32_t i = 0; freezes && i < root->def_count; i++) {
+    const char *name = root->operands.items[i].name;
+    if (may_be_undef(shaped, &shaped->apply, name, &(Map){0}) &&
+        !may_be_undef(shaped, NULL, name, &(Map){0}))
+      return true;
+  }
+  return false;
+}
+
 static void judge_form(Proof *proof) {
   const CombineRule *rule = proof->job->rule;
   for (int64_t extra = 0; extra < VARIADIC_COUNTS; extra++) {
@@ -299,6 +330,12 @@ static void judge_form(Proof *proof) {
                  plain_result(VERDICT_UNSUPPORTED, proof->shaped.unsupported));
       return;
     }
+    if (unfreezes_undef(&proof->shaped))
+      keep_worse(
+          &proof->worst, &proof->has_verdict,
+          plain_result(
+              VERDICT_UNKNOWN,
+              "a frozen value becomes an undefined one, which each reader may see differently"));
     if (!combine_each_typing(&proof->shaped, judge_typing, proof)) {
       if (!proof->has_verdict || proof->worst.verdict <= VERDICT_VACUOUS)
         keep_worse(&proof->worst, &proof->has_verdict,

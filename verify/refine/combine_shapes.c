@@ -211,15 +211,18 @@ static bool groups_agree(const CombinePattern *instr, const Slot *operands) {
   return true;
 }
 
-bool combine_may_build(const CombinePattern *instr, const Slot *operands) {
-  return groups_agree(instr, operands) && shapes_fit(instr, operands);
-}
-
 static bool wants_pointer(const CombinePattern *instr, uint32_t index) {
   const char *opcode = instr->instr->name;
   return td_get_bit(combine_declared_operand(instr, index), "IsPointer") ||
          is_listed(opcode,
                    index == 0 ? "G_INTTOPTR G_ADDRSPACE_CAST" : "G_PTRTOINT G_ADDRSPACE_CAST");
+}
+
+bool combine_may_build(const CombinePattern *instr, const Slot *operands) {
+  for (uint32_t i = 0; i < instr->operands.count; i++)
+    if (wants_pointer(instr, i) && operands[i].type.kind != MIR_TYPE_POINTER)
+      return false;
+  return groups_agree(instr, operands) && shapes_fit(instr, operands);
 }
 
 // What AMDGPU code has at an operand whose type the rule leaves open.

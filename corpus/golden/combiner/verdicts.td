@@ -5,7 +5,7 @@
 // CHECK: refuted: refuted_inherits_nuw: {{.*}} but poison in the target
 // CHECK: nuw G_SUB %x, %z
 // CHECK: refuted: refuted_ill_typed: ill-formed: the operands that 'apply' gives COPY do not fit it
-// CHECK: 26 rules: 11 proved, 11 refuted
+// CHECK: 27 rules: 11 proved, 11 refuted
 
 class Rule<dag source, dag result> : GICombineRule<(defs root:$d), source, result>;
 
@@ -29,6 +29,8 @@ def refuted_select_to_and : Rule<(match (G_SELECT i1:$d, i1:$c, $x, 0)), (apply 
 def proved_select_to_and : Rule<(match (G_SELECT i1:$d, i1:$c, $x, 0)),
                                 (apply (G_FREEZE $f, $x), (G_AND $d, $c, $f))>;
 def refuted_drops_freeze : Rule<(match (G_FREEZE $d, $x)), (apply (GIReplaceReg $d, $x))>;
+def unknown_unfreezes_undef : Rule<(match (G_IMPLICIT_DEF $u), (G_FREEZE $d, $u)),
+                                   (apply (GIReplaceReg $d, $u))>;
 // Other readers of $f must see the same value.
 def refuted_freezes_again : Rule<(match (G_FREEZE $f, $x), (G_AND $d, $f, $f)),
                                  (apply (G_FREEZE $d, $x))>;
