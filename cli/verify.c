@@ -71,28 +71,53 @@ static char *counterexample_path(const Request *request, const Rule *rule, const
   return g_strdup_printf("%s/%s-%08x.mir", folder, stem, (unsigned)hash_bytes(mir, strlen(mir)));
 }
 
+static const char *string_at(const json_t *object, const char *key) {
+  return json_string_value(json_object_get(object, key));
+}
+
+// Writes the function under `key`, if there is one, and returns its path.
+static char *write_function(const Run *run, const Rule *rule, const json_t *counterexample,
+                            const char *key) {
+  const char *mir = string_at(counterexample, key);
+  char *path = mir ? counterexample_path(run->request, rule, mir) : NULL;
+  if (!path || g_file_set_contents_full(path, mir, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL))
+    return path;
+  fprintf(stderr, "giselle: warning: cannot write %s; --out chooses another folder\n", path);
+  g_free(path);
+  return NULL;
+}
+
+static void append_command(Text *out, const char *verb, const char *path, const char *options,
+                           const char *rest) {
+  text_printf(out, "giselle %s ", verb);
+  text_append_shell_word(out, path);
+  text_printf(out, " %s%s", options, rest ? rest : "");
+}
+
+// A combine rule's counterexample has the function after the rule too.
 static void save_function(const Run *run, const Rule *rule, json_t *counterexample) {
-  const char *mir = json_string_value(json_object_get(counterexample, "mir"));
-  const char *options = json_string_value(json_object_get(counterexample, "options"));
-  const char *arguments = json_string_value(json_object_get(counterexample, "arguments"));
-  if (!mir || !options)
+  const char *options = string_at(counterexample, "options");
+  const char *arguments = string_at(counterexample, "arguments");
+  g_autofree char *path = options ? write_function(run, rule, counterexample, "mir") : NULL;
+  if (!path)
     return;
-  g_autofree char *path = counterexample_path(run->request, rule, mir);
-  if (!g_file_set_contents_full(path, mir, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL)) {
-    fprintf(stderr, "giselle: warning: cannot write %s; --out chooses another folder\n", path);
-    return;
+  g_autofree char *target = write_function(run, rule, counterexample, "target_mir");
+  Text command = {0}, text = {0};
+  append_command(&command, "run", path, options, arguments);
+  text_append(&text, string_at(counterexample, "text"));
+  if (target) {
+    text_append(&command, " && ");
+    append_command(&command, "run", target, options, arguments);
+    text_printf(&text, "To see it again:\n  %s\n", command.bytes);
+  } else {
+    text_append(&text, "To try it on an llc that has this rule:\n  ");
+    append_command(&text, "check", path, options, " --llc=llc\n");
   }
-  Text word = {0};
-  text_append_shell_word(&word, path);
-  g_autofree char *command =
-      g_strdup_printf("giselle run %s %s%s", word.bytes, options, arguments ? arguments : "");
-  g_autofree char *text = g_strdup_printf(
-      "%sTo try it on an llc that has this rule:\n  giselle check %s %s --llc=llc\n",
-      json_string_value(json_object_get(counterexample, "text")), word.bytes, options);
   json_object_set_new(counterexample, "file", json_text(path));
-  json_object_set_new(counterexample, "command", json_text(command));
-  json_object_set_new(counterexample, "text", json_text(text));
-  text_free(&word);
+  json_object_set_new(counterexample, "command", json_text(command.bytes));
+  json_object_set_new(counterexample, "text", json_text(text.bytes));
+  text_free(&command);
+  text_free(&text);
 }
 
 static void finish(void *context, size_t index) {

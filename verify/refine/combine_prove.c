@@ -123,6 +123,26 @@ static json_t *function_text(const MirFunction *function) {
   return json;
 }
 
+// What it takes to run both functions again.
+static void add_functions(json_t *counterexample, const CombinePair *pair,
+                          const Subtarget *subtarget) {
+  json_object_set_new(counterexample, "mir", function_text(pair->source));
+  if (pair->ill_formed)
+    return;
+  json_object_set_new(counterexample, "target_mir", function_text(pair->target));
+  json_object_set_new(counterexample, "options", json_sprintf("-mcpu=%s", subtarget->cpu));
+  Text arguments = {0};
+  const char *name;
+  json_t *value;
+  json_object_foreach(json_object_get(counterexample, "inputs"), name, value) {
+    g_autofree char *assignment = g_strconcat(name, "=", json_string_value(value), NULL);
+    text_append_char(&arguments, ' ');
+    text_append_shell_word(&arguments, assignment);
+  }
+  json_object_set_new(counterexample, "arguments", json_text(text_string(&arguments)));
+  text_free(&arguments);
+}
+
 static Result refute_form(const CombinePair *pair) {
   Result result = RESULT_INIT;
   result_set(&result, VERDICT_REFUTED,
@@ -152,11 +172,8 @@ static Result judge_pair(Proof *proof, bool poison_inputs) {
   RefineJob job = {
       .source = pair.source, .target = pair.target, .subtarget = proof->job->subtarget};
   Result result = pair.ill_formed ? refute_form(&pair) : refine_function(refiner, &job);
-  if (result.counterexample) {
-    json_object_set_new(result.counterexample, "mir", function_text(pair.source));
-    if (!pair.ill_formed)
-      json_object_set_new(result.counterexample, "target_mir", function_text(pair.target));
-  }
+  if (result.counterexample)
+    add_functions(result.counterexample, &pair, job.subtarget);
   combine_pair_free(&pair);
   return result;
 }

@@ -7,6 +7,12 @@
 // CHECK: refuted: refuted_ill_typed: ill-formed: the operands that 'apply' gives COPY do not fit it
 // CHECK: 27 rules: 11 proved, 11 refuted
 
+// The command of a counterexample shows it again.
+// RUN: %exits 1 giselle verify %s --rule=refuted_inherits_nuw --out=%t.out | grep 'giselle run' \
+// RUN:   | sh | FileCheck %s --check-prefix=REPLAY
+// REPLAY: nuw G_ADD %s, %t ; %d = 0x
+// REPLAY: nuw G_SUB %x, %z ; %d = poison
+
 class Rule<dag source, dag result> : GICombineRule<(defs root:$d), source, result>;
 
 // ---- Flags
