@@ -211,7 +211,7 @@ static void append_list(Report *report, const char *table_name, const char *titl
               names.count);
   if (shown == SHOW_ZEROS)
     text_printf(out, " of %zu", json_object_size(table));
-  text_append(out, names.count ? "</summary>\n<pre>" : "</summary>\n");
+  text_append(out, names.count ? "</summary>\n<pre style=\"max-height: 30rem\">" : "</summary>\n");
   if (names.count)
     qsort(names.items, names.count, sizeof *names.items, by_text);
   VEC_EACH (name, &names) {
@@ -277,15 +277,16 @@ static bool append_page(Report *report, Diagnostics *diagnostics) {
   append_settings(report);
   text_append(out, "</table></div>\n");
   append_plot(report);
-  append_list(report, "rules", "Rules never fired", SHOW_ZEROS);
-  append_list(report, "passes", "Sets of passes, with their numbers of functions", SHOW_COUNTS);
-  append_list(report, "opcodes", "Opcodes checked in the output", SHOW_NAMES);
-  append_list(report, "skipped", "Reasons for which functions were not checked", SHOW_COUNTS);
   size_t count = json_array_size(report->findings);
   text_printf(out, "<h3>%zu finding%s</h3>\n", count, count == 1 ? "" : "s");
   for (size_t i = 0; i < count; i++)
     if (!append_finding(report, json_array_get(report->findings, i), diagnostics))
       return false;
+  text_append(out, "<h3>What was covered</h3>\n");
+  append_list(report, "rules", "Rules never fired", SHOW_ZEROS);
+  append_list(report, "passes", "Sets of passes, with their numbers of functions", SHOW_COUNTS);
+  append_list(report, "opcodes", "Opcodes checked in the output", SHOW_NAMES);
+  append_list(report, "skipped", "Reasons for which functions were not checked", SHOW_COUNTS);
   return true;
 }
 
