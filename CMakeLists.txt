@@ -68,6 +68,20 @@ set_property(SOURCE cli/main.c cli/format_sarif.c
 if(GISELLE_FUZZ)
   giselle_fuzz_targets(fuzz/targets fuzz)
 endif()
+if(GISELLE_FUZZ AND NOT GISELLE_SANITIZE)
+  # Coverage of the code that makes and judges inputs only slows a target and bloats its corpus.
+  foreach(library core_support verify_semantics verify_solver verify_refine fuzz)
+    target_compile_options(${library} PRIVATE -fno-sanitize=fuzzer-no-link)
+  endforeach()
+  # Their inputs are bred, not patched with the operands of comparisons.
+  foreach(library core_rules core_table core_select core_amdgpu)
+    target_compile_options(${library} PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls)
+  endforeach()
+  # Other targets test these two, so the select target has plain copies of its own.
+  file(GLOB judging CONFIGURE_DEPENDS core/mir/*.c verify/term/*.c)
+  target_sources(giselle-fuzz-select PRIVATE ${judging})
+  target_compile_options(giselle-fuzz-select PRIVATE -fno-sanitize=fuzzer-no-link)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

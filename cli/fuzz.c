@@ -30,7 +30,6 @@ typedef struct {
   Arena arena;
   const Request *request;
   Builtin *builtin;
-  Checker *checker;
   Compiler compiler;
   VEC(Subtarget) subtargets;
   VEC(Pipeline) pipelines;
@@ -234,8 +233,7 @@ static bool prepare(Session *session, CampaignOptions *options, Diagnostics *dia
                                            : builtin_compiler(session->builtin);
   BreederOptions breeders[2];
   if (!choose_pipelines(session, diagnostics) || !choose_subtargets(session, diagnostics) ||
-      !choose_breeders(session, breeders, diagnostics) ||
-      !(session->checker = checker_load(diagnostics)))
+      !choose_breeders(session, breeders, diagnostics))
     return false;
   if (!session->compiler.is_llc) {
     list_rules(session, builtin_table(session->builtin));
@@ -244,7 +242,7 @@ static bool prepare(Session *session, CampaignOptions *options, Diagnostics *dia
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
   *options =
       (CampaignOptions){.compiler = &session->compiler,
-                        .checker = session->checker,
+                        .checker = builtin_checker(session->builtin),
                         .prover = request->solver.prover,
                         .breeders = {breeders[0], breeders[1]},
                         .rules = session->rules.items,
@@ -292,8 +290,6 @@ static bool run_campaign(const Request *request, Diagnostics *diagnostics) {
     store_close(store);
     json_decref(settings);
   }
-  if (session.checker)
-    checker_free(session.checker);
   builtin_free(session.builtin);
   arena_free(&session.arena);
   return succeeded;

@@ -13,7 +13,8 @@ typedef struct {
 } Planned;
 
 struct Builtin {
-  AmdgpuTarget *target;
+  Checker *checker;
+  const AmdgpuTarget *target;
   Text options; // That load the same rules again, from any folder.
   GMutex mutex;
   Arena arena;
@@ -42,9 +43,11 @@ Builtin *builtin_load(StringVec rules, StringVec include_dirs, Diagnostics *diag
                            .include_dir_count = include_dirs.count,
                            .with_table = true,
                            .with_combiner = true};
-  builtin->target = amdgpu_target_load(&options, diagnostics);
-  if (builtin->target)
+  builtin->checker = checker_load_with(&options, diagnostics);
+  if (builtin->checker) {
+    builtin->target = checker_target(builtin->checker);
     return builtin;
+  }
   builtin_free(builtin);
   return NULL;
 }
@@ -57,13 +60,15 @@ void builtin_free(Builtin *builtin) {
     if (planned->combiner)
       amdgpu_combiner_free(planned->combiner);
   }
-  if (builtin->target)
-    amdgpu_target_free(builtin->target);
+  if (builtin->checker)
+    checker_free(builtin->checker);
   text_free(&builtin->options);
   arena_free(&builtin->arena);
   g_mutex_clear(&builtin->mutex);
   free(builtin);
 }
+
+const Checker *builtin_checker(const Builtin *builtin) { return builtin->checker; }
 
 const Table *builtin_table(const Builtin *builtin) { return amdgpu_target_table(builtin->target); }
 

@@ -4,6 +4,7 @@
 
 #include "core/amdgpu/observe.h"
 #include "fuzz/compiler.h"
+#include "verify/refine/refine.h"
 
 typedef struct Builtin Builtin;
 
@@ -11,6 +12,8 @@ typedef struct Builtin Builtin;
 Builtin *builtin_load(StringVec rules, StringVec include_dirs, Diagnostics *diagnostics);
 void builtin_free(Builtin *builtin);
 
+// Knows the instructions and semantics that the rules add.
+const Checker *builtin_checker(const Builtin *builtin);
 const Table *builtin_table(const Builtin *builtin);
 const Table *builtin_combine_table(const Builtin *builtin);
 

@@ -22,7 +22,7 @@ static struct {
 
 // Rules fired, edges of the match table and forms of the output are all the same code to the
 // instrumentation.
-__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t counters[1 << 15];
+__attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t counters[1 << 15];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
@@ -32,13 +32,13 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   uint32_t families = FAMILIES_SELECTOR | FAMILY_POISON;
   Builtin *builtin = builtin_load((StringVec){.items = &rules, .count = rules && *rules},
                                   (StringVec){0}, &diagnostics);
-  Checker *checker = builtin ? checker_load(&diagnostics) : NULL;
-  bool ready = checker && (!ops || families_parse(ops, &families, &diagnostics));
+  bool ready = builtin && (!ops || families_parse(ops, &families, &diagnostics));
   diag_flush(&diagnostics, stderr);
   if (!ready)
     _Exit(2);
   fuzzer.compiler = builtin_compiler(builtin);
-  Refiner *refiner = refiner_new(checker, &(ProverOptions){.resources = PROVER_RESOURCES});
+  Refiner *refiner =
+      refiner_new(builtin_checker(builtin), &(ProverOptions){.resources = PROVER_RESOURCES});
   fuzzer.judge = (Judge){.compiler = &fuzzer.compiler, .refiner = refiner, .examiner = refiner};
   fuzzer.breeder = breeder_new(&(BreederOptions){
       .stage = STAGE_BANKED, .families = families, .rules = ops ? NULL : builtin_table(builtin)});
@@ -86,8 +86,10 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const Sample *sample = harness_read(fuzzer.harness, data, size);
+  // libFuzzer gives up if its first, empty input reaches nothing.
+  counters[0] = 1;
   if (!sample)
-    return -1;
+    return 0;
   const MirFunction *function = sample->function;
   CompileJob job = {.setting = {.subtarget = breeder_subtarget(fuzzer.breeder, sample->subtarget),
                                 .passes = "instruction-select"},
