@@ -141,14 +141,11 @@ static Value bitwise(Algebra *algebra, const Term *term, Value a, Value b) {
   return add_scaled(ring, add(ring, a, b), int_small(ring, term->op == TERM_OR ? -1 : -2), both);
 }
 
+// floor(d / m) - floor((d - 1) / m) is 1 just where m divides d.
 static Value equality(Ring *ring, Value a, Value b, unsigned width) {
-  Int modulus = int_power_of_two(ring, width);
-  Poly difference = poly_reduce(ring, poly_sub(ring, a.poly, b.poly), modulus, NULL);
-  if (!poly_varying_part(difference).count)
-    return constant(ring, difference.count ? ring->zero : ring->one);
-  if (poly_leads_negative(ring, difference, modulus))
-    difference = poly_reduce(ring, poly_sub(ring, b.poly, a.poly), modulus, NULL);
-  return opaque(ring, TERM_EQ, width, difference, (Poly){0}, ring->one);
+  Value difference = subtract(ring, a, b), at = shift_down(ring, difference, width);
+  Value before = shift_down(ring, subtract(ring, difference, constant(ring, ring->one)), width);
+  return subtract(ring, at, before);
 }
 
 // Values of this width differ by less than 2^width, so the floor is -1 or 0.

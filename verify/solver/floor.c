@@ -27,7 +27,8 @@ Poly poly_reduce(Ring *ring, Poly a, Int divisor, Poly *quotient) {
   return rest;
 }
 
-bool poly_leads_negative(Ring *ring, Poly rest, Int divisor) {
+// Whether the first coefficient of a reduced polynomial that has a sign to choose is negative.
+static bool leads_negative(Ring *ring, Poly rest, Int divisor) {
   rest = poly_varying_part(rest);
   for (unsigned i = 0; i < rest.count; i++) {
     Int coefficient = rest.items[i].coefficient;
@@ -201,7 +202,7 @@ static Poly floor_of_rest(Ring *ring, Poly rest, Range range, Int divisor) {
   Poly result;
   if (nested)
     return flatten(ring, rest, range, divisor, nested);
-  if (poly_leads_negative(ring, rest, divisor)) {
+  if (leads_negative(ring, rest, divisor)) {
     Int top = int_sub(ring, divisor, ring->one);
     Range mirrored = {int_sub(ring, top, range.high), int_sub(ring, top, range.low)};
     return poly_sub(ring, (Poly){0},

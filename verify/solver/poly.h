@@ -106,8 +106,6 @@ static inline Poly poly_varying_part(Poly a) {
 // Returns the rest of `a` after taking out divisor * quotient. Its constant is in [0, divisor) and
 // its other coefficients are in (-divisor / 2, divisor / 2].
 Poly poly_reduce(Ring *ring, Poly a, Int divisor, Poly *quotient);
-// Whether the first coefficient of a reduced polynomial that has a sign to choose is negative.
-bool poly_leads_negative(Ring *ring, Poly rest, Int divisor);
 // floor(a / divisor), where the value of `a` is known to lie in `range`.
 Poly poly_floor(Ring *ring, Poly a, Range range, Int divisor);
 

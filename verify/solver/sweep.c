@@ -6,6 +6,7 @@ enum {
   MAX_SCANNED = 512,
   MAX_RIVALS = 16,
   MAX_SERIOUS_RIVALS = 3,
+  NARROWEST_EXTENDED = 7, // narrower values are mostly counts of carries
   FEW_CARED_SAMPLES = 24,
   FEWEST_CARED_SAMPLES = 4,
 };
@@ -164,9 +165,18 @@ static const Term *settle(Sweeper *sweeper, Member *member) {
   member->is_flipped = signature.is_flipped;
   member->next = *latest;
   const Term *equal = may_merge ? find_equal(sweeper, member, signature.is_constant) : NULL;
-  if (!equal)
+  if (!equal) {
     *latest = member;
-  return equal ? term_zext(sweeper->graph, equal, term->width) : term;
+    return term;
+  }
+  const Term *result = term_zext(sweeper->graph, equal, term->width);
+  if (equal->width > term->width) {
+    // That the rival's other bits are zero has been proved too.
+    Member whole = {term_zext(sweeper->graph, result, equal->width), .replacement = equal};
+    map_put_ptr(&sweeper->arena, &sweeper->members, whole.term,
+                arena_copy(&sweeper->arena, &whole, sizeof whole));
+  }
+  return result;
 }
 
 static bool is_zero_extension(const Term *term) {
@@ -190,11 +200,11 @@ static void add_sides(Sweeper *sweeper, const Term *term, Place place) {
 static const Term *replacement(Sweeper *sweeper, const Term *term, Place place) {
   if (term_is_const(term))
     return term;
-  if (is_zero_extension(term))
+  Member *member = map_get_ptr(&sweeper->members, term);
+  if (!member && is_zero_extension(term))
     return term_zext(sweeper->graph, replacement(sweeper, term->args[0], place), term->width);
   if (term->op == TERM_NOT && term->width == 1 && term->args[0]->op != TERM_NOT)
     return term_not(sweeper->graph, replacement(sweeper, term->args[0], place));
-  Member *member = map_get_ptr(&sweeper->members, term);
   if (!member) {
     member = ARENA_NEW(&sweeper->arena, Member);
     *member = (Member){.term = term, .place = place};
@@ -207,7 +217,8 @@ static const Term *replacement(Sweeper *sweeper, const Term *term, Place place) 
 
 // Narrow operations are often done on sign-extended operands, so offer those as rivals.
 static void offer_extensions(Sweeper *sweeper, const Term *term, Place place) {
-  if (term->width == 1 || term_is_const(term) || term_is_wiring(term) != term_is_word(term))
+  if (term->width < NARROWEST_EXTENDED || term_is_const(term) ||
+      term_is_wiring(term) != term_is_word(term))
     return;
   for (unsigned width = TERM_WORD_BITS / 2; width <= TERM_WORD_BITS; width *= 2)
     if (width > term->width)
