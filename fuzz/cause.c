@@ -104,10 +104,10 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
     return;
   }
   // A reduced source keeps a flag only if the fault needs it.
-  const MirInstr *flagged = last_flagged(source);
-  if (gives_poison && flagged && last_flagged(examination->target)) {
+  const MirInstr *flagged = last_flagged(examination->target);
+  if (gives_poison && flagged && last_flagged(source)) {
     // Each rule of a combiner is code of its own. The other passes share theirs between opcodes.
-    text_printf(out, "the flags of %s outlive a rewrite",
+    text_printf(out, "a rewrite leaves flags on %s that no longer hold",
                 strstr(pass, "combine") ? operation_class(flagged->opcode) : "an instruction");
     return;
   }

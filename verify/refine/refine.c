@@ -204,6 +204,36 @@ static bool is_vacuous(Task *task, Pair *pair) {
   return refiner_proves(task->refiner, term_not(graph, defined), 0);
 }
 
+// In LLVM IR, each use of a value that was computed from an undefined one may see another result,
+// and the combiners rely on that. It is modelled only where the result can be anything. Returns the
+// first other such value with several uses, or NULL.
+static const MirOperand *shared_partial_undef(Arena *arena, const MirFunction *function) {
+  enum { DEFINED, WHOLLY_UNDEFINED, PARTLY_UNDEFINED };
+  uint8_t *states = ARENA_ARRAY(arena, uint8_t, function->regs.count + 1);
+  VEC_EACH (block, &function->blocks) {
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
+      uint32_t def_count = mir_def_count(instr);
+      uint8_t state = string_equal(instr->opcode, "G_IMPLICIT_DEF") ? WHOLLY_UNDEFINED : DEFINED;
+      bool passes = string_equal(instr->opcode, "COPY") || encode_passes_undef(instr->opcode);
+      // Padding a vector with undefined elements is common, and leaves its other elements alone.
+      bool stops = string_equal(instr->opcode, "G_FREEZE") || strstr(instr->opcode, "VECTOR");
+      for (uint32_t i = def_count; i < instr->operand_count && !stops; i++) {
+        uint8_t read = instr->operands[i].kind == MIR_VREG ? states[instr->operands[i].reg] : DEFINED;
+        if (read != DEFINED && state != WHOLLY_UNDEFINED)
+          state = passes ? read : PARTLY_UNDEFINED;
+      }
+      for (const MirOperand *def = instr->operands; def < instr->operands + def_count; def++) {
+        if (def->kind != MIR_VREG)
+          continue;
+        states[def->reg] = state;
+        if (state == PARTLY_UNDEFINED && mir_reg(function, def->reg)->use_count > 1)
+          return def;
+      }
+    }
+  }
+  return NULL;
+}
+
 Result refine_function(Refiner *refiner, const RefineJob *job) {
   Result result = RESULT_INIT;
   if (job->target->failed_isel) {
@@ -237,6 +267,15 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
       result_set(&result, VERDICT_VACUOUS, "the source is undefined or poison on every input");
     else
       result.verdict = VERDICT_PROVED;
+  }
+  const MirOperand *shared = result.verdict == VERDICT_REFUTED && !encode_has_banks(job->source)
+                                 ? shared_partial_undef(&refiner->arena, job->source)
+                                 : NULL;
+  if (shared) {
+    result_free(&result);
+    result_set(&result, VERDICT_UNKNOWN,
+               "the functions differ unless the uses of %s, which comes from G_IMPLICIT_DEF, may see "
+               "different values", encode_register_name(&refiner->arena, job->source, shared));
   }
   result.out_of_budget &= result.verdict == VERDICT_UNKNOWN;
   return result;

@@ -93,6 +93,8 @@ bool encode_changes_exec(const MirFunction *function);
 bool encode_function(const EncodeContext *context, const MirFunction *function,
                      const Encoding *source, Encoding *encoding);
 
+// Whether the results can take any value when one operand can.
+bool encode_passes_undef(const char *opcode);
 // Whether the function is past the choice of register banks.
 bool encode_has_banks(const MirFunction *function);
 // "%3", "%sum" or "$vgpr0".

@@ -40,8 +40,7 @@ static unsigned generic_flags(uint32_t mir_flags) {
   return result;
 }
 
-// Whether the results can take any value when one operand can.
-static bool passes_undef(const char *opcode) {
+bool encode_passes_undef(const char *opcode) {
   static const char *const opcodes[] = {"G_ADD",    "G_SUB",     "G_XOR",           "G_TRUNC",
                                         "G_ANYEXT", "G_BITCAST", "G_UNMERGE_VALUES"};
   for (size_t i = 0; i < COUNT_OF(opcodes); i++)
@@ -119,7 +118,7 @@ static bool apply_in_lanes(Encoder *e, const GenericOpcode *opcode) {
   Held result = {.is_undef = call.operand_count == 0};
   for (size_t i = 0; i < call.operand_count; i++) {
     result.spread = spread_join(result.spread, operands[i].spread);
-    result.is_undef |= operands[i].is_undef && passes_undef(instr->opcode);
+    result.is_undef |= operands[i].is_undef && encode_passes_undef(instr->opcode);
   }
   e->opens_uniform &= result.spread == SPREAD_UNIFORM;
   Value *lanes = ARENA_ARRAY(e->arena, Value, defs * e->wave->count);
