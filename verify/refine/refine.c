@@ -218,7 +218,8 @@ static const MirOperand *shared_partial_undef(Arena *arena, const MirFunction *f
       // Padding a vector with undefined elements is common, and leaves its other elements alone.
       bool stops = string_equal(instr->opcode, "G_FREEZE") || strstr(instr->opcode, "VECTOR");
       for (uint32_t i = def_count; i < instr->operand_count && !stops; i++) {
-        uint8_t read = instr->operands[i].kind == MIR_VREG ? states[instr->operands[i].reg] : DEFINED;
+        uint8_t read =
+            instr->operands[i].kind == MIR_VREG ? states[instr->operands[i].reg] : DEFINED;
         if (read != DEFINED && state != WHOLLY_UNDEFINED)
           state = passes ? read : PARTLY_UNDEFINED;
       }
@@ -273,9 +274,11 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
                                  : NULL;
   if (shared) {
     result_free(&result);
-    result_set(&result, VERDICT_UNKNOWN,
-               "the functions differ unless the uses of %s, which comes from G_IMPLICIT_DEF, may see "
-               "different values", encode_register_name(&refiner->arena, job->source, shared));
+    result_set(
+        &result, VERDICT_UNKNOWN,
+        "the functions differ unless the uses of %s, which comes from G_IMPLICIT_DEF, may see "
+        "different values",
+        encode_register_name(&refiner->arena, job->source, shared));
   }
   result.out_of_budget &= result.verdict == VERDICT_UNKNOWN;
   return result;
