@@ -1,4 +1,5 @@
 // Compares two functions on samples, with no solver.
+#include "verify/refine/memory_claim.h"
 #include "verify/refine/refine_internal.h"
 #include "verify/term/samples.h"
 
@@ -63,6 +64,11 @@ Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned sampl
     return pair_is_ill_formed(&pair, failed) ? COMPARE_ILL_FORMED : COMPARE_UNSUPPORTED;
   }
   int sample = term_is_true(pair.claim) || !samples ? -1 : find_difference(&pair, samples, seed);
+  if (sample >= 0 && pair_has_events(&pair)) {
+    if (reason)
+      text_append(reason, "samples cannot tell whether memory accesses that differ matter");
+    return COMPARE_UNSUPPORTED;
+  }
   if (sample >= 0 && reason)
     text_printf(reason, "the functions differ on sample %d of seed %llu", sample,
                 (unsigned long long)seed);

@@ -1,4 +1,5 @@
 // A refutation for a person to read, as text and as JSON.
+#include "verify/refine/memory_claim.h"
 #include "verify/refine/refine_internal.h"
 
 typedef struct {
@@ -100,6 +101,7 @@ static void collect_inputs(Report *report) {
   static const char *const implicit[] = {"scc", "vcc", "m0"};
   for (size_t i = 0; i < COUNT_OF(implicit); i++)
     add_register(report, &unshown, implicit[i]);
+  memory_list_inputs(&pair->wave, &report->names, &report->values);
 }
 
 static void append_inputs(Report *report) {
@@ -321,10 +323,11 @@ static void explain_observation(Report *report, TermModel *model, uint32_t index
                            to->step,
                            held_lane(from->held, lane),
                            held_lane(to->held, lane)};
-  const char *name = mir_is_reg(from->operand)
+  const char *name = from->label ? from->label
+                     : mir_is_reg(from->operand)
                          ? encode_register_name(report->arena, report->source, from->operand)
                          : arena_printf(report->arena, "an operand of %s", from->user->opcode);
-  if (!from->user && (from->step == NO_STEP || to->step == NO_STEP))
+  if (!from->user && !from->label && (from->step == NO_STEP || to->step == NO_STEP))
     report->untouched = name;
   const char *expected = value_text(report, difference.source);
   const char *got = value_text(report, difference.target);

@@ -1,4 +1,5 @@
 // Executes one function on values that a user gives.
+#include "verify/refine/memory_claim.h"
 #include "verify/refine/refine_internal.h"
 
 #include <ctype.h>
@@ -6,6 +7,7 @@
 
 typedef struct {
   Arena *arena;
+  TermGraph *graph;
   WaveState state;
   unsigned wave_size;
   const char *text; // the assignment being read
@@ -32,7 +34,7 @@ static bool read_number(Assigner *assigner, const char *text, unsigned width, mp
     negative = false;
   }
   if (mpz_sgn(value) && mpz_sizeinbase(value, 2) > width)
-    return reject(assigner, "the value does not fit the register");
+    return reject(assigner, "the value does not fit its place");
   if (negative)
     mpz_com(value, value);
   return true;
@@ -56,20 +58,42 @@ static bool assign(Assigner *assigner, PhysRegister reg, const char *number, uns
   return read;
 }
 
+static bool assign_memory(Assigner *assigner, ByteAddress at, unsigned count, const char *number) {
+  TermGraph *graph = assigner->graph;
+  if (!assigner->state.memory)
+    assigner->state.memory = ARENA_NEW(assigner->arena, MemoryImage);
+  mpz_t value;
+  mpz_init(value);
+  bool read = read_number(assigner, number, 8 * count, value);
+  const Term *bits = term_const_mpz(graph, 8 * count, value);
+  mpz_clear(value);
+  for (unsigned i = 0; i < count; i++, at.address++)
+    memory_byte(assigner->arena, &assigner->state.memory->bytes, at)->value =
+        (Element){term_slice(graph, bits, 8 * i, 8), term_bool(graph, false)};
+  return read;
+}
+
 static bool read_assignment(Assigner *assigner) {
   char *name = arena_strdup(assigner->arena, assigner->text + (assigner->text[0] == '$'));
   char *values = strchr(name, '=');
   if (!values)
     return reject(assigner, "expected $REGISTER=VALUE");
   *values++ = '\0';
+  ByteAddress at;
+  unsigned count;
+  if (memory_read_place(name, &at, &count))
+    return assign_memory(assigner, at, count, values);
   char *index = strchr(name, '[');
   if (index)
     *index++ = '\0';
   PhysRegister reg;
   if (!amdgpu_physical_register(name, &reg))
-    return reject(assigner, *name ? "there is no such register"
-                                  : "no register is named; quote the argument, or the shell takes "
-                                    "$vgpr0 for a variable");
+    return reject(assigner, index && !strchr(assigner->text, '$')
+                                ? "there is no such register or place in memory"
+                            : *name
+                                ? "there is no such register"
+                                : "no register is named; quote the argument, or the shell takes "
+                                  "$vgpr0 for a variable");
   if (!index && !strchr(values, ','))
     return assign(assigner, reg, values, 0, assigner->wave_size);
   if (!wave_is_per_lane(reg.kind))
@@ -106,7 +130,8 @@ static bool read_state(Assigner *assigner, const RunJob *job) {
 RunStatus refine_run(Refiner *refiner, const RunJob *job, Text *listing) {
   refiner_reset(refiner);
   const MirFunction *function = job->function;
-  Assigner assigner = {&refiner->arena, .wave_size = job->subtarget->wave_size, .error = listing};
+  Assigner assigner = {&refiner->arena, refiner->graph, .wave_size = job->subtarget->wave_size,
+                       .error = listing};
   if (!read_state(&assigner, job))
     return RUN_BAD_INPUT;
   Pair pair = {0};
@@ -131,6 +156,9 @@ RunStatus refine_run(Refiner *refiner, const RunJob *job, Text *listing) {
   listing_append_function(listing, &pair.wave, encoding);
   if (encoding->assumes_uniformity)
     text_append(listing, "It puts a divergent value in a scalar register.\n");
+  if (memory_is_uncertain(&pair))
+    text_append(listing, "What it does in memory rests on something that is not modelled.\n");
+  memory_observe_effects(&pair, encoding);
   text_append(listing, "Observed:\n");
   listing_append_observations(listing, &pair.wave, encoding);
   return RUN_DONE;

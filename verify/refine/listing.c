@@ -88,10 +88,12 @@ void listing_append_observations(Text *out, Wave *wave, const Encoding *encoding
   const MirFunction *function = encoding->function;
   Map shown = {0};
   VEC_EACH (seen, &encoding->observations) {
-    if (!mir_is_reg(seen->operand))
+    if (!mir_is_reg(seen->operand) && !seen->label)
       continue;
     Text text = {0};
-    text_printf(&text, "  %s = ", encode_register_name(wave->arena, function, seen->operand));
+    text_printf(&text, "  %s = ",
+                seen->label ? seen->label
+                            : encode_register_name(wave->arena, function, seen->operand));
     append_held(&text, wave, seen->held);
     const char *line = text_finish(&text, wave->arena);
     if (!map_get(&shown, line))

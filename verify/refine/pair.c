@@ -1,4 +1,5 @@
 // Encodes a source and a target on one wave and states what refinement claims of them.
+#include "verify/refine/memory_claim.h"
 #include "verify/refine/refine_internal.h"
 
 #include <glib.h>
@@ -90,6 +91,8 @@ static const Term *claim_of(Pair *pair) {
   const Term *claim = pair->target.undefined == pair->source.undefined
                           ? term_bool(graph, true)
                           : term_not(graph, pair->target.undefined);
+  if (pair_has_events(pair))
+    claim = term_and(graph, claim, memory_claim(pair));
   for (uint32_t i = 0; i < pair->source.observations.count; i++) {
     if (pair->source.observations.items[i].held.spread == SPREAD_UNIFORM &&
         pair->target.observations.items[i].held.spread == SPREAD_UNIFORM) {
@@ -118,6 +121,7 @@ bool refiner_check_form(Refiner *refiner, const MirFunction *function, const Sub
 static const Encoding *encode_both(Refiner *refiner, const RefineJob *job, Pair *pair, bool check) {
   EncodeContext context = refiner_context(refiner, job->subtarget, &pair->wave);
   context.has_banks = encode_has_banks(job->source) || encode_has_banks(job->target);
+  context.loads_poison = memory_loads_poison(job->target);
   if (!encode_function(&context, job->source, NULL, &pair->source) ||
       (check && !refiner_check_form(refiner, job->source, job->subtarget, &pair->source)))
     return &pair->source;

@@ -1,4 +1,5 @@
 // Decides a pair of functions on ever more lanes, and replays each counterexample before it counts.
+#include "verify/refine/memory_claim.h"
 #include "verify/refine/refine_internal.h"
 
 typedef enum {
@@ -86,7 +87,7 @@ static bool replay(Task *task, const WaveState *state) {
   Pair pair = {0};
   wave_init_concrete(&pair.wave, &refiner->arena, refiner->graph, task->job->subtarget->wave_size,
                      state, task->changes_exec);
-  if (!state->exec || pair_encode(refiner, task->job, &pair))
+  if (!state->exec || pair_encode(refiner, task->job, &pair) || memory_is_uncertain(&pair))
     return false;
   Question question = pose(&pair);
   concede_disputes(&pair, &question);
@@ -99,8 +100,9 @@ static bool replay(Task *task, const WaveState *state) {
   return true;
 }
 
-static bool replay_model(Task *task, Wave *wave, TermModel *model) {
-  WaveState state = {.exec = term_model_u64(model, wave->exec)};
+static bool replay_model(Task *task, Pair *pair, TermModel *model) {
+  Wave *wave = &pair->wave;
+  WaveState state = {term_model_u64(model, wave->exec), .memory = memory_from_model(pair, model)};
   VEC_EACH (input, &wave->inputs) {
     RegisterValue value = {.kind = input->kind, .dword = input->dword};
     bool alike = wave->abstract_lane || !wave_is_per_lane(input->kind);
@@ -126,10 +128,23 @@ static ProverResult ask_and_replay(Task *task, Pair *pair, const Question *quest
                                    bool *refuted) {
   ProverResult answer = ask(task, question, refiner_seconds_left(task->refiner, 0));
   if (answer.answer == PROVER_INVALID) {
-    *refuted = replay_model(task, &pair->wave, answer.model);
+    *refuted = replay_model(task, pair, answer.model);
     term_model_free(answer.model);
   }
   return answer;
+}
+
+// Events that disagree need not show in memory: adding zero at the wrong address changes nothing.
+static bool refute_in_memory(Task *task, Pair *pair, Question question) {
+  const Term *narrower[] = {memory_telling_inputs(pair), memory_without_doubt(pair)};
+  const Term *assumption = question.assumption;
+  bool refuted = false;
+  for (size_t i = 0; i < COUNT_OF(narrower) && !refuted; i++) {
+    question.assumption = term_and(pair->wave.graph, assumption, narrower[i]);
+    if (question.assumption != assumption)
+      ask_and_replay(task, pair, &question, &refuted);
+  }
+  return refuted;
 }
 
 static Outcome decide(Task *task, Pair *pair) {
@@ -151,11 +166,21 @@ static Outcome decide(Task *task, Pair *pair) {
     concede_disputes(pair, &question);
     ask_and_replay(task, pair, &question, &refuted);
   }
-  if (refuted)
+  if (refuted || (pair_has_events(pair) && refute_in_memory(task, pair, question)))
     return OUTCOME_REFUTED;
+  const char *open = pair_has_events(pair) ? memory_open_question(task->refiner, pair) : NULL;
+  if (open) {
+    result_set(task->result, VERDICT_UNKNOWN, "%s", open);
+    return inexact && !pair->mismatch ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
+  }
   if (pair->disputes.count) {
     result_set(task->result, VERDICT_UNKNOWN, "the answer rests on a disputed result: %s",
                pair->disputes.items[0]->dispute);
+    return inexact ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
+  }
+  if (pair_has_events(pair)) {
+    result_set(task->result, VERDICT_UNKNOWN,
+               "the functions do not agree access by access, but no run on memory told them apart");
     return inexact ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
   }
   result_set(task->result, VERDICT_UNKNOWN, "a counterexample did not hold when it was replayed");
@@ -190,7 +215,8 @@ static bool is_vacuous(Task *task, Pair *pair) {
   TermGraph *graph = wave->graph;
   const Term *all_poison = NULL;
   VEC_EACH (seen, &pair->source.observations)
-    for (unsigned lane = 0; lane < wave->count && mir_is_reg(seen->operand); lane++) {
+    for (unsigned lane = 0; lane < wave->count && (mir_is_reg(seen->operand) || seen->label);
+         lane++) {
       Value value = held_lane(seen->held, lane);
       for (unsigned i = 0; i < value.count; i++)
         all_poison = term_and(graph, value.elements[i].poison,

@@ -21,11 +21,19 @@ struct Refiner {
 
 // ---- pair.c
 
+// When a memory instruction does something that is not modelled.
+typedef struct {
+  const Term *condition;
+  const char *opcode, *reason;
+} Doubt;
+
 // A source and a target on one wave.
 typedef struct {
   Wave wave;
   Encoding source, target;
   const Term *claim; // wherever the source is defined
+  VEC(Doubt) doubts;
+  const char *mismatch; // why their events do not pair, or NULL
   // The rest is set by pair_survey.
   const Term *assumption;
   VEC(const OpenBits *) choices;  // of the source, that matter

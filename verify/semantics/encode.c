@@ -48,6 +48,8 @@ static bool encode_instr(Encoder *e) {
   const char *opcode = e->instr->opcode;
   if (mir_is_generic(e->instr))
     return encode_generic(e);
+  if (e->instr->memory)
+    return encode_memory(e);
   InstrEncoder *move = encode_find_move(opcode);
   if (move)
     return move(e);
@@ -67,8 +69,6 @@ bool encode_function(const EncodeContext *context, const MirFunction *function,
        e.instr = e.instr->next) {
     if (string_starts_with(e.instr->opcode, "DBG_"))
       continue;
-    if (e.instr->memory)
-      return encode_fail(&e, ENCODE_UNSUPPORTED, "%s accesses memory", e.instr->opcode);
     if (term_graph_size(wave->graph) > MAX_TERMS || wave->arena->reserved > MAX_BYTES)
       return encode_fail(&e, ENCODE_UNSUPPORTED, "the function is too large to model in %u lane%s",
                          wave->count, wave->count > 1 ? "s" : "");

@@ -48,6 +48,7 @@ typedef struct {
   uint32_t step;        // the one that wrote it, or NO_STEP
   bool was_read;        // since then
   Held held;            // in a target, in the shape of the source's
+  const char *label;    // of an effect on memory or a signal, whose operand is no register
 } Observation;
 
 // Bits that an instruction leaves open.
@@ -64,6 +65,8 @@ typedef struct {
 
 typedef enum { ENCODE_DONE, ENCODE_ILL_FORMED, ENCODE_UNSUPPORTED } EncodeStatus;
 
+typedef struct Trace Trace;
+
 // All of it lives in the wave's arena and graph.
 typedef struct {
   const MirFunction *function;
@@ -75,6 +78,7 @@ typedef struct {
   VEC(Step) steps;
   VEC(Observation) observations;
   VEC(OpenBits) open;
+  Trace *trace; // its memory accesses and signals, or NULL
 } Encoding;
 
 typedef struct {
@@ -83,6 +87,7 @@ typedef struct {
   Wave *wave;
   const char *also_observed; // NULL, or a physical register, at the end
   bool has_banks;            // one of the functions is past the choice of register banks
+  bool loads_poison;         // memory may hold poison
 } EncodeContext;
 
 // Whether the function writes $exec: then it needs a wave with `exec_changes`.

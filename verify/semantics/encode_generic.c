@@ -168,6 +168,8 @@ bool encode_generic(Encoder *e) {
   const char *name = instr->opcode;
   if (e->function->selected && e->source && !e->source->function->selected)
     return encode_fail(e, ENCODE_ILL_FORMED, "%s is left after selection", name);
+  if (instr->memory)
+    return encode_memory(e);
   const GenericOpcode *opcode = generic_find(name);
   if (opcode)
     return apply_in_lanes(e, opcode);
@@ -178,6 +180,8 @@ bool encode_generic(Encoder *e) {
   if (defs < instr->operand_count && instr->operands[defs].kind == MIR_INTRINSIC)
     name = instr->operands[defs].name;
   const Semantics *semantics = semantics_find(machine_semantics(e->context->machine), name);
+  if (!semantics && encode_is_memory(e))
+    return encode_memory(e);
   if (!semantics)
     return encode_fail(e, ENCODE_UNSUPPORTED, "%s has no semantics", name);
   return encode_generic_record(e, semantics);

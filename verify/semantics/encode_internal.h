@@ -111,6 +111,10 @@ InstrEncoder *encode_find_move(const char *opcode);
 bool encode_generic(Encoder *e);
 bool encode_generic_record(Encoder *e, const Semantics *semantics);
 bool encode_machine(Encoder *e);
+// For an instruction with no Semantics record: whether it is a memory instruction, a signal or the
+// move of an address.
+bool encode_is_memory(Encoder *e);
+bool encode_memory(Encoder *e);
 // The value of an immediate operand; NULL if it is none.
 const Term *encode_immediate(Encoder *e, const MirOperand *operand);
 

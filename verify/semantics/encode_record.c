@@ -222,8 +222,10 @@ static bool clobber_other_defs(Encoder *e, const MachineInstr *decoded) {
 bool encode_machine(Encoder *e) {
   MachineInstr decoded;
   Text reason = {0};
-  if (!machine_decode(e->context->machine, e->context->subtarget, e->instr, &decoded, &reason))
-    return encode_fail(e, ENCODE_UNSUPPORTED, "%s", text_finish(&reason, e->arena));
+  if (!machine_decode(e->context->machine, e->context->subtarget, e->instr, &decoded, &reason)) {
+    const char *why = text_finish(&reason, e->arena);
+    return encode_is_memory(e) ? encode_memory(e) : encode_fail(e, ENCODE_UNSUPPORTED, "%s", why);
+  }
   const Semantics *semantics = decoded.semantics;
   Application a = {e, semantics, .result_ports = decoded.result_ports};
   for (size_t i = 0; i < semantics->input_count; i++)

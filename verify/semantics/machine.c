@@ -260,6 +260,7 @@ static AmdgpuTarget *load_target(Arena *arena, const AmdgpuOptions *user,
 
 Machine *machine_load(const AmdgpuOptions *options, Diagnostics *diagnostics) {
   Machine *machine = checked_calloc(1, sizeof *machine);
+  machine->memory = memory_isa_new();
   machine->target = load_target(&machine->arena, options, diagnostics);
   if (machine->target)
     machine->semantics = semantics_load_builtin(diagnostics);
@@ -275,6 +276,7 @@ Machine *machine_load(const AmdgpuOptions *options, Diagnostics *diagnostics) {
 void machine_free(Machine *machine) {
   if (!machine)
     return;
+  memory_isa_free(machine->memory);
   semantics_free(machine->semantics);
   amdgpu_target_free(machine->target);
   arena_free(&machine->arena);
@@ -283,3 +285,4 @@ void machine_free(Machine *machine) {
 
 const AmdgpuTarget *machine_target(const Machine *machine) { return machine->target; }
 const SemanticsSet *machine_semantics(const Machine *machine) { return machine->semantics; }
+MemoryIsa *machine_memory(const Machine *machine) { return machine->memory; }

@@ -4,6 +4,7 @@
 #define GISELLE_VERIFY_SEMANTICS_MACHINE_H
 
 #include "core/amdgpu/amdgpu.h"
+#include "verify/semantics/memory_isa.h"
 #include "verify/semantics/semantics.h"
 
 // The built-in target with every instruction, and the semantics. Immutable; threads may share it.
@@ -16,6 +17,7 @@ void machine_free(Machine *machine);
 
 const AmdgpuTarget *machine_target(const Machine *machine);
 const SemanticsSet *machine_semantics(const Machine *machine);
+MemoryIsa *machine_memory(const Machine *machine);
 
 // Checks the machine instructions that have semantics and passes over the rest. Returns the first
 // that is ill formed, with a sentence appended to `reason`, or NULL.

@@ -46,6 +46,7 @@ struct Machine {
   Arena arena;
   AmdgpuTarget *target;
   SemanticsSet *semantics;
+  MemoryIsa *memory;
   Map forms; // opcode -> its first Form
 };
 

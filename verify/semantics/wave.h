@@ -21,10 +21,13 @@ typedef struct {
   uint32_t lanes[WAVE_MAX_LANES];
 } RegisterValue;
 
+typedef struct MemoryImage MemoryImage;
+
 // Registers that are not listed hold zero.
 typedef struct {
   uint64_t exec;
   VEC(RegisterValue) registers;
+  MemoryImage *memory; // NULL if it is all zero
 } WaveState;
 
 typedef struct {

@@ -1,0 +1,41 @@
+// Memory in claims, in counterexamples and in `giselle run`. See docs/memory.md.
+#ifndef GISELLE_VERIFY_REFINE_MEMORY_CLAIM_H
+#define GISELLE_VERIFY_REFINE_MEMORY_CLAIM_H
+
+#include "verify/refine/refine_internal.h"
+#include "verify/semantics/memory.h"
+
+static inline bool pair_has_events(const Pair *pair) {
+  return pair->source.trace || pair->target.trace;
+}
+
+// ---- memory_claim.c
+
+// Adds observations to both functions, and returns what else a proof must show.
+const Term *memory_claim(Pair *pair);
+// The same observations of one function on a concrete wave.
+void memory_observe_effects(Pair *pair, Encoding *encoding);
+// Whether a run on a concrete wave is no ground for a counterexample.
+bool memory_is_uncertain(const Pair *pair);
+
+// A memory in which the source loads what it does in the model, as far as addresses allow.
+MemoryImage *memory_from_model(Pair *pair, TermModel *model);
+// Conditions under which a counterexample is more likely to hold when it is replayed: no doubt
+// applies, and in the second also nothing that is loaded or stored is zero.
+const Term *memory_without_doubt(Pair *pair);
+const Term *memory_telling_inputs(Pair *pair);
+// What stands in the way of a proof and is not modelled, or NULL. The pair must be surveyed.
+const char *memory_open_question(Refiner *refiner, Pair *pair);
+
+// ---- memory_text.c
+
+// "global[0x1000:4]", with the lane after private memory if several are active.
+const char *memory_place_name(Wave *wave, ByteAddress at, unsigned count);
+// How many bytes of a sorted list that ends with NULL lie side by side, up to `most`.
+unsigned memory_run_length(const MemoryByte *const *bytes, unsigned most);
+// Appends the memory that a concrete wave started with, as the two sides of assignments.
+void memory_list_inputs(Wave *wave, StringVec *names, StringVec *values);
+// Reads "global[0x1000:4]", or "global[0x1000]" for four bytes. False if the text is no such place.
+bool memory_read_place(const char *text, ByteAddress *at, unsigned *count);
+
+#endif

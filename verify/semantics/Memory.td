@@ -1,0 +1,18 @@
+// Instructions that access memory or signal outside the wave. They are read as a record set of
+// their own, when a function first has such an instruction. See docs/memory.md.
+include "Semantics.td"
+
+foreach name = ["zext", "sext", "trunc"] in
+  def name : SemanticsOperator;
+
+// The subtargets that have an instruction.
+class Available {
+  int Since = 6;
+  int Until = 99;
+  string Needs = ""; // a method of the subtarget
+}
+
+include "MemoryAddresses.td"
+include "MemoryInstrs.td"
+include "MemoryAtomics.td"
+include "MemorySignals.td"

@@ -1,0 +1,67 @@
+// Exports, barriers, fences and messages: events whose results below must agree.
+//
+// `operands` names the explicit operands, after the name of an intrinsic. $m0 is that register
+// unless an operand has the name.
+
+class Signal<string opcode, string name, string operands, list<dag> body>
+    : Semantics<opcode, body>, Available {
+  string Name = name;
+  string Operands = operands;
+  bit PerLane = false; // only active lanes take part
+  let SourceBits = 32;
+}
+
+// ---- Exports
+
+class Enabled<dag is_on, dag value> {
+  dag v = (ite is_on, value, 0);
+}
+
+// Each bit of $en enables one source, or in a compressed export one half of the first two.
+class Export<string opcode, string operands, list<dag> start>
+    : Signal<opcode, "export", operands, start # [
+  (bind $target, (trunc 6, $tgt)),
+  (bind $channels, (trunc 4, $en)),
+  (bind $done_vm_compr, (concat (trunc 1, $done), (trunc 1, $vm), $packed)),
+  (bind $x, Enabled<(ite $packed, (bvne (bvslice $en, 0, 2), 0), (bit $en, 0)), (trunc 32, $src0)>.v),
+  (bind $y, Enabled<(ite $packed, (bvne (bvslice $en, 2, 2), 0), (bit $en, 1)), (trunc 32, $src1)>.v),
+  (bind $z, Enabled<(bvand (bvnot $packed), (bit $en, 2)), (trunc 32, $src2)>.v),
+  (bind $w, Enabled<(bvand (bvnot $packed), (bit $en, 3)), (trunc 32, $src3)>.v)]> {
+  let Outs = (ports 6:$target, 4:$channels, 3:$done_vm_compr, 32:$x, 32:$y, 32:$z, 32:$w);
+  let PerLane = true;
+  let Needs = "hasExportInsts";
+}
+
+def : Export<"llvm.amdgcn.exp", "tgt en src0 src1 src2 src3 done vm", [(bind $packed, (bv 1, 0))]>;
+def : Export<"llvm.amdgcn.exp.compr", "tgt en src0 src1 done vm",
+             [(bind $packed, (bv 1, 1)), (bind $src2, (bv 32, 0)), (bind $src3, (bv 32, 0))]>;
+foreach done = [0, 1] in
+  def : Export<!if(done, "EXP_DONE", "EXP"), "tgt src0 src1 src2 src3 vm compr en",
+               [(bind $packed, (trunc 1, $compr)), (bind $done, (bv 1, done))]>;
+
+// ---- Signals of the whole wave
+
+multiclass WaveSignal<string generic, string machine, string operands, list<dag> body,
+                      string generic_operands = operands> {
+  def : Signal<generic, machine, generic_operands, body>;
+  def : Signal<machine, machine, operands, body>;
+}
+
+defvar Nothing = [(bind $nothing, (bv 1, 0))];
+defvar Number = [(bind $number, (trunc 16, $imm))];
+defvar Message = [(bind $message, (trunc 16, $imm)), (bind $payload, (trunc 32, $m0))];
+
+defm : WaveSignal<"G_FENCE", "ATOMIC_FENCE", "order sync",
+                  [(bind $ordering, (trunc 32, $order)), (bind $scope, (trunc 32, $sync))]>;
+defm : WaveSignal<"llvm.amdgcn.s.sendmsg", "S_SENDMSG", "imm", Message, "imm m0">;
+defm : WaveSignal<"llvm.amdgcn.s.sendmsghalt", "S_SENDMSGHALT", "imm", Message, "imm m0">;
+defm : WaveSignal<"llvm.amdgcn.s.barrier", "S_BARRIER", "", Nothing>;
+defm : WaveSignal<"llvm.amdgcn.wave.barrier", "WAVE_BARRIER", "", Nothing>;
+defm : WaveSignal<"llvm.amdgcn.sched.barrier", "SCHED_BARRIER", "imm", Number>;
+defm : WaveSignal<"llvm.amdgcn.s.waitcnt", "S_WAITCNT", "imm", Number>;
+defm : WaveSignal<"llvm.amdgcn.s.sleep", "S_SLEEP", "imm", Number>;
+defm : WaveSignal<"llvm.amdgcn.s.setprio", "S_SETPRIO", "imm", Number>;
+let Since = 12 in {
+  defm : WaveSignal<"llvm.amdgcn.s.barrier.signal", "S_BARRIER_SIGNAL_IMM", "imm", Number>;
+  defm : WaveSignal<"llvm.amdgcn.s.barrier.wait", "S_BARRIER_WAIT", "imm", Number>;
+}
