@@ -102,18 +102,10 @@ void check_declare_options(Options *options, CheckOptions *check) {
   options_ignore_llc(options);
 }
 
-static const char *join_with_commas(Arena *arena, const StringVec *parts) {
-  Text text = {0};
-  VEC_EACH (part, parts)
-    if (**part)
-      text_printf(&text, "%s%s", text.length ? "," : "", *part);
-  return text.length ? text_finish(&text, arena) : NULL;
-}
-
 // Which of the three forms the arguments are. Returns what is wrong with them, or NULL.
 static const char *choose_form(Options *options, CheckOptions *check) {
-  check->llc.mattr = join_with_commas(&options->arena, &check->mattrs);
-  check->llc.passes = join_with_commas(&options->arena, &check->passes);
+  check->llc.mattr = options_join(options, &check->mattrs);
+  check->llc.passes = options_join(options, &check->passes);
   check->sources = options->arguments;
   if (!check->sources.count)
     return arena_printf(&options->arena, "%s needs a .mir file; see 'giselle %s --help'",

@@ -97,14 +97,6 @@ static void announce(void *context, const FindingFiles *finding, bool saved) {
 
 // ---- What to fuzz ----
 
-static const char *joined(Arena *arena, const StringVec *parts) {
-  Text text = {0};
-  VEC_EACH (part, parts)
-    if (**part)
-      text_printf(&text, "%s%s", text.length ? "," : "", *part);
-  return text_finish(&text, arena);
-}
-
 static const Pipeline llc_pipelines[] = {
     {"instruction-select", STAGE_BANKED, 8, NULL},
     {"amdgpu-prelegalizer-combiner", STAGE_GENERIC, 4, NULL},
@@ -132,13 +124,13 @@ static Pipeline pipeline_for(Arena *arena, const char *passes) {
 
 static bool choose_pipelines(Session *session, Diagnostics *diagnostics) {
   Arena *arena = &session->arena;
-  const char *passes = joined(arena, &session->request->passes);
-  if (session->compiler.is_llc && !*passes) {
+  const char *passes = session->request->llc.passes;
+  if (session->compiler.is_llc && !passes) {
     for (size_t i = 0; i < COUNT_OF(llc_pipelines); i++)
       VEC_PUSH(arena, &session->pipelines, llc_pipelines[i]);
     return true;
   }
-  if (!*passes) {
+  if (!passes) {
     VEC_PUSH(arena, &session->pipelines, (Pipeline){"instruction-select", STAGE_BANKED, 4, NULL});
     VEC_PUSH(arena, &session->pipelines, (Pipeline){"combine", STAGE_GENERIC, 1, NULL});
     return true;
@@ -214,14 +206,14 @@ static void list_rules(Session *session, const Table *table) {
 }
 
 // What a folder's campaign must share with a command that resumes it. A rebuilt or moved llc may.
-static json_t *settings_of(Session *session) {
+static json_t *settings_of(const Session *session) {
   const Request *request = session->request;
   const Llc *llc = &request->llc;
   g_autofree char *compiler = g_path_get_basename(session->compiler.name);
   return json_pack("{so so so so so so}", "compiler", json_text(compiler), "-mcpu",
                    json_text(llc->cpu), "-mattr", json_text(llc->mattr), "-run-pass",
-                   json_text(joined(&session->arena, &request->passes)), "--ops",
-                   json_text(request->ops), "--shard", json_text(request->jobs.shard));
+                   json_text(llc->passes), "--ops", json_text(request->ops), "--shard",
+                   json_text(request->jobs.shard));
 }
 
 static bool prepare(Session *session, CampaignOptions *options, Diagnostics *diagnostics) {
@@ -379,8 +371,8 @@ static int check_and_fuzz(Options *options, Request *request) {
     return STATUS_BAD_INPUT;
   request->solver.prover.resources = wanted.resources;
   request->solver.prover.seconds = wanted.seconds;
-  const char *mattr = joined(&options->arena, &request->mattrs);
-  request->llc.mattr = *mattr ? mattr : NULL;
+  request->llc.mattr = options_join(options, &request->mattrs);
+  request->llc.passes = options_join(options, &request->passes);
   return fuzz(request, &options->arguments);
 }
 

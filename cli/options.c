@@ -205,4 +205,12 @@ bool options_parse(Options *options, int argc, char **argv) {
   return true;
 }
 
+const char *options_join(Options *options, const StringVec *values) {
+  Text text = {0};
+  VEC_EACH (value, values)
+    if (**value)
+      text_printf(&text, "%s%s", text.length ? "," : "", *value);
+  return text.length ? text_finish(&text, &options->arena) : NULL;
+}
+
 void options_free(Options *options) { arena_free(&options->arena); }

@@ -39,6 +39,8 @@ void options_ignore_llc(Options *options);
 // False after printing help or an error; then see `status`.
 bool options_parse(Options *options, int argc, char **argv);
 bool options_given(const Options *options, const char *name);
+// The values of a repeated option with commas between them, or NULL if there are none.
+const char *options_join(Options *options, const StringVec *values);
 void options_free(Options *options);
 
 // Prints `giselle: error: ...` and returns STATUS_BAD_INPUT.

@@ -232,7 +232,7 @@ static bool is_vacuous(Task *task, Pair *pair) {
 
 // In LLVM IR, each use of a value that was computed from an undefined one may see another result,
 // and the combiners rely on that. It is modelled only where the result can be anything. Returns the
-// first other such value with several uses, or NULL.
+// first other such value with several uses, or the first that takes one from an SGPR to every lane.
 static const MirOperand *shared_partial_undef(Arena *arena, const MirFunction *function) {
   enum { DEFINED, WHOLLY_UNDEFINED, PARTLY_UNDEFINED };
   uint8_t *states = ARENA_ARRAY(arena, uint8_t, function->regs.count + 1);
@@ -240,6 +240,7 @@ static const MirOperand *shared_partial_undef(Arena *arena, const MirFunction *f
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
       uint32_t def_count = mir_def_count(instr);
       uint8_t state = string_equal(instr->opcode, "G_IMPLICIT_DEF") ? WHOLLY_UNDEFINED : DEFINED;
+      bool reads_scalar = false;
       bool passes = string_equal(instr->opcode, "COPY") || encode_passes_undef(instr->opcode);
       // Padding a vector with undefined elements is common, and leaves its other elements alone.
       bool stops = string_equal(instr->opcode, "G_FREEZE") || strstr(instr->opcode, "VECTOR");
@@ -248,12 +249,16 @@ static const MirOperand *shared_partial_undef(Arena *arena, const MirFunction *f
             instr->operands[i].kind == MIR_VREG ? states[instr->operands[i].reg] : DEFINED;
         if (read != DEFINED && state != WHOLLY_UNDEFINED)
           state = passes ? read : PARTLY_UNDEFINED;
+        reads_scalar |= read != DEFINED &&
+                        string_equal(mir_reg(function, instr->operands[i].reg)->bank, "sgpr");
       }
       for (const MirOperand *def = instr->operands; def < instr->operands + def_count; def++) {
         if (def->kind != MIR_VREG)
           continue;
         states[def->reg] = state;
-        if (state == PARTLY_UNDEFINED && mir_reg(function, def->reg)->use_count > 1)
+        const MirRegInfo *info = mir_reg(function, def->reg);
+        if ((state == PARTLY_UNDEFINED && info->use_count > 1) ||
+            (reads_scalar && string_equal(info->bank, "vgpr")))
           return def;
       }
     }
@@ -295,9 +300,10 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
     else
       result.verdict = VERDICT_PROVED;
   }
-  const MirOperand *shared = result.verdict == VERDICT_REFUTED && !encode_has_banks(job->source)
-                                 ? shared_partial_undef(&refiner->arena, job->source)
-                                 : NULL;
+  const MirOperand *shared =
+      result.verdict == VERDICT_REFUTED && !(encode_has_banks(job->source) && job->target->selected)
+          ? shared_partial_undef(&refiner->arena, job->source)
+          : NULL;
   if (shared) {
     result_free(&result);
     result_set(
