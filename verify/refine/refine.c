@@ -232,7 +232,8 @@ static bool is_vacuous(Task *task, Pair *pair) {
 
 // In LLVM IR, each use of a value that was computed from an undefined one may see another result,
 // and the combiners rely on that. It is modelled only where the result can be anything. Returns the
-// first other such value with several uses, or the first that takes one from an SGPR to every lane.
+// first other such value with several uses, or the first that an operation makes in a VGPR from one
+// in an SGPR.
 static const MirOperand *shared_partial_undef(Arena *arena, const MirFunction *function) {
   enum { DEFINED, WHOLLY_UNDEFINED, PARTLY_UNDEFINED };
   uint8_t *states = ARENA_ARRAY(arena, uint8_t, function->regs.count + 1);
@@ -258,7 +259,7 @@ static const MirOperand *shared_partial_undef(Arena *arena, const MirFunction *f
         states[def->reg] = state;
         const MirRegInfo *info = mir_reg(function, def->reg);
         if ((state == PARTLY_UNDEFINED && info->use_count > 1) ||
-            (reads_scalar && string_equal(info->bank, "vgpr")))
+            (reads_scalar && mir_is_generic(instr) && string_equal(info->bank, "vgpr")))
           return def;
       }
     }
