@@ -6,6 +6,8 @@ add_custom_command(OUTPUT giselle.1
                    DEPENDS giselle ci/packaging/man-page VERBATIM)
 add_custom_target(man-page ALL DEPENDS giselle.1)
 
+# A Z3 outside the system's folders must still be found once the program is installed.
+set_property(TARGET giselle PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS giselle)
 install(FILES ${PROJECT_BINARY_DIR}/giselle.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ci/packaging/completion.bash
