@@ -1,10 +1,26 @@
 // The YAML documents around the functions' bodies.
-#include "core/mir/document.h"
+#include "core/mir/reader.h"
+#include "core/mir/yaml_feed.h"
 
 #include <stdlib.h>
 #include <yaml.h>
 
 enum { MAX_YAML_DEPTH = 32 };
+
+// One entry of `registers:` (id, class) or of `liveins:` (reg, virtual-reg).
+typedef struct {
+  const char *first, *second;
+  SourceLoc loc;
+} ListEntry;
+typedef VEC(ListEntry) EntryList;
+
+// What a document gives in any order, and that is then used in llc's order.
+typedef struct {
+  EntryList registers, liveins;
+  const char *body, *body_end;
+  bool has_name;
+  Map keys; // Interned.
+} Document;
 
 typedef struct {
   MirReader reader;
@@ -12,13 +28,10 @@ typedef struct {
   yaml_parser_t parser;
   yaml_event_t event; // The current one.
   Text path;          // Of the value being read under machineFunctionInfo.
-  size_t first_line;  // Of the piece of the file being read. libyaml counts from there.
-  Map known_keys;
 } Envelope;
 
 static const char *line_start(const Envelope *envelope, size_t line) {
   const SourceFile *file = envelope->reader.module->file;
-  line += envelope->first_line;
   return file->text + (line < file->line_count ? file->line_starts[line] : file->length);
 }
 
@@ -46,7 +59,7 @@ static bool advance(Envelope *envelope) {
     return true;
   SourceLoc loc = reader_loc(&envelope->reader, mark_position(envelope, parser->problem_mark));
   if (parser->error == YAML_READER_ERROR)
-    loc.offset = (uint32_t)(line_start(envelope, 0) - loc.file->text + parser->problem_offset);
+    loc.offset = yaml_feed_file_offset(loc.file, parser->problem_offset);
   bool at_tab = loc.offset < loc.file->length && loc.file->text[loc.offset] == '\t';
   return diag_error(envelope->reader.diagnostics, loc, "invalid YAML: %s%s%s%s",
                     parser->problem ? parser->problem : "out of memory", parser->context ? " " : "",
@@ -138,6 +151,16 @@ static bool read_list(Envelope *envelope, const char *first_key, const char *sec
   return advance(envelope);
 }
 
+// The field for a key whose value is true or false, or NULL.
+static bool *document_property(MirFunction *function, const char *key) {
+  return string_equal(key, "legalized")           ? &function->legalized
+         : string_equal(key, "regBankSelected")   ? &function->reg_bank_selected
+         : string_equal(key, "selected")          ? &function->selected
+         : string_equal(key, "failedISel")        ? &function->failed_isel
+         : string_equal(key, "tracksRegLiveness") ? &function->tracks_reg_liveness
+                                                  : NULL;
+}
+
 static bool read_boolean(Envelope *envelope, bool *value) {
   static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
   for (size_t i = 0; i < COUNT_OF(words) && scalar(envelope); i++) {
@@ -181,7 +204,6 @@ static bool keep_extra_key(Envelope *envelope, const char *key, const char *star
     end--;
   MirExtraKey extra = {key, reader_intern(reader, start, (size_t)(end - start))};
   VEC_PUSH(&reader->function->arena, &reader->function->extra_keys, extra);
-  document_remember(reader, &envelope->known_keys, extra);
   return true;
 }
 
@@ -373,10 +395,11 @@ static bool read_documents(Envelope *envelope) {
   return false;
 }
 
-static bool read_yaml(Envelope *envelope, const char *start, const char *end) {
+static bool read_yaml(Envelope *envelope) {
+  YamlFeed feed = {.file = envelope->reader.module->file};
   if (!yaml_parser_initialize(&envelope->parser))
     return diag_error(envelope->reader.diagnostics, (SourceLoc){0}, "out of memory");
-  yaml_parser_set_input_string(&envelope->parser, (const unsigned char *)start, end - start);
+  yaml_parser_set_input(&envelope->parser, yaml_feed_read, &feed);
   yaml_parser_set_encoding(&envelope->parser, YAML_UTF8_ENCODING);
   bool read = read_documents(envelope);
   yaml_event_delete(&envelope->event);
@@ -384,42 +407,11 @@ static bool read_yaml(Envelope *envelope, const char *start, const char *end) {
   return read;
 }
 
-static bool read_lines(Envelope *envelope, size_t line_count) {
-  MirReader *reader = &envelope->reader;
-  const char *start = line_start(envelope, 0), *end = line_start(envelope, line_count);
-  Document document = {0};
-  begin_function(reader);
-  if (document_recognise(reader, &envelope->known_keys, start, end, &document))
-    return finish_function(envelope, &document);
-  mir_function_free(VEC_POP(&reader->module->functions));
-  return read_yaml(envelope, start, end);
-}
-
-// A line of `---` always starts a document. A directive stays with the document after it.
-static bool read_in_pieces(Envelope *envelope) {
-  const SourceFile *file = envelope->reader.module->file;
-  while (envelope->first_line < file->line_count) {
-    size_t count = 1;
-    for (bool directed = *line_start(envelope, 0) == '%';
-         envelope->first_line + count < file->line_count; count++) {
-      const char *line = line_start(envelope, count);
-      bool starts = *line == '-' && string_starts_with(line, "---\n");
-      if (starts && !directed)
-        break;
-      directed = !starts && (directed || *line == '%');
-    }
-    if (!read_lines(envelope, count))
-      return false;
-    envelope->first_line += count;
-  }
-  return true;
-}
-
 // Takes over `module`, whose file may be NULL after an error.
 static MirModule *parse(MirModule *module, const MirVisitor *visitor, Diagnostics *diagnostics) {
   Envelope envelope = {.reader = {.module = module, .diagnostics = diagnostics},
                        .visitor = visitor};
-  bool read = module->file && check_line_ends(&envelope) && read_in_pieces(&envelope);
+  bool read = module->file && check_line_ends(&envelope) && read_yaml(&envelope);
   text_free(&envelope.path);
   arena_free(&envelope.reader.scratch);
   if (read)
