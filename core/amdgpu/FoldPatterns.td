@@ -55,7 +55,7 @@ def v_xnor : Selects<(i32 (not (xor_oneuse i32:$a, i32:$b))), V_XNOR_B32_e64, ["
 // ---- Bit fields
 
 def v_shift_and_mask : PatFor<V_BFE_U32_e64,
-  (i32 (and (srl_oneuse i32:$a, i32:$offset), (i32 IMMZeroBasedBitfieldMask:$mask))),
+  (i32 (and (srl_oneuse i32:$a, i32:$offset), (i32 MaskBelow32:$mask))),
   (V_BFE_U32_e64 $a, $offset, (i32 (IMMPopCount $mask)))>;
 def v_low_ones : PatFor<V_BFM_B32_e64, (i32 (add (shl (i32 1), i32:$width), (i32 -1))),
                         (V_BFM_B32_e64 $width, (i32 0))>;

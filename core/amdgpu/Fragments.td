@@ -64,8 +64,8 @@ class NegatedInline<ValueType type>
 def NegSubInlineConst32 : NegatedInline<i32>;
 def NegSubInlineIntConst16 : NegatedInline<i16>;
 
-def IMMZeroBasedBitfieldMask : ImmLeaf<i32, [{ return Imm > 0 && (Imm & (Imm + 1)) == 0; }]>;
-def ShiftAmt32Imm : ImmLeaf<i32, [{ return Imm >= 0 && Imm < 32; }]>;
+def MaskBelow32 : ImmLeaf<i32, [{ return Imm > 0 && (Imm & (Imm + 1)) == 0; }]>;
+def CountBelow32 : ImmLeaf<i32, [{ return Imm >= 0 && Imm < 32; }]>;
 def WidthBelow32 : TImmLeaf<i32, [{ return Imm > 0 && Imm < 32; }]>;
 def WidthBelow64 : TImmLeaf<i32, [{ return Imm > 0 && Imm < 64; }]>;
 

@@ -103,9 +103,9 @@ defm v_rotr : FunnelShift<(i32 (rotr i32:$high, i32:$count)), "high">;
 // ---- Bit fields. The hardware reads five bits of the width, so it takes 32 for 0.
 
 multiclass FieldExtract<SDPatternOperator op, GCNInst inst> {
-  def _constant : PatFor<inst, (i32 (op i32:$a, i32:$offset, (i32 ShiftAmt32Imm:$width))),
+  def _constant : PatFor<inst, (i32 (op i32:$a, i32:$offset, (i32 CountBelow32:$width))),
                          (inst $a, $offset, imm:$width)>;
-  def _masked : PatFor<inst, (i32 (op i32:$a, i32:$offset, (and i32:$b, (i32 ShiftAmt32Imm:$mask)))),
+  def _masked : PatFor<inst, (i32 (op i32:$a, i32:$offset, (and i32:$b, (i32 CountBelow32:$mask)))),
                        (inst $a, $offset, (i32 (V_AND_B32_e64 imm:$mask, $b)))>;
   def "" : PatFor<inst, (i32 (op i32:$a, i32:$offset, i32:$width)),
                   (V_CNDMASK_B32_e64 (i32 0), $a, (i32 0), (i32 (inst $a, $offset, $width)),

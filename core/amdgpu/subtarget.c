@@ -173,22 +173,34 @@ unsigned subtarget_constant_bus_limit(const Subtarget *subtarget, const char *op
   return 2;
 }
 
-bool subtarget_is_inline_constant(const Subtarget *subtarget, uint64_t bits, unsigned width) {
+size_t subtarget_inline_floats(const Subtarget *subtarget, unsigned width,
+                               uint64_t floats[SUBTARGET_INLINE_FLOATS]) {
   // 0.5 and the step to its doubles 1, 2 and 4; then 1/(2 pi).
   static const struct {
     uint64_t half, step, inverse_two_pi;
   } formats[] = {{0x3800, 0x400, 0x3118},
                  {0x3f000000, 0x800000, 0x3e22f983},
                  {0x3fe0000000000000, 0x10000000000000, 0x3fc45f306dc9c882}};
+  size_t count = 0;
+  for (uint64_t doublings = 0; doublings < 4; doublings++) {
+    uint64_t magnitude = formats[width / 32].half + doublings * formats[width / 32].step;
+    floats[count++] = magnitude;
+    floats[count++] = magnitude | UINT64_C(1) << (width - 1);
+  }
+  if (subtarget->generation >= GFX8)
+    floats[count++] = formats[width / 32].inverse_two_pi;
+  return count;
+}
+
+bool subtarget_is_inline_constant(const Subtarget *subtarget, uint64_t bits, unsigned width) {
   uint64_t mask = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
-  bits &= mask;
   if (((bits + 16) & mask) <= 64 + 16)
     return true;
-  uint64_t magnitude = bits & mask >> 1;
-  for (uint64_t doublings = 0; doublings < 4; doublings++)
-    if (magnitude == formats[width / 32].half + doublings * formats[width / 32].step)
+  uint64_t floats[SUBTARGET_INLINE_FLOATS];
+  for (size_t i = subtarget_inline_floats(subtarget, width, floats); i-- > 0;)
+    if (floats[i] == (bits & mask))
       return true;
-  return bits == formats[width / 32].inverse_two_pi && subtarget->generation >= GFX8;
+  return false;
 }
 
 static bool computed_answer(const Subtarget *subtarget, const char *method, const char *argument,

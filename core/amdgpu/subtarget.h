@@ -42,6 +42,10 @@ unsigned subtarget_constant_bus_limit(const Subtarget *subtarget, const char *op
 
 // Whether an operand of `width` bits (16, 32 or 64) encodes `bits` without a literal.
 bool subtarget_is_inline_constant(const Subtarget *subtarget, uint64_t bits, unsigned width);
+// Lists those that are not the integers from -16 to 64, and returns how many there are.
+enum { SUBTARGET_INLINE_FLOATS = 9 };
+size_t subtarget_inline_floats(const Subtarget *subtarget, unsigned width,
+                               uint64_t floats[SUBTARGET_INLINE_FLOATS]);
 
 // The value of `Subtarget->method(argument)`; false when the method is not known. `argument` is
 // NULL or the argument's text, such as "AMDGPU::V_ADD3_U32_e64".

@@ -115,8 +115,11 @@ typedef struct {
   Type alias;
   uint64_t mention;
   uint8_t token, operator_kind; // Of a keyword or a `!` word.
+  uint8_t lent;                 // The NameUses in which only the built-in target has it.
   bool is_macro;
 } Symbol;
+
+typedef enum { USE_VALUE = 1, USE_CLASS = 2, USE_MULTICLASS = 4 } NameUse;
 
 struct TdValue {
   uint8_t kind, flags;
@@ -404,6 +407,9 @@ void td_inherit(TdRecords *td, TdRecord *record, const Reference *base);
 // `Class<arguments>`: the record once the arguments are known, until then an expression.
 Value td_instance(TdRecords *td, Type type, const Value *items, size_t count, const Site *site);
 void td_run_check(TdRecords *td, const Check *check, const TdRecord *owner);
+// Called before a definition at `loc`. The built-in target has helpers that LLVM's lacks, so a
+// user's file may give their names another meaning: the old one is then forgotten.
+void td_claim_name(TdRecords *td, Value name, NameUse use, SourceLoc loc);
 void td_finish_def(TdRecords *td, TdRecord *record);
 
 // ---- print.c

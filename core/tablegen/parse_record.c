@@ -126,6 +126,7 @@ void td_parse_class(Parser *parser) {
   SourceLoc loc = token_loc(parser);
   Value name = token_expect(parser, TOKEN_NAME, "the name of the class");
   Symbol *symbol = td_symbol(td, name);
+  td_claim_name(td, name, USE_CLASS, loc);
   TdRecord *record = symbol->class_record;
   if (symbol->alias)
     td_fail(td, loc, "'%s' is already the name of a type", td_chars(name));
@@ -225,6 +226,7 @@ void td_parse_multiclass_head(Parser *parser, Scope *scope) {
   SourceLoc loc = token_loc(parser);
   Value name = token_expect(parser, TOKEN_NAME, "the name of the multiclass");
   Symbol *symbol = td_symbol(td, name);
+  td_claim_name(td, name, USE_MULTICLASS, loc);
   if (symbol->multiclass)
     td_fail(td, loc, "multiclass '%s' is already defined", td_chars(name));
   Multiclass *multiclass = ARENA_NEW(&td->arena, Multiclass);

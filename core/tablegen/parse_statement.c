@@ -26,6 +26,7 @@ static void parse_block(Parser *parser, Scope scope) {
 
 static void check_global_is_new(Parser *parser, Value name, SourceLoc loc) {
   const Symbol *symbol = td_symbol(parser->td, name);
+  td_claim_name(parser->td, name, USE_VALUE, loc);
   if (symbol->def || symbol->global)
     td_fail(parser->td, loc, "'%s' is already a def or a global variable", td_chars(name));
 }

@@ -116,6 +116,27 @@ void td_run_check(TdRecords *td, const Check *check, const TdRecord *owner) {
   count_error(td);
 }
 
+void td_claim_name(TdRecords *td, Value name, NameUse use, SourceLoc loc) {
+  Symbol *symbol = td_symbol(td, name);
+  if (map_get_ptr(&td->embedded_sources, loc.file)) {
+    symbol->lent |= string_starts_with(loc.file->path, "<built-in>/llvm/") ? 0 : use;
+    return;
+  }
+  // Instructions and registers are found by name later on.
+  if (!(symbol->lent & use) || (use == USE_VALUE && symbol->def &&
+                                td_field_index(symbol->def, td_string(td, "Namespace")) >= 0))
+    return;
+  symbol->lent &= ~use;
+  if (use == USE_CLASS) {
+    symbol->class_record = NULL;
+  } else if (use == USE_MULTICLASS) {
+    symbol->multiclass = NULL;
+  } else {
+    symbol->def = NULL;
+    symbol->global = NULL;
+  }
+}
+
 static void publish(TdRecords *td, TdRecord *record) {
   Symbol *symbol = td_symbol(td, record->name);
   if (symbol->def || symbol->global)
@@ -163,6 +184,8 @@ static const TdRecord *namesake(TdRecords *td, Value name) {
 }
 
 void td_finish_def(TdRecords *td, TdRecord *record) {
+  if (!record->is_anonymous && record->name->kind == TD_STRING)
+    td_claim_name(td, record->name, USE_VALUE, td_location(record));
   // An anonymous def in a loop or a multiclass keeps its number only the first time.
   const TdRecord *earlier = namesake(td, record->name);
   if (earlier && !record->is_anonymous) {

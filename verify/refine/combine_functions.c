@@ -170,9 +170,11 @@ static void observe(Writer *writer) {
   MirInstr *end = append(writer, "S_ENDPGM", (MirOperand[]){mir_imm(0)}, 1);
   const CombinePatterns *match = &writer->shaped->match;
   VEC_EACH (instr, match) {
-    bool is_seen = instr == match->items || string_equal(instr->instr->name, "G_FREEZE");
-    for (uint32_t i = 0; is_seen && i < instr->def_count; i++) {
-      MirOperand use = mir_use(register_named(writer, instr->operands.items[i].name));
+    bool is_root = instr == match->items, is_frozen = string_equal(instr->instr->name, "G_FREEZE");
+    // A frozen root is read twice, since all its uses must see one value.
+    for (uint32_t i = 0; i < (is_root + is_frozen) * instr->def_count; i++) {
+      const char *name = instr->operands.items[i % instr->def_count].name;
+      MirOperand use = mir_use(register_named(writer, name));
       use.flags = MIR_IMPLICIT;
       mir_append_operand(writer->function, end, use);
     }

@@ -52,7 +52,7 @@ typedef struct {
   const Term *bits;     // An immediate is sign-extended to 64 bits.
   const Term *lane_bit; // Of a lane mask: the bit of the lane under study. Else NULL.
   unsigned width;       // Of the value that it stands for.
-  bool is_immediate, is_in_vgpr;
+  bool is_immediate, is_in_vgpr, is_in_sgpr;
 } Content;
 
 typedef struct {
@@ -70,6 +70,12 @@ typedef struct {
 } Trace;
 
 typedef VEC(Trace) TraceVec;
+
+// What must hold of the constants for the result to be well formed.
+typedef struct {
+  const Term *holds;
+  const char *fault;
+} Requirement;
 
 enum { RULE_MAX_RESULTS = 8, RULE_MAX_SPLITS = 32 };
 
@@ -92,6 +98,7 @@ typedef struct {
   VEC(Binding) bindings;
   TraceVec source_trace, result_trace;
   VEC(const Term *) choices;
+  VEC(Requirement) requirements;
   const Term *assumption; // The predicates hold, and the source's behaviour is defined.
   const Term *disputed;   // Where a counterexample cannot be trusted, because of `dispute`.
   const char *dispute;
@@ -167,6 +174,11 @@ bool rule_apply_transform(Instance *instance, const TdRecord *transform, Content
 // `operands`, which start as variables.
 bool rule_apply_complex(Instance *instance, const PatternNode *complex, unsigned width,
                         const Term **operands, size_t count, const Term **value);
+
+// ---- rule_encoding.c
+
+// Adds to the instance's requirements. Only the built-in target's encodings are known.
+void rule_require_encoding(Instance *instance, const TargetInstr *instr, const Content *operands);
 
 // ---- rule_witness.c
 

@@ -166,6 +166,9 @@ static void compare_result(Instance *instance, Value source, Content result, boo
   const Term *expected = value_bits(graph, source), *actual, *agrees;
   if (expected->width == 1) {
     actual = content_lane_bit(instance, result);
+    if (!result.is_immediate && result.bits->width > instance->subtarget->wave_size &&
+        instance->set->machine && !instance->ill_formed)
+      instance->ill_formed = "ill-formed: the result is wider than a lane mask of this wave";
   } else if (is_mask) {
     // Other active lanes are covered by the proof for them.
     const Term *exec = term_zext(graph, instance_exec(instance), expected->width);
@@ -228,6 +231,9 @@ static Judgement refute(RuleProver *prover, Instance *instance, const Comparison
   size_t wrong = 0;
   while (wrong + 1 < comparison->count && term_model_holds(model, comparison->agrees[wrong]))
     wrong++;
+  VEC_EACH (requirement, &instance->requirements)
+    if (!instance->ill_formed && !comparison->count && !term_model_holds(model, requirement->holds))
+      instance->ill_formed = requirement->fault;
   bool by_value = !instance->ill_formed;
   if (!prover->counterexample)
     prover->counterexample =
@@ -301,6 +307,23 @@ static Judgement solve_once(RuleProver *prover, Instance *instance, const Compar
   return *known;
 }
 
+// Only once the value is right, since a wrong one says more. C++ that cannot be read is trusted to
+// admit only constants that fit.
+static Judgement solve_with_encoding(RuleProver *prover, Instance *instance,
+                                     Comparison comparison) {
+  TermGraph *graph = instance->graph;
+  Judgement judgement = solve_once(prover, instance, &comparison);
+  const Term *fits = term_bool(graph, true);
+  VEC_EACH (requirement, &instance->requirements)
+    if (!instance->inexact || term_is_const(requirement->holds))
+      fits = term_and(graph, fits, requirement->holds);
+  if (judgement.verdict != VERDICT_PROVED || term_is_true(fits))
+    return judgement;
+  comparison.claim = term_implies(graph, comparison.matters, fits);
+  comparison.count = 0;
+  return solve_once(prover, instance, &comparison);
+}
+
 // LLVM relies on its legalizers to keep some code from some subtargets. The built-in selector
 // takes whatever it is given.
 static void check_availability(RuleProver *prover, Instance *instance, size_t subtarget) {
@@ -334,7 +357,7 @@ static Judgement judge_instance(RuleProver *prover, Instance *instance, size_t s
     return (Judgement){VERDICT_UNSUPPORTED, instance->unsupported, instance->skeleton, false};
   if (instance->ill_formed)
     comparison.claim = term_bool(graph, false);
-  return solve_once(prover, instance, &comparison);
+  return solve_with_encoding(prover, instance, comparison);
 }
 
 // A rule is vacuous only if all its instances are.

@@ -93,6 +93,8 @@ static bool encode_extract(Instance *instance, const PatternNode *node, Content 
       !encode_operand(instance, node->children[0], &whole))
     return false;
   unsigned low = (unsigned)index->offset, width = (unsigned)index->bits;
+  if (low + width > whole.bits->width && instance->set->machine && !instance->ill_formed)
+    instance->ill_formed = "ill-formed: EXTRACT_SUBREG names a part that the register lacks";
   *result = (Content){
       .bits = term_slice(instance->graph, content_bits(instance, whole, low + width), low, width),
       .width = width,
@@ -118,6 +120,7 @@ static bool encode_copy(Instance *instance, const PatternNode *node, Content *re
   if (node->child_count > 1) {
     check_not_in_vgpr(instance, *result, node->children[1]->record, "COPY_TO_REGCLASS");
     result->is_in_vgpr = is_in_bank(node->children[1]->record, CLASS_VGPR);
+    result->is_in_sgpr = is_in_bank(node->children[1]->record, CLASS_SGPR);
   }
   return true;
 }
@@ -226,7 +229,8 @@ static bool write_result(Instance *instance, const Call *call, const SemanticsOu
                        : bits->width;
   *result = (Content){.bits = instance_fit(instance, bits, width),
                       .width = width,
-                      .is_in_vgpr = def && is_in_bank(def->record, CLASS_VGPR)};
+                      .is_in_vgpr = def && is_in_bank(def->record, CLASS_VGPR),
+                      .is_in_sgpr = def && is_in_bank(def->record, CLASS_SGPR)};
   return true;
 }
 
@@ -283,6 +287,7 @@ static bool encode_instruction(Instance *instance, const PatternNode *node,
   SemanticsOutcome outcome;
   if (!encode_operands(instance, node, &call))
     return false;
+  rule_require_encoding(instance, instr, call.operands);
   for (size_t i = 0; i < call.semantics->input_count; i++)
     if (!read_port(instance, &call, &call.semantics->inputs[i], &inputs.inputs[i]))
       return false;

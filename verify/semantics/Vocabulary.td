@@ -63,6 +63,11 @@ foreach width = [16, 32, 64] in
     def names[0] # width : PatFrag<(ops node:$count, node:$value),
                                    (!cast<PatFrags>(names[1] # width) $value, $count)>;
 
+// Wider than the built-in selector's: all ones is a mask, and a negative number is an amount.
+def IMMZeroBasedBitfieldMask : ImmLeaf<i32, [{ return Imm != 0 && (Imm & (Imm + 1)) == 0; }]>;
+def ShiftAmt32Imm : ImmLeaf<i32, [{ return Imm <= 31; }]>;
+def SIMM16bit : TImmLeaf<i32, [{ return Imm >= -0x8000 && Imm <= 0xffff; }]>;
+
 def immzero : ImmLeaf<iAny, [{ return Imm == 0; }]>;
 def IMMBitSelConst : ImmTransform<"1ULL << N->getZExtValue()">;
 def i64imm_32bit : ImmLeaf<i64, [{ return isUInt<32>(Imm); }]>;
@@ -77,6 +82,14 @@ def lshl_rev : ReversedShift<shl>;
 def lshr_rev : ReversedShift<srl>;
 def ashr_rev : ReversedShift<sra>;
 
+def xnor : PatFrag<(ops node:$a, node:$b), (not (xor $a, $b))>;
+foreach count = 1...4 in
+  def shl # count # _add : PatFrag<(ops node:$a, node:$b), (add (shl_oneuse $a, (i32 count)), $b)>;
+class ThreeOpFragSDAG<SDPatternOperator inner, SDPatternOperator outer> : ThreeOpFrag<inner, outer>;
+def UniformSelect
+    : DivergenceFrag<(ops node:$yes, node:$no), (select SCC, $yes, $no), "!N->isDivergent()">;
+def IsPow2Plus1 : ImmLeaf<i32, [{ return isPowerOf2_32(uint32_t(Imm) - 1); }]>;
+def Log2_32 : ImmTransform<"Log2_32(uint32_t(N->getZExtValue()) - 1)">;
 def add_ctpop : PatFrag<(ops node:$a, node:$b), (add (ctpop $a), $b)>;
 def srl_16 : PatFrag<(ops node:$word), (srl_oneuse $word, (i32 16))>;
 def hi_i16_elt : PatFrag<(ops node:$word), (high_half $word)>;

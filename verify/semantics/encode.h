@@ -75,6 +75,7 @@ typedef struct {
   const MirInstr *culprit; // unless done; may be NULL
   const Term *undefined;   // when the behaviour is undefined
   bool assumes_uniformity; // it puts a divergent value in an SGPR, which is undefined if it varies
+  bool freezes_undef;      // so a target's uses of an undefined value may differ too
   VEC(Step) steps;
   VEC(Observation) observations;
   VEC(OpenBits) open;

@@ -119,6 +119,7 @@ static bool apply_in_lanes(Encoder *e, const GenericOpcode *opcode) {
   for (size_t i = 0; i < call.operand_count; i++) {
     result.spread = spread_join(result.spread, operands[i].spread);
     result.is_undef |= operands[i].is_undef && encode_passes_undef(instr->opcode);
+    e->out->freezes_undef |= operands[i].is_undef && string_equal(instr->opcode, "G_FREEZE");
   }
   e->opens_uniform &= result.spread == SPREAD_UNIFORM;
   Value *lanes = ARENA_ARRAY(e->arena, Value, defs * e->wave->count);

@@ -26,6 +26,19 @@ static bool is_mask_for(const Encoder *e, const Place *place, const Place *other
   return other->is_condition || (place->is_physical && other->home == HOME_ANY && is_bit(other));
 }
 
+// Whether a target's operand has a class and no type, so that its width is that of real registers.
+static bool is_selected(const Encoder *e, const MirOperand *operand, const Place *place) {
+  return e->source && !e->source->function->selected && operand->kind == MIR_VREG &&
+         !place->shape.width && mir_reg(e->function, operand->reg)->reg_class;
+}
+
+// A half and a whole register pass for each other.
+static bool check_same_size(Encoder *e, unsigned to, unsigned from) {
+  return (to + 31) / 32 == (from + 31) / 32 ||
+         encode_fail(e, ENCODE_ILL_FORMED, "%s moves a register of %u bits into %u",
+                     e->instr->opcode, from, to);
+}
+
 static bool encode_copy(Encoder *e) {
   if (!has_operands(e, 1))
     return false;
@@ -37,6 +50,9 @@ static bool encode_copy(Encoder *e) {
   if (!e->source && from.is_condition && is_bit(&to) && to.width > 1 && to.width != e->wave->size &&
       to.home == HOME_SCALAR)
     return encode_fail(e, ENCODE_UNSUPPORTED, "a lane mask in a class for the other wave size");
+  if (is_selected(e, def, &to) && is_selected(e, use, &from) &&
+      !check_same_size(e, to.width, from.width))
+    return false;
   if (to.is_physical && to.physical.kind == PHYS_SCC) {
     bool read = from.is_condition ? registers_read_bits(e, use, &held)
                                   : registers_read_typed(e, use, &held);
@@ -87,6 +103,11 @@ static bool subregister_at(Encoder *e, uint32_t index, unsigned width, SubregRan
 static bool read_part(Encoder *e, uint32_t index, const Place *to, SubregRange *range, Held *part) {
   if (!subregister_at(e, index + 1, to->width, range) ||
       !registers_read_bits(e, &e->instr->operands[index], part))
+    return false;
+  Place from;
+  if (!registers_place(e, &e->instr->operands[index], &from) ||
+      (is_selected(e, &e->instr->operands[index], &from) &&
+       !check_same_size(e, range->width, from.width)))
     return false;
   *part = held_resize(e, *part, range->width, to->home);
   return true;

@@ -223,7 +223,7 @@ bool registers_read(Encoder *e, const MirOperand *operand, Place *place, Held *h
   if (operand->subreg)
     fill_register(e, slot, place);
   *held = slot->held;
-  if (held->is_undef && slot->is_read && !e->source)
+  if (held->is_undef && slot->is_read && (!e->source || e->source->freezes_undef))
     *held = reopen(e, *held, place->home);
   slot->is_read = true;
   if (operand->subreg)

@@ -24,6 +24,11 @@ MemoryIsa *machine_memory(const Machine *machine);
 const MirInstr *machine_find_ill_formed(const Machine *machine, const Subtarget *subtarget,
                                         const MirFunction *function, Text *reason);
 
+// Which constants may stand for a register. An operand of a pseudo has no limit.
+typedef enum { ROOM_NONE, ROOM_INLINE, ROOM_LITERAL, ROOM_UNLIMITED } ConstantRoom;
+ConstantRoom machine_constant_room(const Machine *machine, const Subtarget *subtarget,
+                                   const TargetInstr *instr, size_t operand);
+
 // Operands are copies, in the order of the semantics' ports. $scc, $vcc ($vcc_lo in a wave of 32)
 // and $m0 appear as physical registers even where the MIR does not list them.
 typedef struct {

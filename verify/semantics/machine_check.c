@@ -150,6 +150,23 @@ static bool is_inline(const Check *c, size_t index, uint64_t value) {
          subtarget_is_inline_constant(c->subtarget, value, 16);
 }
 
+static ConstantRoom room_of(const Form *form, const Subtarget *subtarget, size_t index) {
+  const FormOperand *operand = &form->operands[index];
+  bool is_mask = operand->class_name && operand->facts.bank == CLASS_LANE_MASK;
+  if (operand->constants == CONSTANTS_NONE && !is_mask)
+    return ROOM_NONE;
+  if (form->encoding == ENCODING_NONE)
+    return ROOM_UNLIMITED;
+  bool lacks_dword = form->encoding == ENCODING_VOP3 && subtarget->generation < GFX10;
+  return operand->constants != CONSTANTS_ANY || lacks_dword ? ROOM_INLINE : ROOM_LITERAL;
+}
+
+ConstantRoom machine_constant_room(const Machine *machine, const Subtarget *subtarget,
+                                   const TargetInstr *instr, size_t operand) {
+  const Form *form = map_get(&machine->forms, instr->name);
+  return form && form->layout == instr ? room_of(form, subtarget, operand) : ROOM_UNLIMITED;
+}
+
 static bool check_constant(Check *c, size_t index, const MirOperand *operand) {
   const FormOperand *wanted = &c->form->operands[index];
   if (!wanted->takes_register) {
@@ -157,13 +174,12 @@ static bool check_constant(Check *c, size_t index, const MirOperand *operand) {
       return fault(c, "cannot clamp an integer on %s", c->subtarget->cpu);
     return true;
   }
-  bool is_mask = wanted->class_name && wanted->facts.bank == CLASS_LANE_MASK;
-  if (wanted->constants == CONSTANTS_NONE && !is_mask)
+  ConstantRoom room = room_of(c->form, c->subtarget, index);
+  if (room == ROOM_NONE)
     return fault(c, "needs a register as $%s, not a constant", wanted->name);
-  if (is_inline(c, index, (uint64_t)operand->imm) || c->form->encoding == ENCODING_NONE)
+  if (is_inline(c, index, (uint64_t)operand->imm) || room == ROOM_UNLIMITED)
     return true;
-  if (wanted->constants != CONSTANTS_ANY ||
-      (c->form->encoding == ENCODING_VOP3 && c->subtarget->generation < GFX10))
+  if (room == ROOM_INLINE)
     return fault(c, "has no room for the literal %" PRId64 " on %s", operand->imm,
                  c->subtarget->cpu);
   if (wanted->bits == 64 && (operand->imm < INT32_MIN || operand->imm > UINT32_MAX))

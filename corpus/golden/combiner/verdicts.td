@@ -5,7 +5,7 @@
 // CHECK: refuted: refuted_inherits_nuw: {{.*}} but poison in the target
 // CHECK: nuw G_SUB %x, %z
 // CHECK: refuted: refuted_ill_typed: ill-formed: the operands that 'apply' gives COPY do not fit it
-// CHECK: 27 rules: 11 proved, 11 refuted
+// CHECK: 27 rules: 11 proved, 12 refuted
 
 // The command of a counterexample shows it again.
 // RUN: %exits 1 giselle verify %s --rule=refuted_inherits_nuw --out=%t.out | grep 'giselle run' \
@@ -35,7 +35,7 @@ def refuted_select_to_and : Rule<(match (G_SELECT i1:$d, i1:$c, $x, 0)), (apply 
 def proved_select_to_and : Rule<(match (G_SELECT i1:$d, i1:$c, $x, 0)),
                                 (apply (G_FREEZE $f, $x), (G_AND $d, $c, $f))>;
 def refuted_drops_freeze : Rule<(match (G_FREEZE $d, $x)), (apply (GIReplaceReg $d, $x))>;
-def unknown_unfreezes_undef : Rule<(match (G_IMPLICIT_DEF $u), (G_FREEZE $d, $u)),
+def refuted_unfreezes_undef : Rule<(match (G_IMPLICIT_DEF $u), (G_FREEZE $d, $u)),
                                    (apply (GIReplaceReg $d, $u))>;
 // Other readers of $f must see the same value.
 def refuted_freezes_again : Rule<(match (G_FREEZE $f, $x), (G_AND $d, $f, $f)),
