@@ -2,6 +2,7 @@
 // second has what `apply` builds in place of the root. Registers have the rule's names.
 #include "core/rules/pattern.h"
 #include "verify/refine/combine_internal.h"
+#include "verify/semantics/floats.h"
 
 typedef struct {
   const Shaped *shaped;
@@ -155,6 +156,7 @@ static void write_matched(Writer *writer, uint32_t index) {
 static void start_function(Writer *writer) {
   const Shaped *shaped = writer->shaped;
   writer->function = mir_function_new("rule");
+  floats_leave_mode_open(writer->function);
   writer->function->tracks_reg_liveness = true;
   mir_add_block(writer->function);
   VEC_EACH (slot, &shaped->slots)

@@ -120,6 +120,7 @@ bool refiner_check_form(Refiner *refiner, const MirFunction *function, const Sub
 
 static const Encoding *encode_both(Refiner *refiner, const RefineJob *job, Pair *pair, bool check) {
   EncodeContext context = refiner_context(refiner, job->subtarget, &pair->wave);
+  context.concedes = pair->concedes;
   context.has_banks = encode_has_banks(job->source) || encode_has_banks(job->target);
   context.loads_poison = memory_loads_poison(job->target);
   if (!encode_function(&context, job->source, NULL, &pair->source) ||

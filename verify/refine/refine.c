@@ -1,6 +1,7 @@
 // Decides a pair of functions on ever more lanes, and replays each counterexample before it counts.
 #include "verify/refine/memory_claim.h"
 #include "verify/refine/refine_internal.h"
+#include "verify/semantics/floats.h"
 
 typedef enum {
   OUTCOME_PROVED,
@@ -84,7 +85,7 @@ static ProverResult ask(Task *task, const Question *question, double seconds) {
 // Executes both functions on constants. What is left to decide are the open bits alone.
 static bool replay(Task *task, const WaveState *state) {
   Refiner *refiner = task->refiner;
-  Pair pair = {0};
+  Pair pair = {.concedes = true};
   wave_init_concrete(&pair.wave, &refiner->arena, refiner->graph, task->job->subtarget->wave_size,
                      state, task->changes_exec);
   if (!state->exec || pair_encode(refiner, task->job, &pair) || memory_is_uncertain(&pair))
@@ -147,6 +148,16 @@ static bool refute_in_memory(Task *task, Pair *pair, Question question) {
   return refuted;
 }
 
+// A search for another counterexample would only find the same excuse.
+static bool rests_on_floats(Task *task, const Pair *pair) {
+  const Floats *floats = pair->source.floats;
+  if (floats && floats->licence)
+    result_set(task->result, VERDICT_UNKNOWN, "the answer rests on what `%s` permits", floats->licence);
+  else if (floats && floats->approximate)
+    result_set(task->result, VERDICT_UNKNOWN, "the answer rests on the values of %s, which are not modelled", floats->approximate);
+  return floats && (floats->licence || floats->approximate);
+}
+
 static Outcome decide(Task *task, Pair *pair) {
   if (term_is_true(pair->claim))
     return OUTCOME_PROVED;
@@ -162,6 +173,8 @@ static Outcome decide(Task *task, Pair *pair) {
     task->result->out_of_budget = true;
     return inexact && !refiner_is_late(task->refiner) ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
   }
+  if (!refuted && rests_on_floats(task, pair))
+    return inexact ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
   if (!refuted && pair->disputes.count) {
     concede_disputes(pair, &question);
     ask_and_replay(task, pair, &question, &refuted);

@@ -199,6 +199,8 @@ bool instance_apply(Instance *instance, const Semantics *semantics, SemanticsCal
   call->wave = semantics->cross_lane ? &wave : NULL;
   call->unspecified = unspecified_bits;
   call->context = instance;
+  if (!call->floats && semantics->has_floats)
+    call->floats = rule_floats(instance, true, 0);
   bool good = semantics_apply(semantics, call, outcome);
   call->wave = NULL;
   if (!good)

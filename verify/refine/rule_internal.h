@@ -111,6 +111,7 @@ typedef struct {
   unsigned inside_names; // How many named nodes enclose the one in hand.
   bool matches_state, clobbers_scc, clobbers_vcc, reads_mask_as_number;
   bool source_is_mask; // The source's first result is a whole lane mask.
+  struct Floats *floats[2]; // Of the source and of the result; NULL until needed.
 } Instance;
 
 // ---- rule_instance.c
@@ -143,6 +144,14 @@ const Binding *instance_find_binding(const Instance *instance, const char *name)
 // Applies a record, with this instance's wave and unknown bits.
 bool instance_apply(Instance *instance, const Semantics *semantics, SemanticsCall *call,
                     SemanticsOutcome *outcome);
+
+// Bits that the source may choose, unless the result reads them too.
+const Term *instance_choice(Instance *instance, unsigned width);
+
+// ---- rule_floats.c
+
+// Set up for one node of either side.
+struct Floats *rule_floats(Instance *instance, bool is_result, uint32_t flags);
 
 // ---- rule_source.c, rule_nodes.c, rule_code.c, rule_result.c
 

@@ -30,10 +30,22 @@ static const struct {
     {"TRUNCATE_SSAT_U", "G_TRUNC_SSAT_U"},
     {"TRUNCATE_USAT_U", "G_TRUNC_USAT_U"},
     {"SCALAR_TO_VECTOR", "G_BUILD_VECTOR"},
+    {"FP_EXTEND", "G_FPEXT"},
+    {"FP_ROUND", "G_FPTRUNC"},
+    {"FP_TO_SINT", "G_FPTOSI"},
+    {"FP_TO_UINT", "G_FPTOUI"},
+    {"SINT_TO_FP", "G_SITOFP"},
+    {"UINT_TO_FP", "G_UITOFP"},
+    {"FTRUNC", "G_INTRINSIC_TRUNC"},
+    {"FROUND", "G_INTRINSIC_ROUND"},
+    {"FROUNDEVEN", "G_INTRINSIC_ROUNDEVEN"},
 };
 
 static const char *isd_name(const PatternNode *node) {
   const char *opcode = td_get_string(node->record, "Opcode");
+  // In the default rounding mode, and with exceptions not observed, strictness changes nothing.
+  if (string_starts_with(opcode, "ISD::STRICT_"))
+    return string_starts_with(opcode + 12, "FSETCC") ? "SETCC" : opcode + 12;
   return string_starts_with(opcode, "ISD::") ? opcode + 5 : "";
 }
 
@@ -72,8 +84,8 @@ const char *rule_generic_opcode(const RuleSet *set, const PatternNode *node) {
 
 const char *rule_comparison(const PatternNode *setcc) {
   static const char *const conditions[][3] = {
-      {"SETEQ", "eq", NULL},    {"SETNE", "ne", NULL},    {"SETLT", "slt", NULL},
-      {"SETLE", "sle", NULL},   {"SETGT", "sgt", NULL},   {"SETGE", "sge", NULL},
+      {"SETEQ", "eq", "oeq"},    {"SETNE", "ne", "une"},    {"SETLT", "slt", "olt"},
+      {"SETLE", "sle", "ole"},   {"SETGT", "sgt", "ogt"},   {"SETGE", "sge", "oge"},
       {"SETULT", "ult", "ult"}, {"SETULE", "ule", "ule"}, {"SETUGT", "ugt", "ugt"},
       {"SETUGE", "uge", "uge"}, {"SETUEQ", "eq", "ueq"},  {"SETUNE", "ne", "une"},
       {"SETOEQ", NULL, "oeq"},  {"SETONE", NULL, "one"},  {"SETOLT", NULL, "olt"},
@@ -95,15 +107,17 @@ const char *rule_semantics_key(Arena *arena, const TdRecord *record) {
 
 // ---- Generic opcodes
 
-// The bits that a source leaves open are its own to choose, unless the result reads them too: a
-// named node is computed by whatever else selects it.
-static const Term *open_bits(void *context, unsigned width, const Element *beside) {
-  (void)beside;
-  Instance *instance = context;
+// A named node is computed by whatever else selects it.
+const Term *instance_choice(Instance *instance, unsigned width) {
   const Term *bits = instance_unknown(instance, width);
   if (!instance->inside_names)
     VEC_PUSH(instance->arena, &instance->choices, bits);
   return bits;
+}
+
+static const Term *open_bits(void *instance, unsigned width, const Element *beside) {
+  (void)beside;
+  return instance_choice(instance, width);
 }
 
 static Value constant_operand(Instance *instance, uint64_t number) {
@@ -136,6 +150,9 @@ static bool gather_operands(Instance *instance, const PatternNode *node, const V
       call->predicate = rule_comparison(node);
       if (!call->predicate)
         return instance_unsupported(instance, "this condition of a comparison is not modelled");
+      // SETLT and its like, which name no order, leave the result for a NaN undefined.
+      if (compares_floats(node) && !strchr("OU", td_name(record)[3]))
+        call->floats = rule_floats(instance, false, MIR_NNAN);
       continue;
     }
     if (!operand.count) {
@@ -158,6 +175,8 @@ static bool run_generic(Instance *instance, const char *opcode, GenericCall *cal
   call->arena = instance->arena;
   call->open_bits = open_bits;
   call->context = instance;
+  if (!call->floats && generic_is_float(generic_find(opcode)))
+    call->floats = rule_floats(instance, false, 0);
   const char *problem = generic_apply(generic_find(opcode), call, results, &undefined);
   if (problem)
     return instance_unsupported(instance, "%s: %s", opcode, problem);
@@ -234,7 +253,7 @@ static bool apply_record(Instance *instance, const PatternNode *node, const Sema
       node->type_count > semantics->result_count)
     return instance_unsupported(instance, "the semantics of %s have other operands",
                                 semantics->opcode);
-  SemanticsCall call = {0};
+  SemanticsCall call = {.floats = semantics->has_floats ? rule_floats(instance, false, 0) : NULL};
   const Term *poison = term_bool(graph, false);
   for (size_t i = 0; i < semantics->input_count; i++) {
     Value operand = operands[first + i];
@@ -273,6 +292,17 @@ static bool report_missing(Instance *instance, const PatternNode *node, const ch
   return instance_unsupported(instance, "%s has no semantics", key);
 }
 
+static bool is_bfloat(const ValueType *type) {
+  return type && string_equal(type->element->name, "bf16");
+}
+
+static bool has_bfloats(const PatternNode *node) {
+  bool has = is_bfloat(node->types[0].type);
+  for (size_t i = 0; i < node->child_count; i++)
+    has |= node->children[i]->type_count && is_bfloat(operand_type(node, i));
+  return has;
+}
+
 // With no `results`, only says whether the node has a meaning.
 bool rule_apply_node(Instance *instance, const PatternNode *node, const Value *operands,
                      Value *results) {
@@ -285,6 +315,9 @@ bool rule_apply_node(Instance *instance, const PatternNode *node, const Value *o
     semantics = semantics_find(set->semantics, opcode);
   if (!node->type_count || (!semantics && !(opcode && generic_find(opcode))))
     return report_missing(instance, node, compares_floats(node) ? "ISD::SETCC of floats" : key);
+  bool computes = semantics ? semantics->has_floats : generic_is_float(generic_find(opcode));
+  if (computes && has_bfloats(node))
+    return instance_unsupported(instance, "arithmetic on bf16 is not modelled");
   Shape shapes[RULE_MAX_RESULTS];
   for (size_t i = 0; i < node->type_count; i++)
     if (!rule_shape_of(instance, node, i, &shapes[i]))

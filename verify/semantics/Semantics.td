@@ -18,6 +18,14 @@ foreach name = [
   "bvumin", "bvumax", "bvsmin", "bvsmax",
   "bveq", "bvne", "bvult", "bvule", "bvugt", "bvuge", "bvslt", "bvsle", "bvsgt", "bvsge",
   "bvuaddo", "bvsaddo", "bvusubo", "bvssubo",
+  // Floating point.
+  "fp_add", "fp_sub", "fp_mul", "fp_div", "fp_fma", "fp_mad", "fp_mul_legacy", "fp_ldexp",
+  "fp_sqrt", "fp_rint", "fp_trunc", "fp_floor", "fp_ceil", "fp_round", "fp_canonicalize",
+  "fp_approximate", "fp_library", "fp_opaque", "fp_convert", "fp_convert_rtz", "fp_from_signed",
+  "fp_from_unsigned", "fp_to_signed", "fp_to_unsigned", "fp_fit_signed", "fp_fit_unsigned",
+  "fp_compare", "fp_class", "fp_med3", "fp_clamp", "fp_omod", "fp_min", "fp_max", "fp_minnum",
+  "fp_maxnum", "fp_minnum_ieee", "fp_maxnum_ieee", "fp_minimum", "fp_maximum", "fp_minimumnum",
+  "fp_maximumnum",
   // What is left open.
   "unspecified", "disputed", "given",
   // The subtarget and the wave.

@@ -76,7 +76,7 @@ bool encode_function(const EncodeContext *context, const MirFunction *function,
     if (!encode_instr(&e))
       return false;
   }
-  return observe_end(&e);
+  return encode_check_floats(&e) && observe_end(&e);
 }
 
 bool encode_has_banks(const MirFunction *function) {

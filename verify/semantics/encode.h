@@ -80,6 +80,7 @@ typedef struct {
   VEC(Observation) observations;
   VEC(OpenBits) open;
   Trace *trace; // its memory accesses and signals, or NULL
+  struct Floats *floats; // NULL if no instruction has needed it
 } Encoding;
 
 typedef struct {
@@ -89,6 +90,7 @@ typedef struct {
   const char *also_observed; // NULL, or a physical register, at the end
   bool has_banks;            // one of the functions is past the choice of register banks
   bool loads_poison;         // memory may hold poison
+  bool concedes;             // see Floats
 } EncodeContext;
 
 // Whether the function writes $exec: then it needs a wave with `exec_changes`.

@@ -66,7 +66,7 @@ static const Term *open_bits(void *context, unsigned width, const Element *besid
 static bool read_operands(Encoder *e, GenericCall *call, Held *operands) {
   for (uint32_t i = call->result_count, end = mir_explicit_count(e->instr); i < end; i++) {
     const MirOperand *operand = &e->instr->operands[i];
-    if (operand->kind == MIR_INTPRED) {
+    if (operand->kind == MIR_INTPRED || operand->kind == MIR_FLOATPRED) {
       call->predicate = operand->name;
       continue;
     }
@@ -112,7 +112,7 @@ static bool apply_in_lanes(Encoder *e, const GenericOpcode *opcode) {
                       .result_count = defs,
                       .is_target = e->source,
                       .open_bits = open_bits,
-                      .context = e};
+                      .context = e, .floats = generic_is_float(opcode) ? encode_floats(e) : NULL};
   if (!read_operands(e, &call, operands) || !read_shapes(e, shapes, defs))
     return false;
   Held result = {.is_undef = call.operand_count == 0};
@@ -183,6 +183,8 @@ bool encode_generic(Encoder *e) {
   const Semantics *semantics = semantics_find(machine_semantics(e->context->machine), name);
   if (!semantics && encode_is_memory(e))
     return encode_memory(e);
+  if (!semantics)
+    semantics = machine_find_semantics(e->context->machine, name);
   if (!semantics)
     return encode_fail(e, ENCODE_UNSUPPORTED, "%s has no semantics", name);
   return encode_generic_record(e, semantics);

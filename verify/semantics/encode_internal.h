@@ -118,6 +118,13 @@ bool encode_memory(Encoder *e);
 // The value of an immediate operand; NULL if it is none.
 const Term *encode_immediate(Encoder *e, const MirOperand *operand);
 
+// ---- encode_floats.c
+
+// Set up for the instruction in hand.
+struct Floats *encode_floats(Encoder *e);
+// At the end of a function: whether its floating point can be compared with its source's.
+bool encode_check_floats(Encoder *e);
+
 // ---- encode_observe.c
 
 bool observe_is_user(const char *opcode);

@@ -69,7 +69,7 @@ static bool apply_in_lane(Application *a, SemanticsOutcome *outcome) {
   const Semantics *semantics = a->semantics;
   SemanticsWave wave = {a, e->exec, wave_lane_number(e->wave, e->lane), read_lane, read_first_lane};
   SemanticsCall call = {e->graph, e->context->subtarget, .wave = &wave, .unspecified = unspecified,
-                        .context = a};
+                        .context = a, .floats = semantics->has_floats ? encode_floats(e) : NULL};
   for (size_t i = 0; i < semantics->input_count; i++)
     if (a->inputs[i].lanes)
       call.inputs[i] = value_bits(e->graph, held_lane(a->inputs[i], e->lane));
@@ -84,7 +84,7 @@ static bool apply_in_lane(Application *a, SemanticsOutcome *outcome) {
                        strstr(outcome->error, semantics->opcode) ? "" : semantics->opcode,
                        strstr(outcome->error, semantics->opcode) ? "" : ": ", outcome->error);
   for (OpenBits *open = e->out->open.items; opened < e->out->open.count; opened++)
-    if (open[opened].dispute && outcome->dispute)
+    if (open[opened].dispute == semantics->opcode && outcome->dispute)
       open[opened].dispute = arena_printf(e->arena, "%s: %s", semantics->opcode, outcome->dispute);
   if (outcome->poison)
     a->poison = term_or(e->graph, a->poison, outcome->poison);

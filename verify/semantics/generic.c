@@ -13,8 +13,11 @@ const GenericOpcode *generic_find(const char *opcode) {
   if (!string_starts_with(opcode, "G_"))
     return NULL;
   const GenericOpcode *row = find_row(generic_element_opcodes, opcode);
-  return row ? row : find_row(generic_vector_opcodes, opcode);
+  row = row ? row : find_row(generic_vector_opcodes, opcode);
+  return row ? row : find_row(generic_float_opcodes, opcode);
 }
+
+bool generic_is_float(const GenericOpcode *opcode) { return opcode->meaning; }
 
 const Term *generic_open_bits(const GenericCall *call, unsigned width, const Element *beside) {
   return call->open_bits ? call->open_bits(call->context, width, beside)
@@ -59,7 +62,7 @@ static const char *apply_elements(const GenericOpcode *opcode, const GenericCall
   unsigned count = call->shapes[0].count;
   Element *elements = ARENA_ARRAY(call->arena, Element, count * call->result_count);
   for (unsigned i = 0; i < count; i++) {
-    ElementStep step = {graph, call, opcode->op, .width = call->shapes[0].width, .poison = never};
+    ElementStep step = {graph, call, opcode->op, .width = call->shapes[0].width, .poison = never, .row = opcode};
     for (size_t j = 0; j < call->operand_count; j++) {
       step.in[j] = call->operands[j].elements[call->operands[j].count == 1 ? 0 : i];
       if (step.in[j].poison != never)

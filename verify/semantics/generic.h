@@ -40,8 +40,11 @@ typedef struct {
   // `beside` is NULL, or the element that the bits extend or replace. If NULL, term_fresh is used.
   const Term *(*open_bits)(void *context, unsigned width, const Element *beside);
   void *context;
+  struct Floats *floats; // NULL if floating point is not modelled
 } GenericCall;
 
+// Whether the opcode needs `floats`.
+bool generic_is_float(const GenericOpcode *opcode);
 // NULL if the opcode is not modelled here. G_AMDGPU_* and intrinsics are Semantics records.
 const GenericOpcode *generic_find(const char *opcode);
 

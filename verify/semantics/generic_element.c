@@ -2,6 +2,7 @@
 // anything, and are those that the hardware computes, so that both sides make the same term.
 #include "core/support/text.h"
 #include "verify/semantics/generic_internal.h"
+#include "verify/term/float.h"
 
 static void poison_if(ElementStep *s, const Term *condition) {
   s->poison = term_or(s->graph, s->poison, condition);
@@ -241,59 +242,25 @@ static const char *three_way(ElementStep *s) {
 
 // ---- Floating-point values as bits
 
-// Infinity without its sign bit.
-static const Term *size_of_infinity(TermGraph *g, unsigned width) {
-  return term_const(g, width - 1,
-                    width == 16   ? 0x7c00
-                    : width == 32 ? 0x7f800000
-                                  : 0x7ff0000000000000);
-}
-
 // Applies the fast-math flags to an operand or a result.
 static const char *fast_math(ElementStep *s, const Term **value) {
   if (!(s->call->flags & (GENERIC_NNAN | GENERIC_NINF | GENERIC_NSZ)))
     return NULL;
   TermGraph *g = s->graph;
   unsigned width = (*value)->width;
-  if (width != 16 && width != 32 && width != 64)
+  if (!float_is_width(width))
     return "it has fast-math flags and no floating-point width";
-  const Term *infinity = size_of_infinity(g, width), *size = term_trunc(g, *value, width - 1);
+  const Term *size = float_magnitude(g, *value);
   if (has_flag(s, GENERIC_NNAN))
-    poison_if(s, term_ult(g, infinity, size));
+    poison_if(s, float_is_nan(g, *value));
   if (has_flag(s, GENERIC_NINF))
-    poison_if(s, term_eq(g, infinity, size));
+    poison_if(s, float_is_infinite(g, *value));
   if (has_flag(s, GENERIC_NSZ) && !s->call->is_target) {
     Element sign = {term_msb(g, *value), term_is_zero(g, size)};
     const Term *any = generic_open_bits(s->call, 1, &sign);
     *value = term_concat(g, term_ite(g, sign.poison, any, sign.bits), size);
   }
   return NULL;
-}
-
-// A NaN becomes some quiet NaN. Whether a denormal becomes zero is left to a variable that both
-// sides share, so that a proof holds in either mode.
-static const char *canonicalize(ElementStep *s) {
-  TermGraph *g = s->graph;
-  unsigned width = s->width;
-  if (width != 16 && width != 32 && width != 64)
-    return "it has no floating-point width";
-  unsigned payload = width == 16 ? 9 : width == 32 ? 22 : 51;
-  const Term *infinity = size_of_infinity(g, width), *size = term_trunc(g, s->a, width - 1);
-  const Term *flushes =
-      term_var(g, 1, width == 32 ? "flushes f32 denormals" : "flushes other denormals");
-  const Term *is_denormal =
-      term_and(g, term_not(g, term_is_zero(g, size)), term_is_zero(g, term_and(g, size, infinity)));
-  // A compiler that knows the mode may fold this either way, so it must not be refuted.
-  if (term_is_true(is_denormal))
-    return "its result for a denormal depends on the mode";
-  const Term *is_lost = term_and(g, flushes, is_denormal);
-  const Term *number =
-      term_concat(g, term_msb(g, s->a), term_ite(g, is_lost, term_zero(g, width - 1), size));
-  Element old = {s->a, term_ult(g, infinity, size)};
-  const Term *nan = term_insert(g, generic_open_bits(s->call, width, &old), payload,
-                                term_ones(g, width - 1 - payload));
-  s->out[0] = term_ite(g, old.poison, nan, number);
-  return fast_math(s, &s->out[0]);
 }
 
 static const char *set_sign(ElementStep *s) {
@@ -505,7 +472,6 @@ const GenericOpcode generic_element_opcodes[] = {
     ROW("G_INTTOPTR", "b=a", copy, 0),
     ROW("G_PTR_ADD", "a=ab", pointer_arithmetic, TERM_ADD),
     ROW("G_PTRMASK", "a=ab", pointer_arithmetic, TERM_AND),
-    ROW("G_FCANONICALIZE", "a=a", canonicalize, 0),
     ROW("G_FNEG", "a=a", set_sign, TERM_NEG),
     ROW("G_FABS", "a=a", set_sign, TERM_ABS),
     ROW("G_FCOPYSIGN", "a=ab", set_sign, 0),

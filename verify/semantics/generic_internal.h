@@ -15,6 +15,7 @@ typedef struct {
   const Term *out[2];
   const Term *poison; // starts as that of any operand
   const Term *undefined;
+  const GenericOpcode *row;
 } ElementStep;
 
 // Both kinds of function return NULL, or why the operands are not modelled.
@@ -27,10 +28,12 @@ struct GenericOpcode {
   TermOp op;
   // Instead of `signature` and `element`, for an opcode that moves elements about.
   const char *(*whole)(const GenericCall *call, TermOp op, Value *results);
+  const char *meaning, *function; // of a floating-point opcode: see floats_apply
 };
 
 // Each ends with a row that has no name.
 extern const GenericOpcode generic_element_opcodes[];
+extern const GenericOpcode generic_float_opcodes[];
 extern const GenericOpcode generic_vector_opcodes[];
 
 #define GENERIC_MISFIT "its operands do not fit its types"

@@ -1,6 +1,8 @@
 // Loads the target with its semantics, and joins the operands of each instruction to their ports.
 #include "verify/semantics/machine_form.h"
 
+#include <assert.h>
+#include <glib.h>
 #include <stdlib.h>
 
 // ---- Operands
@@ -258,13 +260,58 @@ static AmdgpuTarget *load_target(Arena *arena, const AmdgpuOptions *user,
   return amdgpu_target_load(&options, diagnostics);
 }
 
+// Integer code does not wait for the floating-point files.
+typedef struct LateMachine {
+  GMutex lock;
+  Machine *machine;
+} LateMachine;
+
+static Machine *load_floats(void) {
+  Diagnostics diagnostics = {0};
+  Machine *machine = checked_calloc(1, sizeof *machine);
+  TdInput input = {.path = "FloatInstrs.td", .folder = embedded_amdgpu};
+  machine->target = amdgpu_target_load(&(AmdgpuOptions){.inputs = &input, .input_count = 1}, &diagnostics);
+  machine->semantics = semantics_new();
+  bool loaded = machine->target && semantics_add_floats(machine->semantics, &diagnostics) &&
+                add_forms(machine, &diagnostics);
+  diag_flush(&diagnostics, stderr);
+  assert(loaded); // the files are built in
+  diag_free(&diagnostics);
+  return machine;
+}
+
+static const Machine *floats_of(const Machine *machine) {
+  LateMachine *late = machine->floats;
+  g_mutex_lock(&late->lock);
+  if (!late->machine)
+    late->machine = load_floats();
+  g_mutex_unlock(&late->lock);
+  return late->machine;
+}
+
+const Form *machine_first_form(const Machine *machine, const char *opcode) {
+  const Form *form = map_get(&machine->forms, opcode);
+  if (form || !(string_starts_with(opcode, "V_") || string_starts_with(opcode, "S_")))
+    return form;
+  bool is_float = strstr(opcode, "_F16") || strstr(opcode, "_F32") || strstr(opcode, "_F64");
+  return is_float ? map_get(&floats_of(machine)->forms, opcode) : NULL;
+}
+
+const Semantics *machine_find_semantics(const Machine *machine, const char *opcode) {
+  const Semantics *semantics = semantics_find(machine->semantics, opcode);
+  return semantics ? semantics : semantics_find(floats_of(machine)->semantics, opcode);
+}
+
 Machine *machine_load(const AmdgpuOptions *options, Diagnostics *diagnostics) {
   Machine *machine = checked_calloc(1, sizeof *machine);
   machine->memory = memory_isa_new();
+  machine->floats = ARENA_NEW(&machine->arena, LateMachine);
+  g_mutex_init(&machine->floats->lock);
   machine->target = load_target(&machine->arena, options, diagnostics);
   if (machine->target)
     machine->semantics = semantics_load_builtin(diagnostics);
-  if (machine->semantics &&
+  bool has_floats = machine->semantics && td_find_def(amdgpu_target_records(machine->target), "V_ADD_F32_e64");
+  if (machine->semantics && (!has_floats || semantics_add_floats(machine->semantics, diagnostics)) &&
       semantics_add_records(machine->semantics, amdgpu_target_records(machine->target),
                             diagnostics) &&
       add_forms(machine, diagnostics))
@@ -277,6 +324,10 @@ void machine_free(Machine *machine) {
   if (!machine)
     return;
   memory_isa_free(machine->memory);
+  if (machine->floats) {
+    machine_free(machine->floats->machine);
+    g_mutex_clear(&machine->floats->lock);
+  }
   semantics_free(machine->semantics);
   amdgpu_target_free(machine->target);
   arena_free(&machine->arena);

@@ -18,6 +18,8 @@ void machine_free(Machine *machine);
 const AmdgpuTarget *machine_target(const Machine *machine);
 const SemanticsSet *machine_semantics(const Machine *machine);
 MemoryIsa *machine_memory(const Machine *machine);
+// Also finds the floating-point records, which are read when the first is asked for.
+const Semantics *machine_find_semantics(const Machine *machine, const char *opcode);
 
 // Checks the machine instructions that have semantics and passes over the rest. Returns the first
 // that is ill formed, with a sentence appended to `reason`, or NULL.

@@ -142,11 +142,11 @@ static bool check_register(Check *c, const FormOperand *wanted, const MirOperand
 
 // Versions of llc differ on which 16-bit and packed constants are inline. Each reading is accepted.
 static bool is_inline(const Check *c, size_t index, uint64_t value) {
-  if (c->form->operands[index].bits == 64)
+  if (c->form->operands[index].bits == 64 && !machine_operand_is(c->form, index, "v2f32"))
     return subtarget_is_inline_constant(c->subtarget, value, 64);
   if (subtarget_is_inline_constant(c->subtarget, value, 32))
     return true;
-  return string_ends_with(td_name(c->form->layout->operands[index].record), "16") &&
+  return machine_operand_is(c->form, index, "16") &&
          subtarget_is_inline_constant(c->subtarget, value, 16);
 }
 
@@ -170,7 +170,7 @@ ConstantRoom machine_constant_room(const Machine *machine, const Subtarget *subt
 static bool check_constant(Check *c, size_t index, const MirOperand *operand) {
   const FormOperand *wanted = &c->form->operands[index];
   if (!wanted->takes_register) {
-    if (operand->imm && c->subtarget->generation < GFX8 && string_equal(wanted->name, "clamp"))
+    if (operand->imm && c->subtarget->generation < GFX8 && string_equal(wanted->name, "clamp") && !strstr(c->instr->opcode, "_F"))
       return fault(c, "cannot clamp an integer on %s", c->subtarget->cpu);
     return true;
   }
@@ -182,7 +182,7 @@ static bool check_constant(Check *c, size_t index, const MirOperand *operand) {
   if (room == ROOM_INLINE)
     return fault(c, "has no room for the literal %" PRId64 " on %s", operand->imm,
                  c->subtarget->cpu);
-  if (wanted->bits == 64 && (operand->imm < INT32_MIN || operand->imm > UINT32_MAX))
+  if (wanted->bits == 64 && !machine_operand_is(c->form, index, "f64") && (operand->imm < INT32_MIN || operand->imm > UINT32_MAX))
     return fault(c, "has the literal %" PRId64 ", which does not fit 32 bits", operand->imm);
   if (c->literal_count && (uint32_t)c->literals[0]->imm == (uint32_t)operand->imm)
     return true;

@@ -13,7 +13,7 @@ const TdRecord *machine_failed_predicate(const Form *form, const Subtarget *subt
 
 const Form *machine_form_of(const Machine *machine, const Subtarget *subtarget,
                             const MirInstr *instr) {
-  const Form *first = map_get(&machine->forms, instr->opcode);
+  const Form *first = machine_first_form(machine, instr->opcode);
   if (!first || !first->next)
     return first;
   const Form *nearest = NULL;
@@ -140,6 +140,20 @@ static bool encodes_wide_constant(const Subtarget *subtarget, const MirInstr *in
   return strstr(instr->opcode, "_I64") ? value == (int32_t)value : value == (uint32_t)value;
 }
 
+bool machine_operand_is(const Form *form, size_t index, const char *type) {
+  return string_ends_with(td_name(form->layout->operands[index].record), type);
+}
+
+// A double's literal is its high word, which versions of llc write differently. What a constant
+// holds for the high one of two singles is not settled.
+static bool is_unclear_float(const Form *form, const Subtarget *subtarget, const MirInstr *instr,
+                             size_t index) {
+  if (machine_operand_is(form, index, "v2f32"))
+    return index == 0 || instr->operands[index - 1].imm >= 4;
+  return machine_operand_is(form, index, "f64") &&
+         !subtarget_is_inline_constant(subtarget, (uint64_t)instr->operands[index].imm, 64);
+}
+
 static bool check_modelled(const Form *form, const Subtarget *subtarget, const MirInstr *instr,
                            Text *reason) {
   for (size_t i = form->layout->def_count; i < form->layout->operand_count; i++) {
@@ -156,7 +170,11 @@ static bool check_modelled(const Form *form, const Subtarget *subtarget, const M
       text_printf(reason, "%s is not modelled with $%s set", instr->opcode, expected->name);
       return false;
     }
-    if (expected->bits == 64 && form->encoding != ENCODING_NONE &&
+    if (expected->takes_register && operand->imm && is_unclear_float(form, subtarget, instr, i)) {
+      text_printf(reason, "%s is not modelled with this constant as $%s", instr->opcode, expected->name);
+      return false;
+    }
+    if (expected->bits == 64 && !machine_operand_is(form, i, "v2f32") && form->encoding != ENCODING_NONE &&
         !encodes_wide_constant(subtarget, instr, operand->imm)) {
       text_printf(reason, "%s may extend the literal in $%s to another 64-bit value", instr->opcode,
                   expected->name);

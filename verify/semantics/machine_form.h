@@ -48,8 +48,14 @@ struct Machine {
   SemanticsSet *semantics;
   MemoryIsa *memory;
   Map forms; // opcode -> its first Form
+  struct LateMachine *floats;
 };
 
+// The first form of the opcode, or NULL.
+const Form *machine_first_form(const Machine *machine, const char *opcode);
+
+// Whether the name of the operand's kind ends in `type`, such as "f64".
+bool machine_operand_is(const Form *form, size_t index, const char *type);
 // The first predicate of the form that fails, or NULL.
 const TdRecord *machine_failed_predicate(const Form *form, const Subtarget *subtarget);
 // The form that `instr` is written in, or else the one that comes nearest; NULL if there is none.

@@ -10,19 +10,34 @@ struct SemanticsSet {
   Map by_opcode;
 };
 
-SemanticsSet *semantics_load_builtin(Diagnostics *diagnostics) {
-  TdInput input = {.path = "BuiltIn.td", .folder = embedded_semantics};
+SemanticsSet *semantics_new(void) { return checked_calloc(1, sizeof(SemanticsSet)); }
+
+static bool add_file(SemanticsSet *set, const char *path, Diagnostics *diagnostics) {
+  TdInput input = {.path = path, .folder = embedded_semantics};
   TdRecords *records =
       td_load(&(TdOptions){.inputs = &input, .input_count = 1, .no_disk = true}, diagnostics);
   if (!records)
-    return NULL;
-  SemanticsSet *set = checked_calloc(1, sizeof *set);
+    return false;
   bool added = semantics_add_records(set, records, diagnostics);
   td_free(records);
-  if (added)
+  return added;
+}
+
+SemanticsSet *semantics_load_builtin(Diagnostics *diagnostics) {
+  SemanticsSet *set = semantics_new();
+  if (add_file(set, "BuiltIn.td", diagnostics))
     return set;
   semantics_free(set);
   return NULL;
+}
+
+bool semantics_add_floats(SemanticsSet *set, Diagnostics *diagnostics) {
+  Map before = set->by_opcode;
+  set->by_opcode = (Map){0};
+  bool added = add_file(set, "Float.td", diagnostics);
+  MAP_EACH (entry, &before)
+    map_put(&set->arena, &set->by_opcode, entry->key, entry->value);
+  return added;
 }
 
 bool semantics_add_records(SemanticsSet *set, const TdRecords *records, Diagnostics *diagnostics) {

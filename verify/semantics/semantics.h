@@ -45,6 +45,7 @@ typedef struct {
   const SemanticsPort *results; // without `Outs`: $scc, $vcc, each $...dst..., each unread name
   size_t result_count;
   bool cross_lane; // needs SemanticsWave
+  bool has_floats; // needs Floats
   const SemanticsBody *body;
 } Semantics;
 
@@ -52,8 +53,11 @@ typedef struct SemanticsSet SemanticsSet;
 
 // ---- Loading
 
+SemanticsSet *semantics_new(void);
 // The built-in records, which need no target. NULL after reporting an error.
 SemanticsSet *semantics_load_builtin(Diagnostics *diagnostics);
+// Adds the built-in records for floating point, but replaces none. False after reporting an error.
+bool semantics_add_floats(SemanticsSet *set, Diagnostics *diagnostics);
 // Adds the Semantics records of `records`, which may be freed afterwards. They replace built-in
 // ones of the same opcode. False after reporting located errors.
 bool semantics_add_records(SemanticsSet *set, const TdRecords *records, Diagnostics *diagnostics);
@@ -98,6 +102,7 @@ typedef struct {
   // Makes the variables for unspecified bits. If NULL, term_fresh does.
   const Term *(*unspecified)(void *context, unsigned width, bool disputed);
   void *context;
+  struct Floats *floats; // NULL if floating point is not modelled
 } SemanticsCall;
 
 // Unspecified bits are new variables, and a proof must hold for all their values. There are two

@@ -1,6 +1,6 @@
 // Applies a record to terms. A node is built only when something asks for it, so that a clear
 // `clamp` bit costs nothing and leaves no unspecified bits behind.
-#include "verify/semantics/semantics_body.h"
+#include "verify/semantics/floats_internal.h"
 
 typedef struct {
   const SemanticsCall *call;
@@ -88,6 +88,18 @@ static const Term *build_other_lane(Builder *b, const Node *node, unsigned width
   return term_trunc(b->graph, wave->read_lane(wave->context, input, lane), width);
 }
 
+static const Term *build_float(Builder *b, const Node *node, unsigned width) {
+  const FloatOperation *operation = (const FloatOperation *)node->op;
+  const Term *args[NODE_MAX_ARGS] = {0};
+  for (unsigned i = 0; i < float_operand_count(operation); i++)
+    args[i] = argument(b, node, float_first_operand(operation) + i);
+  Floats *floats = b->call->floats;
+  floats->poison = b->outcome->poison;
+  const Term *result = floats_apply(floats, operation, args, width, node->text);
+  b->outcome->poison = floats->poison;
+  return result;
+}
+
 static const Term *build_node(Builder *b, const Node *node, unsigned width) {
   TermGraph *graph = b->graph;
   const SemanticsCall *call = b->call;
@@ -117,6 +129,7 @@ static const Term *build_node(Builder *b, const Node *node, unsigned width) {
   case NODE_WIDTH_OF: return term_const(graph, width, width);
   case NODE_UNSPECIFIED: return unspecified(b, width, false);
   case NODE_DISPUTED: return build_disputed(b, node);
+  case NODE_FLOAT: return build_float(b, node, width);
   case NODE_GIVEN: return term_bool(graph, call->inputs[number(b, node, 0)] != NULL);
   case NODE_SINCE:
     return term_bool(graph, (int64_t)call->subtarget->generation >= number(b, node, 0));
@@ -183,6 +196,8 @@ bool semantics_apply(const Semantics *semantics, const SemanticsCall *call,
     return false;
   if (semantics->cross_lane && !call->wave)
     return refuse(semantics, outcome, " depends on other lanes");
+  if (semantics->has_floats && !call->floats)
+    return refuse(semantics, outcome, " computes with floats, which are not modelled here");
 
   uint16_t widths[BODY_MAX_NODES];
   char error[SEMANTICS_ERROR_SIZE];

@@ -26,6 +26,7 @@ typedef enum {
   NODE_WIDTH_OF,
   NODE_UNSPECIFIED,
   NODE_DISPUTED,
+  NODE_FLOAT, // the operator is the start of a FloatOperation
   NODE_GIVEN,
   NODE_SINCE,
   NODE_WAVE_SIZE,

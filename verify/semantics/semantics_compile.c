@@ -2,6 +2,7 @@
 #include "verify/semantics/semantics_body.h"
 
 #include "core/support/map.h"
+#include "verify/semantics/floats_internal.h"
 
 enum { MAX_BINDINGS = 256, MAX_NESTING = 200, NO_NODE = -1 };
 
@@ -78,7 +79,7 @@ static const SemanticsPort standard_ports[] = {
     {"scc", PORT_SCALAR, 1, false},           {"vcc", PORT_LANE_BIT, 1, false},
     {"m0", PORT_SCALAR, 32, false},           {"clamp", PORT_VALUE, 1, true},
     {"src0_modifiers", PORT_VALUE, 32, true}, {"src1_modifiers", PORT_VALUE, 32, true},
-    {"src2_modifiers", PORT_VALUE, 32, true}, {"implicit", PORT_VALUE, 0, true},
+    {"src2_modifiers", PORT_VALUE, 32, true}, {"implicit", PORT_VALUE, 0, true}, {"omod", PORT_VALUE, 32, true},
 };
 
 typedef struct {
@@ -102,7 +103,7 @@ typedef struct {
   int input_nodes[SEMANTICS_MAX_INPUTS];
   size_t input_count, result_count;
   uint16_t result_nodes[SEMANTICS_MAX_RESULTS];
-  bool cross_lane;
+  bool cross_lane, has_floats;
 } Compiler;
 
 // Always NO_NODE.
@@ -319,6 +320,10 @@ static int compile_dag(Compiler *c, const TdValue *dag, unsigned depth) {
     if (op->name[0] == name[0] && string_equal(op->name, name))
       return strchr(op->arguments, '+') ? compile_chain(c, op, dag, depth)
                                         : compile_fixed(c, op, dag, depth);
+  const FloatOperation *operation = floats_find(name);
+  c->has_floats |= operation != NULL;
+  if (operation)
+    return compile_fixed(c, &operation->syntax, dag, depth);
   Suggestion suggestion = {.word = name};
   for (size_t i = 0; i < COUNT_OF(operators); i++)
     suggestion_offer(&suggestion, operators[i].name);
@@ -445,7 +450,7 @@ static const Semantics *finish(Compiler *c) {
                   .results = results,
                   .result_count = c->result_count,
                   .cross_lane = c->cross_lane,
-                  .body = body};
+                  .has_floats = c->has_floats, .body = body};
   return fix_widths(c, semantics, body, results) ? semantics : NULL;
 }
 

@@ -1,5 +1,5 @@
 // The width of every node of a record. Whatever passes here can be built as a term.
-#include "verify/semantics/semantics_body.h"
+#include "verify/semantics/floats_internal.h"
 
 typedef struct {
   const Node *nodes;
@@ -78,6 +78,18 @@ static unsigned field(const Sizer *s, int64_t count) {
   return (unsigned)count;
 }
 
+static unsigned float_width(const Sizer *s) {
+  const FloatOperation *operation = (const FloatOperation *)s->node->op;
+  unsigned widths[NODE_MAX_ARGS] = {0}, first = float_first_operand(operation);
+  for (unsigned i = 0; i < float_operand_count(operation); i++) {
+    widths[i] = sized(s, first + i);
+    if (!widths[i])
+      return 0;
+  }
+  unsigned width = floats_result_width(operation, widths, first ? requested(s) : 0);
+  return width ? width : misfit(s, "takes floats of 16, 32 or 64 bits, and integers of up to 64");
+}
+
 static unsigned node_width(const Sizer *s) {
   switch (s->node->op->kind) {
   case NODE_UNARY:
@@ -99,6 +111,7 @@ static unsigned node_width(const Sizer *s) {
   case NODE_SLICE: return field(s, argument(s, 2)->number);
   case NODE_UNSPECIFIED: return requested(s);
   case NODE_DISPUTED: return expect(s, 0, 1) ? sized(s, 1) : 0;
+  case NODE_FLOAT: return float_width(s);
   case NODE_WAVE_SIZE:
   case NODE_LANE_NUMBER: return 32;
   case NODE_EXEC_MASK: return 64;

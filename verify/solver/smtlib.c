@@ -48,6 +48,8 @@ static const char *const boolean_templates[TERM_OP_COUNT] = {
 };
 
 bool smtlib_is_costly(const Term *term) {
+  if (smtlib_float_is_exact(term))
+    return true;
   if (term->op < TERM_MUL || term->op > TERM_SREM || term->width <= 8)
     return false;
   const Term *factor = term->args[1];
@@ -171,7 +173,7 @@ static unsigned declare_function(Writer *writer, const Term *term) {
   text_append(&key, " )");
   write_sort(&key, term->width);
   int signature_length = (int)key.length;
-  text_printf(&key, ";%d;%s", term->op, term->op == TERM_APPLY ? term->name : "");
+  text_printf(&key, ";%d;%u;%s", term->op, term->low, term->op == TERM_APPLY ? term->name : "");
   size_t length = key.length;
   const char *name = text_finish(&key, &writer->arena);
   void **slot = map_slot_n(&writer->arena, &writer->functions, name, length);
@@ -205,11 +207,16 @@ static void write_application(Writer *writer, const Term *term) {
 const char *smtlib_write(Text *text, const TermGraph *graph, TermList cone, bool abstract) {
   Writer writer = {.text = text, .index = checked_calloc(term_graph_size(graph), sizeof(unsigned))};
   size_t lets = 0;
+  bool has_floats = false;
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];
     writer.index[term->id] = i;
     bool applies = term->op == TERM_APPLY || (abstract && smtlib_is_costly(term));
-    if (applies)
+    bool is_float = !abstract && smtlib_float_is_exact(term);
+    has_floats |= is_float;
+    if (is_float)
+      smtlib_float_define(&writer.lemmas, writer.index, term);
+    else if (applies)
       write_application(&writer, term);
     if (applies || term->op == TERM_VAR) {
       text_printf(text, "(declare-const t%zu", i);
@@ -228,6 +235,8 @@ const char *smtlib_write(Text *text, const TermGraph *graph, TermList cone, bool
     text_append_char(text, ')');
   text_append(text, ")\n");
   const char *logic = writer.functions.entries.count ? "QF_UFBV" : "QF_BV";
+  if (has_floats)
+    logic = writer.functions.entries.count ? "ALL" : "QF_BVFP";
   text_free(&writer.body);
   text_free(&writer.lemmas);
   arena_free(&writer.arena);

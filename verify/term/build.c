@@ -1,5 +1,6 @@
 // The builders: fold constants, order arguments, and apply the first rewrite that fits.
 #include "verify/term/compute.h"
+#include "verify/term/float.h"
 #include "verify/term/rewrite.h"
 
 #include <assert.h>
@@ -136,8 +137,9 @@ const Term *term_join(TermGraph *graph, const Term *const *parts, size_t count) 
 static const Term *rebuild(TermGraph *graph, const Term *like, const Term *const *args) {
   switch (like->op) {
   case TERM_CONST:
-  case TERM_VAR:
-  case TERM_APPLY: return term_intern(graph, like, args);
+  case TERM_VAR: return term_intern(graph, like, args);
+  case TERM_APPLY:
+    return term_is_float(like) ? term_float(graph, term_float_op(like), term_float_rounding(like), like->width, args) : term_intern(graph, like, args);
   case TERM_EXTRACT: return term_slice(graph, args[0], like->low, like->width);
   case TERM_SEXT: return fill(graph, args[0], like->width);
   case TERM_CONCAT: return term_join(graph, args, like->arity);

@@ -1,5 +1,6 @@
 #include "verify/term/model.h"
 
+#include "verify/term/float.h"
 #include "verify/term/valuation.h"
 
 #include <assert.h>
@@ -69,6 +70,8 @@ void term_model_set_u64(TermModel *model, const Term *var, uint64_t value) {
 
 void term_model_set_point(TermModel *model, const Term *application, const mpz_t value) {
   assert(application->op == TERM_APPLY);
+  if (term_is_float(application))
+    return; // its arguments decide its value
   valuation_get(&model->valuation, application);
   assign(model, point_of(&model->valuation, application),
          term_const_mpz(model->valuation.graph, application->width, value));

@@ -1,6 +1,7 @@
 #include "verify/term/valuation.h"
 
 #include "verify/term/compute.h"
+#include "verify/term/float.h"
 
 #include <string.h>
 
@@ -11,13 +12,13 @@ static const uint64_t *evaluate(Valuation *valuation, const Term *term) {
     for (size_t limb = 0; limb < limbs; limb++)
       for (size_t i = 0; term->limbs[limb] && i < valuation->count; i++)
         out[i * limbs + limb] = term->limbs[limb];
-  } else if (term->op == TERM_VAR || term->op == TERM_APPLY) {
+  } else if (term->op == TERM_VAR || (term->op == TERM_APPLY && !term_is_float(term))) {
     valuation->leaf(valuation, term, out);
   } else {
     VEC_RESERVE(&valuation->arena, &valuation->inputs, term->arity);
     for (unsigned i = 0; i < term->arity; i++)
       valuation->inputs.items[i] = valuation->values.items[term->args[i]->id];
-    term_compute(term, term->args, valuation->inputs.items, valuation->count, out);
+    (term_is_float(term) ? term_float_compute : term_compute)(term, term->args, valuation->inputs.items, valuation->count, out);
   }
   return out;
 }

@@ -1,0 +1,309 @@
+// What every floating-point operation goes through: denormals, NaNs and fast-math flags.
+#include "verify/semantics/floats_internal.h"
+
+// ---- Modes
+
+static const char any_mode_key[] = "the mode is open";
+
+void floats_leave_mode_open(MirFunction *function) {
+  map_put(&function->arena, &function->machine_info, any_mode_key, "true");
+}
+
+static const Term *mode_bit(TermGraph *graph, const MirFunction *function,
+                            const MirFunction *fallback, const char *key) {
+  if (!function || map_get(&function->machine_info, any_mode_key))
+    return term_var(graph, 1, key);
+  const char *value = map_get(&function->machine_info, key);
+  if (!value && fallback)
+    return mode_bit(graph, fallback, NULL, key);
+  // YAML's spellings of false: false, no and off, in any case.
+  return term_bool(graph, !value || !(strchr("fFnN", *value) || strcasecmp(value, "off") == 0));
+}
+
+FloatMode floats_mode_of(TermGraph *graph, Generation generation, const MirFunction *function,
+                         const MirFunction *fallback) {
+  static const char *const inputs[] = {"mode.fp64-fp16-input-denormals",
+                                       "mode.fp32-input-denormals"};
+  static const char *const results[] = {"mode.fp64-fp16-output-denormals",
+                                        "mode.fp32-output-denormals"};
+  // GFX12 has neither bit, and acts as if both were set.
+  FloatMode mode = {.ieee = term_bool(graph, true), .dx10_clamp = term_bool(graph, true)};
+  if (generation < GFX12) {
+    mode.ieee = mode_bit(graph, function, fallback, "mode.ieee");
+    mode.dx10_clamp = mode_bit(graph, function, fallback, "mode.dx10-clamp");
+  }
+  for (size_t i = 0; i < 2; i++) {
+    mode.flushes_inputs[i] = term_not(graph, mode_bit(graph, function, fallback, inputs[i]));
+    mode.flushes_results[i] = term_not(graph, mode_bit(graph, function, fallback, results[i]));
+  }
+  return mode;
+}
+
+FloatMode floats_any_mode(TermGraph *graph, Generation generation) {
+  return floats_mode_of(graph, generation, NULL, NULL);
+}
+
+// ---- Earlier results
+//
+// Arithmetic does not care which NaN it is given. So it takes an earlier result as that was before
+// its NaN was left open, and a chain of operations is one term on both sides.
+
+typedef struct {
+  const Term *bits, *plain; // equal, or both NaNs
+  const Term *may_signal;
+  const Term *factors[2]; // NULL unless it is a product that may be fused
+} Earlier;
+
+// The result that `a` is but for its sign.
+static const Earlier *earlier(const Floats *floats, const Term *a) {
+  return map_get_ptr(&floats->results, float_magnitude(floats->graph, a));
+}
+
+static bool has_sign_of(TermGraph *graph, const Term *a, const Term *b, bool negated) {
+  const Term *sign = term_msb(graph, b);
+  return term_msb(graph, a) == (negated ? term_not(graph, sign) : sign);
+}
+
+static const Term *plain(const Floats *floats, const Term *a) {
+  TermGraph *graph = floats->graph;
+  const Earlier *result = earlier(floats, a);
+  if (!result)
+    return a;
+  if (has_sign_of(graph, a, result->bits, false))
+    return result->plain;
+  if (has_sign_of(graph, a, result->bits, true))
+    return float_negate(graph, result->plain);
+  return float_with_sign(graph, term_msb(graph, a), result->plain);
+}
+
+const Term *floats_signals(Floats *floats, const Term *a) {
+  const Earlier *result = earlier(floats, a);
+  return result && term_is_false(result->may_signal) ? result->may_signal
+                                                     : float_is_signalling(floats->graph, a);
+}
+
+// Fills `factors` if `a` is a product that may be fused, or its negation.
+static bool find_factors(const Floats *floats, const Term *a, const Term **factors) {
+  const Earlier *result = earlier(floats, a);
+  if (!result || !result->factors[0])
+    return false;
+  bool negated = has_sign_of(floats->graph, a, result->bits, true);
+  factors[0] = negated ? float_negate(floats->graph, result->factors[0]) : result->factors[0];
+  factors[1] = result->factors[1];
+  return negated || has_sign_of(floats->graph, a, result->bits, false);
+}
+
+// ---- One operation
+
+static const char *operand_letters(const FloatOperation *operation) {
+  return operation->signature + 2;
+}
+
+static bool has_trait(const FloatStep *s, unsigned traits) { return s->operation->traits & traits; }
+
+static bool is_free(const Floats *floats) { return !floats->is_target && !floats->is_machine; }
+
+void floats_poison_if(Floats *floats, const Term *condition) {
+  floats->poison = floats->poison ? term_or(floats->graph, floats->poison, condition) : condition;
+}
+
+static void poison_by_flags(Floats *floats, const Term *value) {
+  if (floats->flags & MIR_NNAN)
+    floats_poison_if(floats, float_is_nan(floats->graph, value));
+  if (floats->flags & MIR_NINF)
+    floats_poison_if(floats, float_is_infinite(floats->graph, value));
+}
+
+static const Term *flushing(const FloatStep *s, const Term *const *by_width, unsigned width) {
+  if (!s->flushes || (has_trait(s, FLOAT_NO_DENORMALS) && width < 64))
+    return term_bool(s->graph, s->flushes);
+  return by_width[width == 32];
+}
+
+static const Term *flush_result(const FloatStep *s, const Term *value) {
+  if (has_trait(s, FLOAT_GIVES_BITS | FLOAT_NEVER_NAN))
+    return value;
+  return float_flush(s->graph, flushing(s, s->floats->mode.flushes_results, s->width), value);
+}
+
+static const Term *compute(FloatStep *s, bool flushes) {
+  const char *letters = operand_letters(s->operation);
+  s->flushes = flushes;
+  for (size_t i = 0; letters[i]; i++) {
+    const Term *a = s->in[i] = s->exact[i];
+    if (letters[i] == 'f')
+      s->in[i] = float_flush(s->graph, flushing(s, s->floats->mode.flushes_inputs, a->width),
+                             plain(s->floats, a));
+  }
+  unsigned first = s->other_count;
+  const Term *value = flush_result(s, s->operation->compute(s));
+  for (unsigned i = first; i < s->other_count; i++)
+    s->others[i] = flush_result(s, s->others[i]);
+  return value;
+}
+
+// Whether the sum has an operand that it may be fused with.
+static bool allow_fusing(FloatStep *s) {
+  bool found = false;
+  for (unsigned i = 0; i < 2; i++) {
+    const Term *factors[2], *addend = s->in[1 - i];
+    const Earlier *result = earlier(s->floats, s->exact[i]);
+    found |= result && result->factors[0];
+    if (!find_factors(s->floats, s->exact[i], factors))
+      continue;
+    const Term **subtracted = i ? &factors[0] : &addend;
+    if (s->operation->variant)
+      *subtracted = float_negate(s->graph, *subtracted);
+    s->others[s->other_count++] =
+        flush_result(s, float_fused(s->graph, factors[0], factors[1], addend));
+  }
+  return found;
+}
+
+// The flag that lets a pass change this result in ways that are not all listed, or NULL.
+static const char *licence_of(FloatStep *s) {
+  uint32_t flags = s->floats->flags;
+  if (has_trait(s, FLOAT_CONTRACTS) && (flags & MIR_CONTRACT) && allow_fusing(s))
+    return "contract";
+  if (has_trait(s, FLOAT_REASSOCIATES | FLOAT_APPROXIMABLE) && (flags & MIR_REASSOC))
+    return "reassoc";
+  if (!has_trait(s, FLOAT_APPROXIMABLE))
+    return NULL;
+  return flags & MIR_AFN        ? "afn"
+         : flags & MIR_ARCP     ? "arcp"
+         : flags & MIR_CONTRACT ? "contract"
+         : flags & MIR_NSZ      ? "nsz"
+                                : NULL;
+}
+
+static void note_factors(const FloatStep *s, Earlier *result) {
+  if (has_trait(s, FLOAT_IS_PRODUCT) && (s->floats->flags & MIR_CONTRACT)) {
+    result->factors[0] = s->in[0];
+    result->factors[1] = s->in[1];
+  }
+  const Term *factors[2];
+  if (has_trait(s, FLOAT_KEEPS_PRODUCT) && s->width > s->exact[0]->width &&
+      find_factors(s->floats, s->exact[0], factors))
+    for (size_t i = 0; i < 2; i++)
+      result->factors[i] = float_converted(s->graph, factors[i], s->width, ROUND_EVEN);
+}
+
+// A signalling operand may come out as it is: from a source, which a pass may fold away, and from
+// anything outside IEEE mode.
+static const Term *may_signal(const FloatStep *s) {
+  TermGraph *graph = s->graph;
+  const Term *allowed = is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH)
+                            ? term_bool(graph, true)
+                            : term_not(graph, s->floats->mode.ieee);
+  const Term *any = term_bool(graph, false);
+  const char *letters = operand_letters(s->operation);
+  for (size_t i = 0; letters[i] == 'f' && !term_is_false(allowed); i++) {
+    const Earlier *result = earlier(s->floats, s->exact[i]);
+    any =
+        term_or(graph, any, result ? result->may_signal : float_is_signalling(graph, s->exact[i]));
+  }
+  return term_and(graph, allowed, any);
+}
+
+// The NaN that has as many bits of `wish` as it may.
+static const Term *nan_like(TermGraph *graph, const Term *wish, const Term *signals) {
+  unsigned width = wish->width, low = float_fraction_bits(width) - 1;
+  const Term *payload = term_trunc(graph, wish, low);
+  const Term *quiet = term_or(graph, term_not(graph, signals), term_bit(graph, wish, low));
+  const Term *parts[] = {payload, term_or(graph, quiet, term_is_zero(graph, payload)),
+                         term_ones(graph, width - low - 2), term_msb(graph, wish)};
+  return term_join(graph, parts, COUNT_OF(parts));
+}
+
+static const Term *alike(TermGraph *graph, const Term *a, const Term *b, bool any_zero) {
+  const Term *nans = term_and(graph, float_is_nan(graph, a), float_is_nan(graph, b));
+  const Term *same = term_or(graph, term_eq(graph, a, b), nans);
+  if (!any_zero)
+    return same;
+  return term_or(graph, same, term_and(graph, float_is_zero(graph, a), float_is_zero(graph, b)));
+}
+
+// All that is open about a result is decided by one variable, which is taken if it is a right
+// result. So a source need only wish for the target's value.
+static void settle(const FloatStep *s, const Term *value, Earlier *result) {
+  Floats *floats = s->floats;
+  TermGraph *graph = s->graph;
+  bool any_zero = is_free(floats) && (floats->flags & MIR_NSZ);
+  Element beside = {value, float_is_nan(graph, value)};
+  for (unsigned i = 0; i < s->other_count; i++)
+    beside.poison = term_or(graph, beside.poison, term_ne(graph, value, s->others[i]));
+  if (any_zero)
+    beside.poison = term_or(graph, beside.poison, float_is_zero(graph, value));
+  result->bits = result->plain = value;
+  if (term_is_false(beside.poison))
+    return;
+  const Term *wish = floats->is_target ? floats->fresh(floats->context, s->width)
+                                       : floats->choose(floats->context, &beside);
+  if (floats->is_target)
+    floats->leave_open(floats->context, (Element){wish, beside.poison},
+                       s->other_count ? "which NaN, zero or denormal it gives" : "which NaN it gives");
+  for (unsigned i = 0; i < s->other_count; i++) {
+    if (s->others[i] == value)
+      continue;
+    const Term *better = term_and(graph, alike(graph, wish, s->others[i], any_zero),
+                                  term_not(graph, alike(graph, wish, value, any_zero)));
+    result->plain = term_ite(graph, better, s->others[i], result->plain);
+  }
+  if (any_zero) {
+    const Term *zeros =
+        term_and(graph, float_is_zero(graph, wish), float_is_zero(graph, result->plain));
+    result->plain = term_ite(graph, zeros, wish, result->plain);
+  }
+  result->bits = term_ite(graph, float_is_nan(graph, result->plain),
+                          nan_like(graph, wish, result->may_signal), result->plain);
+}
+
+static bool may_keep_denormals(const FloatStep *s) {
+  if (has_trait(s, FLOAT_SELECTS) && s->floats->generation < GFX9)
+    return true;
+  return is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH);
+}
+
+const Term *floats_apply(Floats *floats, const FloatOperation *operation, const Term *const *args,
+                         unsigned width, const char *text) {
+  FloatStep step = {floats, floats->graph, operation, args, .width = width, .text = text};
+  const char *letters = operand_letters(operation);
+  for (size_t i = 0; letters[i] == 'f'; i++)
+    poison_by_flags(floats, plain(floats, args[i]));
+  const Term *value = compute(&step, true);
+  if (has_trait(&step, FLOAT_GIVES_BITS) ||
+      (has_trait(&step, FLOAT_NEVER_NAN) && !floats->flags))
+    return value;
+
+  Earlier *result = ARENA_NEW(floats->arena, Earlier);
+  const char *licence = is_free(floats) ? licence_of(&step) : NULL;
+  if (licence && !floats->licence)
+    floats->licence = licence;
+  if (licence && floats->concedes)
+    return floats->choose(floats->context, &(Element){value, term_bool(step.graph, true)});
+  note_factors(&step, result);
+  const Term *kept = may_keep_denormals(&step) ? compute(&step, false) : value;
+  if (kept != value)
+    step.others[step.other_count++] = kept;
+  result->may_signal = may_signal(&step);
+  settle(&step, value, result);
+  poison_by_flags(floats, result->plain);
+  if (result->bits != result->plain || result->factors[0])
+    map_put_ptr(floats->arena, &floats->results, float_magnitude(step.graph, result->bits), result);
+  return result->bits;
+}
+
+unsigned floats_result_width(const FloatOperation *operation, const unsigned *widths,
+                             unsigned asked) {
+  const char *letters = operand_letters(operation);
+  for (size_t i = 0; letters[i]; i++)
+    if (letters[i] == 'f' ? !float_is_width(widths[i]) || widths[i] != widths[0]
+                          : letters[i] == 'i' && widths[i] > 64)
+      return 0;
+  switch (*operation->signature) {
+  case 'f': return widths[0];
+  case 'F': return float_is_width(asked) ? asked : 0;
+  case 'I': return asked <= 64 ? asked : 0;
+  default: return 1;
+  }
+}

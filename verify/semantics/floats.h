@@ -1,0 +1,61 @@
+// Floating-point operations as a function's mode and an instruction's flags make them. Generic
+// opcodes and Semantics records share them. See docs/floating-point.md.
+#ifndef GISELLE_VERIFY_SEMANTICS_FLOATS_H
+#define GISELLE_VERIFY_SEMANTICS_FLOATS_H
+
+#include "core/amdgpu/subtarget.h"
+#include "core/mir/mir.h"
+#include "verify/semantics/value.h"
+
+// Conditions, so that a rule can be proved for every mode at once.
+typedef struct {
+  const Term *ieee, *dx10_clamp;
+  const Term *flushes_inputs[2], *flushes_results[2]; // [1] is for 32 bits, [0] for 16 and 64
+} FloatMode;
+
+// One side of a proof.
+typedef struct Floats {
+  TermGraph *graph;
+  Arena *arena;
+  Generation generation;
+  FloatMode mode;
+  bool is_target;
+  bool concedes; // a result that flags let a pass rewrite is the source's to choose
+  // Bits for the source to choose. They matter only where `beside` is poison.
+  const Term *(*choose)(void *context, const Element *beside);
+  // Notes that a refutation must hold for every value of the bits, which matter only where they
+  // are poison.
+  void (*leave_open)(void *context, Element open, const char *what);
+  const Term *(*fresh)(void *context, unsigned width);
+  void *context;
+
+  // Of the instruction in hand.
+  bool is_machine;
+  uint32_t flags;     // MirInstr's; none for a machine instruction
+  const Term *poison; // NULL, or when its flags or operands make it poison
+
+  // Of all so far.
+  const char *licence;     // a fast-math flag that permits more than is modelled
+  const char *approximate; // an operation whose value is not known
+  Map results;
+} Floats;
+
+// The mode of `function`, whose unstated parts are those of `fallback`, which may be NULL.
+FloatMode floats_mode_of(TermGraph *graph, Generation generation, const MirFunction *function,
+                         const MirFunction *fallback);
+FloatMode floats_any_mode(TermGraph *graph, Generation generation);
+// Makes floats_mode_of answer with floats_any_mode.
+void floats_leave_mode_open(MirFunction *function);
+
+typedef struct FloatOperation FloatOperation;
+
+// By its name in Semantics records, such as "fp_add"; NULL if there is none.
+const FloatOperation *floats_find(const char *name);
+// The width of the result, or 0 if the widths do not fit. `asked` counts for conversions only.
+unsigned floats_result_width(const FloatOperation *operation, const unsigned *widths,
+                             unsigned asked);
+// The widths must fit. `text` names the function of fp_approximate and fp_opaque.
+const Term *floats_apply(Floats *floats, const FloatOperation *operation, const Term *const *args,
+                         unsigned width, const char *text);
+
+#endif

@@ -1,0 +1,70 @@
+// Floating-point terms in SMT-LIB's theory.
+#include "verify/solver/smtlib.h"
+#include "verify/term/float.h"
+
+#include <inttypes.h>
+
+static const char *const rounding_names[] = {"RNE", "RTZ", "RTN", "RTP", "RNA"};
+
+// The theory cannot scale, and Z3 4.8.12 is not trusted with a fused multiply-add.
+bool smtlib_float_is_exact(const Term *term) {
+  return term_is_float(term) && term_float_op(term) != FLOAT_FMA &&
+         term_float_op(term) != FLOAT_SCALE && term->width > 1 && term->args[0]->width > 1;
+}
+
+static void write_cast(Text *out, const char *name, unsigned width) {
+  unsigned digits = float_fraction_bits(width) + 1;
+  text_printf(out, " ((_ %s %u %u)", name, width - digits, digits);
+}
+
+static void write_value(Text *out, const unsigned *index, const Term *term) {
+  write_cast(out, "to_fp", term->width);
+  text_printf(out, " t%u)", index[term->id]);
+}
+
+// Whether the magnitude of x is below two to that power.
+static void write_fits(Text *out, unsigned width, unsigned power) {
+  uint64_t limit = (int)power > float_bias(width)
+                       ? float_infinity(width)
+                       : (uint64_t)(power + float_bias(width)) << float_fraction_bits(width);
+  text_append(out, "(fp.lt (fp.abs x)");
+  write_cast(out, "to_fp", width);
+  text_printf(out, " (_ bv%" PRIu64 " %u)))", limit, width);
+}
+
+static void write_to_integer(Text *out, const unsigned *index, const Term *term) {
+  bool is_signed = term_float_op(term) == FLOAT_TO_SIGNED;
+  unsigned width = term->width;
+  uint64_t most = UINT64_MAX >> (64 - width + is_signed);
+  text_append(out, "(let ((x");
+  write_value(out, index, term->args[0]);
+  text_printf(out, ")) (= t%u (ite (or (fp.isNaN x) %s) (_ bv0 %u) (ite ", index[term->id],
+              is_signed ? "false" : "(fp.isNegative x)", width);
+  write_fits(out, term->args[0]->width, width - is_signed);
+  text_printf(out, " ((_ %s %u) RTZ x) ", term->name, width);
+  text_printf(out, "(ite (fp.isNegative x) (_ bv%" PRIu64 " %u) (_ bv%" PRIu64 " %u))))))\n",
+              is_signed ? most + 1 : 0, width, most, width);
+}
+
+void smtlib_float_define(Text *out, const unsigned *index, const Term *term) {
+  FloatOp op = term_float_op(term);
+  if (op >= FLOAT_TO_SIGNED) {
+    write_to_integer(out, index, term);
+    return;
+  }
+  text_append(out, "(let ((x");
+  if (op >= FLOAT_CONVERT)
+    write_cast(out, op == FLOAT_FROM_UNSIGNED ? "to_fp_unsigned" : "to_fp", term->width);
+  else
+    text_printf(out, " (%s", term->name);
+  text_printf(out, " %s", rounding_names[term_float_rounding(term)]);
+  for (unsigned i = 0; i < term->arity; i++)
+    if (op >= FLOAT_FROM_SIGNED)
+      text_printf(out, " t%u", index[term->args[i]->id]);
+    else
+      write_value(out, index, term->args[i]);
+  text_printf(out, "))) (ite (fp.isNaN x) (= t%u (_ bv%" PRIu64 " %u)) (= x", index[term->id],
+              float_quiet_nan(term->width), term->width);
+  write_value(out, index, term);
+  text_append(out, ")))\n");
+}
