@@ -60,7 +60,7 @@ def indexed(folder: Path, are_pairs: bool) -> Iterator[Batch]:
         if are_pairs:
             targets = {"tgt": row["verdict"]}
         else:
-            targets = {"bad": "refuted", "good": "proved"} if row["kind"] == "integer" else {}
+            targets = {"bad": "refuted", "good": "proved"}
         for suffix, verdict in targets.items():
             target = folder / f"{row['name']}.{suffix}.mir"
             if suffix != "good" or target.exists():

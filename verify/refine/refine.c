@@ -152,9 +152,11 @@ static bool refute_in_memory(Task *task, Pair *pair, Question question) {
 static bool rests_on_floats(Task *task, const Pair *pair) {
   const Floats *floats = pair->source.floats;
   if (floats && floats->licence)
-    result_set(task->result, VERDICT_UNKNOWN, "the answer rests on what `%s` permits", floats->licence);
+    result_set(task->result, VERDICT_UNKNOWN, "the answer rests on what `%s` permits",
+               floats->licence);
   else if (floats && floats->approximate)
-    result_set(task->result, VERDICT_UNKNOWN, "the answer rests on the values of %s, which are not modelled", floats->approximate);
+    result_set(task->result, VERDICT_UNKNOWN,
+               "the answer rests on the values of %s, which are not modelled", floats->approximate);
   return floats && (floats->licence || floats->approximate);
 }
 

@@ -34,7 +34,7 @@ typedef struct {
   const Term *claim; // wherever the source is defined
   VEC(Doubt) doubts;
   const char *mismatch; // why their events do not pair, or NULL
-  bool concedes;     // set by the caller: see Floats
+  bool concedes;        // set by the caller: see Floats
   // The rest is set by pair_survey.
   const Term *assumption;
   VEC(const OpenBits *) choices;  // of the source, that matter

@@ -110,7 +110,7 @@ typedef struct {
   unsigned depth, variable_count;
   unsigned inside_names; // How many named nodes enclose the one in hand.
   bool matches_state, clobbers_scc, clobbers_vcc, reads_mask_as_number;
-  bool source_is_mask; // The source's first result is a whole lane mask.
+  bool source_is_mask;      // The source's first result is a whole lane mask.
   struct Floats *floats[2]; // Of the source and of the result; NULL until needed.
 } Instance;
 

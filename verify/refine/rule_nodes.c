@@ -84,8 +84,8 @@ const char *rule_generic_opcode(const RuleSet *set, const PatternNode *node) {
 
 const char *rule_comparison(const PatternNode *setcc) {
   static const char *const conditions[][3] = {
-      {"SETEQ", "eq", "oeq"},    {"SETNE", "ne", "une"},    {"SETLT", "slt", "olt"},
-      {"SETLE", "sle", "ole"},   {"SETGT", "sgt", "ogt"},   {"SETGE", "sge", "oge"},
+      {"SETEQ", "eq", "oeq"},   {"SETNE", "ne", "une"},   {"SETLT", "slt", "olt"},
+      {"SETLE", "sle", "ole"},  {"SETGT", "sgt", "ogt"},  {"SETGE", "sge", "oge"},
       {"SETULT", "ult", "ult"}, {"SETULE", "ule", "ule"}, {"SETUGT", "ugt", "ugt"},
       {"SETUGE", "uge", "uge"}, {"SETUEQ", "eq", "ueq"},  {"SETUNE", "ne", "une"},
       {"SETOEQ", NULL, "oeq"},  {"SETONE", NULL, "one"},  {"SETOLT", NULL, "olt"},

@@ -79,7 +79,7 @@ typedef struct {
   VEC(Step) steps;
   VEC(Observation) observations;
   VEC(OpenBits) open;
-  Trace *trace; // its memory accesses and signals, or NULL
+  Trace *trace;          // its memory accesses and signals, or NULL
   struct Floats *floats; // NULL if no instruction has needed it
 } Encoding;
 

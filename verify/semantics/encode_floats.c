@@ -31,7 +31,8 @@ Floats *encode_floats(Encoder *e) {
         .is_target = e->source,
         .concedes = e->context->concedes,
         .choose = choose,
-        .leave_open = leave_open, .fresh = fresh};
+        .leave_open = leave_open,
+        .fresh = fresh};
   }
   floats->context = e;
   floats->is_machine = !mir_is_generic(e->instr);

@@ -112,7 +112,8 @@ static bool apply_in_lanes(Encoder *e, const GenericOpcode *opcode) {
                       .result_count = defs,
                       .is_target = e->source,
                       .open_bits = open_bits,
-                      .context = e, .floats = generic_is_float(opcode) ? encode_floats(e) : NULL};
+                      .context = e,
+                      .floats = generic_is_float(opcode) ? encode_floats(e) : NULL};
   if (!read_operands(e, &call, operands) || !read_shapes(e, shapes, defs))
     return false;
   Held result = {.is_undef = call.operand_count == 0};

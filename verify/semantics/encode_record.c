@@ -68,8 +68,9 @@ static bool apply_in_lane(Application *a, SemanticsOutcome *outcome) {
   Encoder *e = a->e;
   const Semantics *semantics = a->semantics;
   SemanticsWave wave = {a, e->exec, wave_lane_number(e->wave, e->lane), read_lane, read_first_lane};
-  SemanticsCall call = {e->graph, e->context->subtarget, .wave = &wave, .unspecified = unspecified,
-                        .context = a, .floats = semantics->has_floats ? encode_floats(e) : NULL};
+  SemanticsCall call = {e->graph,      e->context->subtarget,
+                        .wave = &wave, .unspecified = unspecified,
+                        .context = a,  .floats = semantics->has_floats ? encode_floats(e) : NULL};
   for (size_t i = 0; i < semantics->input_count; i++)
     if (a->inputs[i].lanes)
       call.inputs[i] = value_bits(e->graph, held_lane(a->inputs[i], e->lane));

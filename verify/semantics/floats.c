@@ -241,7 +241,8 @@ static void settle(const FloatStep *s, const Term *value, Earlier *result) {
                                        : floats->choose(floats->context, &beside);
   if (floats->is_target)
     floats->leave_open(floats->context, (Element){wish, beside.poison},
-                       s->other_count ? "which NaN, zero or denormal it gives" : "which NaN it gives");
+                       s->other_count ? "which NaN, zero or denormal it gives"
+                                      : "which NaN it gives");
   for (unsigned i = 0; i < s->other_count; i++) {
     if (s->others[i] == value)
       continue;
@@ -271,8 +272,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   for (size_t i = 0; letters[i] == 'f'; i++)
     poison_by_flags(floats, plain(floats, args[i]));
   const Term *value = compute(&step, true);
-  if (has_trait(&step, FLOAT_GIVES_BITS) ||
-      (has_trait(&step, FLOAT_NEVER_NAN) && !floats->flags))
+  if (has_trait(&step, FLOAT_GIVES_BITS) || (has_trait(&step, FLOAT_NEVER_NAN) && !floats->flags))
     return value;
 
   Earlier *result = ARENA_NEW(floats->arena, Earlier);

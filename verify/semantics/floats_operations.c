@@ -32,9 +32,10 @@ static const Term *sum(TermGraph *g, const Term *a, const Term *b) {
 
 static const Term *product(TermGraph *g, FloatOp op, const Term *a, const Term *b) {
   const Term *sizes[] = {float_absolute(g, a), float_absolute(g, b)};
-  const Term *size = is_one(g, b)                      ? a
-                     : is_one(g, a) && op == FLOAT_MUL ? b
-                                                       : term_float(g, op, ROUND_EVEN, a->width, sizes);
+  const Term *size = is_one(g, b) ? a
+                     : is_one(g, a) && op == FLOAT_MUL
+                         ? b
+                         : term_float(g, op, ROUND_EVEN, a->width, sizes);
   return float_with_sign(g, sign_of_product(g, a, b), size);
 }
 
@@ -46,7 +47,8 @@ const Term *float_fused(TermGraph *g, const Term *a, const Term *b, const Term *
 }
 
 static const Term *add(FloatStep *s) {
-  return sum(s->graph, s->in[0], s->operation->variant ? float_negate(s->graph, s->in[1]) : s->in[1]);
+  return sum(s->graph, s->in[0],
+             s->operation->variant ? float_negate(s->graph, s->in[1]) : s->in[1]);
 }
 
 static const Term *multiply(FloatStep *s) {
@@ -145,9 +147,10 @@ static const Term *from_integer(FloatStep *s) {
   FloatOp op = s->operation->variant;
   const Term *a = s->in[0];
   if (a->width == 1)
-    return term_ite(
-        g, a, float_with_sign(g, term_bool(g, op == FLOAT_FROM_SIGNED), float_power_of_two(g, s->width, 0)),
-        term_zero(g, s->width));
+    return term_ite(g, a,
+                    float_with_sign(g, term_bool(g, op == FLOAT_FROM_SIGNED),
+                                    float_power_of_two(g, s->width, 0)),
+                    term_zero(g, s->width));
   a = (op == FLOAT_FROM_SIGNED ? term_sext : term_zext)(g, a, a->width <= 32 ? 32 : 64);
   return unary(g, a->active_bits < a->width ? FLOAT_FROM_UNSIGNED : op, ROUND_EVEN, s->width, a);
 }
@@ -199,7 +202,8 @@ static const Term *compare(FloatStep *s) {
 
 static const Term *is_of_class(FloatStep *s) {
   TermGraph *g = s->graph;
-  return term_is_nonzero(g, term_and(g, float_classify(g, s->exact[0]), term_zext(g, s->in[1], 10)));
+  return term_is_nonzero(g,
+                         term_and(g, float_classify(g, s->exact[0]), term_zext(g, s->in[1], 10)));
 }
 
 // ---- Minima and maxima. The variant is 1 for a maximum.
@@ -270,7 +274,8 @@ static const Term *ieee_minimum(FloatStep *s) {
 static const Term *loose_minimum(FloatStep *s) {
   TermGraph *g = s->graph;
   const Term *number = minimum_number(s);
-  allow(s, nan_if(g, either_signals(s), negated_if(g, opposite_zeros(g, s->in[0], s->in[1]), number)));
+  allow(s,
+        nan_if(g, either_signals(s), negated_if(g, opposite_zeros(g, s->in[0], s->in[1]), number)));
   return number;
 }
 
@@ -279,8 +284,8 @@ static const Term *median(FloatStep *s) {
   TermGraph *g = s->graph;
   const Term *a = s->in[0], *b = s->in[1], *c = s->in[2];
   const Term *any_nan = term_or(g, float_compare(g, FLOAT_UNORDERED, a, b), float_is_nan(g, c));
-  const Term *middle = extreme(g, true, extreme(g, false, a, b),
-                               extreme(g, false, extreme(g, true, a, b), c));
+  const Term *middle =
+      extreme(g, true, extreme(g, false, a, b), extreme(g, false, extreme(g, true, a, b), c));
   const Term *least = extreme_number(g, false, extreme_number(g, false, a, b), c);
   const Term *value = term_ite(g, any_nan, least, middle);
   const Term *zeros = term_or(g, opposite_zeros(g, a, b),
@@ -306,12 +311,12 @@ static const Term *clamp(FloatStep *s) {
 static const Term *output_scale(FloatStep *s) {
   TermGraph *g = s->graph;
   const Term *a = s->in[0], *code = term_zext(g, s->in[1], 2);
-  const Term *factor = term_ite(
-      g, term_bit(g, code, 1),
-      term_ite(g, term_bit(g, code, 0), float_power_of_two(g, s->width, -1),
-               float_power_of_two(g, s->width, 2)),
-      term_ite(g, term_bit(g, code, 0), float_power_of_two(g, s->width, 1),
-               float_power_of_two(g, s->width, 0)));
+  const Term *factor =
+      term_ite(g, term_bit(g, code, 1),
+               term_ite(g, term_bit(g, code, 0), float_power_of_two(g, s->width, -1),
+                        float_power_of_two(g, s->width, 2)),
+               term_ite(g, term_bit(g, code, 0), float_power_of_two(g, s->width, 1),
+                        float_power_of_two(g, s->width, 0)));
   const Term *always = term_bool(g, true), *value = product(g, FLOAT_MUL, a, factor);
   const Term *certain = term_and(g, term_not(g, s->floats->mode.ieee),
                                  s->floats->mode.flushes_results[s->width == 32]);

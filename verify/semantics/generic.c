@@ -62,7 +62,8 @@ static const char *apply_elements(const GenericOpcode *opcode, const GenericCall
   unsigned count = call->shapes[0].count;
   Element *elements = ARENA_ARRAY(call->arena, Element, count * call->result_count);
   for (unsigned i = 0; i < count; i++) {
-    ElementStep step = {graph, call, opcode->op, .width = call->shapes[0].width, .poison = never, .row = opcode};
+    ElementStep step = {graph,           call,         opcode->op, .width = call->shapes[0].width,
+                        .poison = never, .row = opcode};
     for (size_t j = 0; j < call->operand_count; j++) {
       step.in[j] = call->operands[j].elements[call->operands[j].count == 1 ? 0 : i];
       if (step.in[j].poison != never)

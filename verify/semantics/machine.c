@@ -270,7 +270,8 @@ static Machine *load_floats(void) {
   Diagnostics diagnostics = {0};
   Machine *machine = checked_calloc(1, sizeof *machine);
   TdInput input = {.path = "FloatInstrs.td", .folder = embedded_amdgpu};
-  machine->target = amdgpu_target_load(&(AmdgpuOptions){.inputs = &input, .input_count = 1}, &diagnostics);
+  machine->target =
+      amdgpu_target_load(&(AmdgpuOptions){.inputs = &input, .input_count = 1}, &diagnostics);
   machine->semantics = semantics_new();
   bool loaded = machine->target && semantics_add_floats(machine->semantics, &diagnostics) &&
                 add_forms(machine, &diagnostics);
@@ -310,8 +311,10 @@ Machine *machine_load(const AmdgpuOptions *options, Diagnostics *diagnostics) {
   machine->target = load_target(&machine->arena, options, diagnostics);
   if (machine->target)
     machine->semantics = semantics_load_builtin(diagnostics);
-  bool has_floats = machine->semantics && td_find_def(amdgpu_target_records(machine->target), "V_ADD_F32_e64");
-  if (machine->semantics && (!has_floats || semantics_add_floats(machine->semantics, diagnostics)) &&
+  bool has_floats =
+      machine->semantics && td_find_def(amdgpu_target_records(machine->target), "V_ADD_F32_e64");
+  if (machine->semantics &&
+      (!has_floats || semantics_add_floats(machine->semantics, diagnostics)) &&
       semantics_add_records(machine->semantics, amdgpu_target_records(machine->target),
                             diagnostics) &&
       add_forms(machine, diagnostics))

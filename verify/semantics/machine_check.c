@@ -170,7 +170,8 @@ ConstantRoom machine_constant_room(const Machine *machine, const Subtarget *subt
 static bool check_constant(Check *c, size_t index, const MirOperand *operand) {
   const FormOperand *wanted = &c->form->operands[index];
   if (!wanted->takes_register) {
-    if (operand->imm && c->subtarget->generation < GFX8 && string_equal(wanted->name, "clamp") && !strstr(c->instr->opcode, "_F"))
+    if (operand->imm && c->subtarget->generation < GFX8 && string_equal(wanted->name, "clamp") &&
+        !strstr(c->instr->opcode, "_F"))
       return fault(c, "cannot clamp an integer on %s", c->subtarget->cpu);
     return true;
   }
@@ -182,7 +183,8 @@ static bool check_constant(Check *c, size_t index, const MirOperand *operand) {
   if (room == ROOM_INLINE)
     return fault(c, "has no room for the literal %" PRId64 " on %s", operand->imm,
                  c->subtarget->cpu);
-  if (wanted->bits == 64 && !machine_operand_is(c->form, index, "f64") && (operand->imm < INT32_MIN || operand->imm > UINT32_MAX))
+  if (wanted->bits == 64 && !machine_operand_is(c->form, index, "f64") &&
+      (operand->imm < INT32_MIN || operand->imm > UINT32_MAX))
     return fault(c, "has the literal %" PRId64 ", which does not fit 32 bits", operand->imm);
   if (c->literal_count && (uint32_t)c->literals[0]->imm == (uint32_t)operand->imm)
     return true;

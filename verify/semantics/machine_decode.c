@@ -171,11 +171,12 @@ static bool check_modelled(const Form *form, const Subtarget *subtarget, const M
       return false;
     }
     if (expected->takes_register && operand->imm && is_unclear_float(form, subtarget, instr, i)) {
-      text_printf(reason, "%s is not modelled with this constant as $%s", instr->opcode, expected->name);
+      text_printf(reason, "%s is not modelled with this constant as $%s", instr->opcode,
+                  expected->name);
       return false;
     }
-    if (expected->bits == 64 && !machine_operand_is(form, i, "v2f32") && form->encoding != ENCODING_NONE &&
-        !encodes_wide_constant(subtarget, instr, operand->imm)) {
+    if (expected->bits == 64 && !machine_operand_is(form, i, "v2f32") &&
+        form->encoding != ENCODING_NONE && !encodes_wide_constant(subtarget, instr, operand->imm)) {
       text_printf(reason, "%s may extend the literal in $%s to another 64-bit value", instr->opcode,
                   expected->name);
       return false;

@@ -79,7 +79,8 @@ static const SemanticsPort standard_ports[] = {
     {"scc", PORT_SCALAR, 1, false},           {"vcc", PORT_LANE_BIT, 1, false},
     {"m0", PORT_SCALAR, 32, false},           {"clamp", PORT_VALUE, 1, true},
     {"src0_modifiers", PORT_VALUE, 32, true}, {"src1_modifiers", PORT_VALUE, 32, true},
-    {"src2_modifiers", PORT_VALUE, 32, true}, {"implicit", PORT_VALUE, 0, true}, {"omod", PORT_VALUE, 32, true},
+    {"src2_modifiers", PORT_VALUE, 32, true}, {"implicit", PORT_VALUE, 0, true},
+    {"omod", PORT_VALUE, 32, true},
 };
 
 typedef struct {
@@ -450,7 +451,8 @@ static const Semantics *finish(Compiler *c) {
                   .results = results,
                   .result_count = c->result_count,
                   .cross_lane = c->cross_lane,
-                  .has_floats = c->has_floats, .body = body};
+                  .has_floats = c->has_floats,
+                  .body = body};
   return fix_widths(c, semantics, body, results) ? semantics : NULL;
 }
 

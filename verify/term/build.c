@@ -139,7 +139,9 @@ static const Term *rebuild(TermGraph *graph, const Term *like, const Term *const
   case TERM_CONST:
   case TERM_VAR: return term_intern(graph, like, args);
   case TERM_APPLY:
-    return term_is_float(like) ? term_float(graph, term_float_op(like), term_float_rounding(like), like->width, args) : term_intern(graph, like, args);
+    return term_is_float(like) ? term_float(graph, term_float_op(like), term_float_rounding(like),
+                                            like->width, args)
+                               : term_intern(graph, like, args);
   case TERM_EXTRACT: return term_slice(graph, args[0], like->low, like->width);
   case TERM_SEXT: return fill(graph, args[0], like->width);
   case TERM_CONCAT: return term_join(graph, args, like->arity);

@@ -18,7 +18,8 @@ static const uint64_t *evaluate(Valuation *valuation, const Term *term) {
     VEC_RESERVE(&valuation->arena, &valuation->inputs, term->arity);
     for (unsigned i = 0; i < term->arity; i++)
       valuation->inputs.items[i] = valuation->values.items[term->args[i]->id];
-    (term_is_float(term) ? term_float_compute : term_compute)(term, term->args, valuation->inputs.items, valuation->count, out);
+    (term_is_float(term) ? term_float_compute : term_compute)(
+        term, term->args, valuation->inputs.items, valuation->count, out);
   }
   return out;
 }
