@@ -259,6 +259,12 @@ const Term *memory_telling_inputs(Pair *pair) {
         telling = term_and(graph, telling, term_is_nonzero(graph, bits));
     }
   }
+  VEC_EACH (event, &trace_of(&pair->target)->events)
+    for (unsigned lane = 0; lane < pair->wave.count && (*event)->needs_align; lane++) {
+      const Term *address = bits_in(pair, (*event)->address, lane);
+      telling = term_and(graph, telling,
+                         term_not(graph, memory_misaligned(graph, address, (*event)->needs_align)));
+    }
   return telling;
 }
 

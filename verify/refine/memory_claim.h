@@ -21,7 +21,7 @@ bool memory_is_uncertain(const Pair *pair);
 // A memory in which the source loads what it does in the model, as far as addresses allow.
 MemoryImage *memory_from_model(Pair *pair, TermModel *model);
 // Conditions under which a counterexample is more likely to hold when it is replayed: no doubt
-// applies, and in the second also nothing that is loaded or stored is zero.
+// applies, and in the second also the target is aligned and the source moves no zeros.
 const Term *memory_without_doubt(Pair *pair);
 const Term *memory_telling_inputs(Pair *pair);
 // What stands in the way of a proof and is not modelled, or NULL. The pair must be surveyed.

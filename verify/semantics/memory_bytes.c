@@ -53,13 +53,13 @@ static bool may_assume_no_alias(const Event *event) {
 }
 
 // Whether the outcome rests on a race between lanes, or on an overlap that the IR may rule out.
-static bool is_hazard(const MemoryByte *byte, const Event *event, unsigned lane) {
+static bool is_hazard(const Encoder *e, const MemoryByte *byte, const Event *event, unsigned lane) {
   const Event *last = byte->event;
   if (!last || (!byte->writer && event->kind == EVENT_LOAD))
     return false;
   if (byte->lane != lane && (last->kind != EVENT_ATOMIC || event->kind != EVENT_ATOMIC))
     return true;
-  return last != event && (may_assume_no_alias(last) || may_assume_no_alias(event));
+  return !e->source && last != event && (may_assume_no_alias(last) || may_assume_no_alias(event));
 }
 
 static MemoryByte *touch(Encoder *e, const Event *event, unsigned lane, uint64_t address) {
@@ -68,7 +68,7 @@ static MemoryByte *touch(Encoder *e, const Event *event, unsigned lane, uint64_t
                     event->space == SPACE_PRIVATE ? e->wave->numbers[lane] : 0,
                     held_width(event->address) == 32 ? (uint32_t)address : address};
   MemoryByte *byte = memory_byte(e->arena, &trace->bytes, at);
-  trace->is_uncertain |= is_hazard(byte, event, lane);
+  trace->is_uncertain |= is_hazard(e, byte, event, lane);
   byte->event = event;
   byte->lane = lane;
   return byte;

@@ -123,9 +123,19 @@ static const char *match_load(Encoder *e, const Trace *source, Event *event) {
   return NULL;
 }
 
+// A later pass would rely on it.
+static bool promises_more(const Event *target) {
+  const Event *source = target->partner;
+  return (target->promise.is_invariant && !source->promise.is_invariant) ||
+         (target->promise.limits_value &&
+          (!source->promise.limits_value || source->bytes != target->bytes));
+}
+
 void event_match(Encoder *e, Event *event, bool is_ordered) {
   const Trace none = {0}, *source = e->source->trace ? e->source->trace : &none;
   const char *mismatch = (is_ordered ? match_ordered : match_load)(e, source, event);
+  if (!mismatch && promises_more(event))
+    mismatch = "promises more of the value in memory than the source does";
   if (mismatch && !e->out->trace->mismatch)
     e->out->trace->mismatch =
         arena_printf(e->arena, "the target's %s %s", event->instr->opcode, mismatch);

@@ -8,7 +8,9 @@
 enum { FIRST_OBJECT = 0x1000, OBJECT_SPACING = 0x100, GLOBAL_SPACING_BITS = 16 };
 
 typedef struct {
-  uint64_t size, align, place;
+  uint64_t size, align;
+  uint64_t offset; // of a fixed object
+  uint64_t place;  // on a concrete wave
 } StackObject;
 
 // The number after `key` in the text up to `end`, or 0.
@@ -21,15 +23,16 @@ static uint64_t number_after(const char *text, const char *end, const char *key)
 }
 
 // Each entry of the list is a mapping in braces, as llc prints it. Otherwise nothing is assumed.
-static StackObject find_object(const MirFunction *function, uint64_t id) {
+static StackObject find_object(const MirFunction *function, const char *list, uint64_t id) {
   uint64_t place = FIRST_OBJECT;
   VEC_EACH (extra, &function->extra_keys) {
-    if (!string_equal(extra->key, "stack"))
+    if (!string_equal(extra->key, list))
       continue;
     for (const char *at = extra->text, *end; (at = strchr(at, '{')) && (end = strchr(at, '}'));
          at = end) {
       StackObject object = {(uint32_t)number_after(at, end, "size:"),
-                            (uint16_t)number_after(at, end, "alignment:"), 0};
+                            (uint16_t)number_after(at, end, "alignment:"),
+                            .offset = number_after(at, end, "offset:")};
       object.align = object.align ? object.align & -object.align : 1;
       uint64_t step = object.align > OBJECT_SPACING ? object.align : OBJECT_SPACING;
       object.place = (place + step - 1) / step * step;
@@ -38,7 +41,7 @@ static StackObject find_object(const MirFunction *function, uint64_t id) {
       place = object.place + object.size + 1;
     }
   }
-  return (StackObject){0, 1, FIRST_OBJECT * (id + 1)};
+  return (StackObject){.align = 1, .place = FIRST_OBJECT * (id + 1)};
 }
 
 // A wave has less than 8 MiB of scratch, and from GFX12 64 MiB, which its lanes divide.
@@ -47,7 +50,7 @@ static unsigned private_address_bits(const Subtarget *subtarget) {
 }
 
 static const Term *stack_address(Encoder *e, uint64_t id) {
-  StackObject object = find_object(e->function, id);
+  StackObject object = find_object(e->function, "stack", id);
   if (e->wave->state)
     return term_const(e->graph, 32, object.place);
   unsigned low = (unsigned)__builtin_ctzll(object.align);
@@ -70,17 +73,29 @@ static const Term *global_address(Encoder *e, const char *name, unsigned width) 
   return term_const(e->graph, width, (number + 1) << GLOBAL_SPACING_BITS);
 }
 
+// llc numbers these objects afresh each time that it prints them, so they go by their offsets.
+static const Term *fixed_address(Encoder *e, uint64_t id) {
+  StackObject object = find_object(e->function, "fixedStack", id);
+  if (!object.size)
+    return NULL;
+  const Term *base = term_trunc(e->graph, global_address(e, "%fixed-stack", 32),
+                                private_address_bits(e->context->subtarget));
+  return term_add(e->graph, term_zext(e->graph, base, 32), term_const(e->graph, 32, object.offset));
+}
+
 const Term *symbol_address(Encoder *e, const MirOperand *operand, unsigned width) {
-  static const char stack[] = "%stack.", absolute[] = "target-flags(amdgpu-abs32-lo) ";
+  static const char stack[] = "%stack.", fixed[] = "%fixed-stack.";
+  static const char absolute[] = "target-flags(amdgpu-abs32-lo) ";
   if (operand->kind != MIR_OTHER)
     return NULL;
   const char *name = operand->name;
   if (width == 32 && string_starts_with(name, stack) && !strchr(name, ' '))
     return stack_address(e, strtoull(name + strlen(stack), NULL, 10));
+  if (width == 32 && string_starts_with(name, fixed) && !strchr(name, ' '))
+    return fixed_address(e, strtoull(name + strlen(fixed), NULL, 10));
   if (width == 32 && string_starts_with(name, absolute))
     name += strlen(absolute);
-  bool is_address = *name == '@' || string_starts_with(name, "%fixed-stack.");
-  return is_address ? global_address(e, name, width) : NULL;
+  return *name == '@' ? global_address(e, name, width) : NULL;
 }
 
 static bool is_relative(const MirInstr *instr) {
