@@ -28,6 +28,23 @@ static void print_cpu_options(Text *out, const Subject *subject) {
   }
 }
 
+static bool has_floats(const MirFunction *function) {
+  VEC_EACH (block, &function->blocks)
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
+      if (g_regex_match_simple("^G_F(?!REEZE|SH|RAME|ENCE)|_F(16|32|64)", instr->opcode, 0, 0))
+        return true;
+  return false;
+}
+
+// Permissions that are not written on the instructions: attributes in the IR, and llc's options.
+static bool relaxes_floats(const Subject *subject) {
+  const char *ir = subject->batch->file->module->ir;
+  bool relaxes = ir && (strstr(ir, "-fp-math\"=\"true\"") || strstr(ir, "nofpclass"));
+  VEC_EACH (argument, &subject->batch->configuration->llc.extra_arguments)
+    relaxes |= g_regex_match_simple("enable-.*-fp-math|fp-contract=fast", *argument, 0, 0);
+  return relaxes;
+}
+
 // `job` holds the two functions and says where the target is to be had.
 static Result prove(const Subject *subject, RefineJob job) {
   Cache *cache = subject->plan->cache;
@@ -45,6 +62,13 @@ static Result prove(const Subject *subject, RefineJob job) {
   if (!cache_find(cache, &key, &result)) {
     result = refine_function(subject->refiner, &job);
     cache_store(cache, &key, &result);
+  }
+  if (result.verdict == VERDICT_REFUTED && !string_starts_with(result.reason, "ill-formed") &&
+      relaxes_floats(subject) && has_floats(job.source)) {
+    result_free(&result);
+    result_set(
+        &result, VERDICT_UNKNOWN,
+        "the answer may rest on a floating-point attribute or option, which is not modelled");
   }
   text_free(&cpu_options);
   text_free(&key);

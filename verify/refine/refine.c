@@ -175,14 +175,15 @@ static Outcome decide(Task *task, Pair *pair) {
     task->result->out_of_budget = true;
     return inexact && !refiner_is_late(task->refiner) ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
   }
-  if (!refuted && rests_on_floats(task, pair))
-    return inexact ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
-  if (!refuted && pair->disputes.count) {
+  bool is_excused = !refuted && rests_on_floats(task, pair);
+  if (!refuted && !is_excused && pair->disputes.count) {
     concede_disputes(pair, &question);
     ask_and_replay(task, pair, &question, &refuted);
   }
   if (refuted || (pair_has_events(pair) && refute_in_memory(task, pair, question)))
     return OUTCOME_REFUTED;
+  if (is_excused)
+    return inexact ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
   const char *open = pair_has_events(pair) ? memory_open_question(task->refiner, pair) : NULL;
   if (open) {
     result_set(task->result, VERDICT_UNKNOWN, "%s", open);

@@ -48,14 +48,7 @@ FloatMode floats_any_mode(TermGraph *graph, Generation generation) {
 // Arithmetic does not care which NaN it is given. So it takes an earlier result as that was before
 // its NaN was left open, and a chain of operations is one term on both sides.
 
-typedef struct {
-  const Term *bits, *plain; // equal, or both NaNs
-  const Term *may_signal;
-  const Term *factors[2]; // NULL unless it is a product that may be fused
-} Earlier;
-
-// The result that `a` is but for its sign.
-static const Earlier *earlier(const Floats *floats, const Term *a) {
+const FloatResult *floats_result(const Floats *floats, const Term *a) {
   return map_get_ptr(&floats->results, float_magnitude(floats->graph, a));
 }
 
@@ -66,7 +59,7 @@ static bool has_sign_of(TermGraph *graph, const Term *a, const Term *b, bool neg
 
 static const Term *plain(const Floats *floats, const Term *a) {
   TermGraph *graph = floats->graph;
-  const Earlier *result = earlier(floats, a);
+  const FloatResult *result = floats_result(floats, a);
   if (!result)
     return a;
   if (has_sign_of(graph, a, result->bits, false))
@@ -77,14 +70,14 @@ static const Term *plain(const Floats *floats, const Term *a) {
 }
 
 const Term *floats_signals(Floats *floats, const Term *a) {
-  const Earlier *result = earlier(floats, a);
+  const FloatResult *result = floats_result(floats, a);
   return result && term_is_false(result->may_signal) ? result->may_signal
                                                      : float_is_signalling(floats->graph, a);
 }
 
 // Fills `factors` if `a` is a product that may be fused, or its negation.
 static bool find_factors(const Floats *floats, const Term *a, const Term **factors) {
-  const Earlier *result = earlier(floats, a);
+  const FloatResult *result = floats_result(floats, a);
   if (!result || !result->factors[0])
     return false;
   bool negated = has_sign_of(floats->graph, a, result->bits, true);
@@ -147,7 +140,7 @@ static bool allow_fusing(FloatStep *s) {
   bool found = false;
   for (unsigned i = 0; i < 2; i++) {
     const Term *factors[2], *addend = s->in[1 - i];
-    const Earlier *result = earlier(s->floats, s->exact[i]);
+    const FloatResult *result = floats_result(s->floats, s->exact[i]);
     found |= result && result->factors[0];
     if (!find_factors(s->floats, s->exact[i], factors))
       continue;
@@ -176,7 +169,7 @@ static const char *licence_of(FloatStep *s) {
                                 : NULL;
 }
 
-static void note_factors(const FloatStep *s, Earlier *result) {
+static void note_factors(const FloatStep *s, FloatResult *result) {
   if (has_trait(s, FLOAT_IS_PRODUCT) && (s->floats->flags & MIR_CONTRACT)) {
     result->factors[0] = s->in[0];
     result->factors[1] = s->in[1];
@@ -198,7 +191,7 @@ static const Term *may_signal(const FloatStep *s) {
   const Term *any = term_bool(graph, false);
   const char *letters = operand_letters(s->operation);
   for (size_t i = 0; letters[i] == 'f' && !term_is_false(allowed); i++) {
-    const Earlier *result = earlier(s->floats, s->exact[i]);
+    const FloatResult *result = floats_result(s->floats, s->exact[i]);
     any =
         term_or(graph, any, result ? result->may_signal : float_is_signalling(graph, s->exact[i]));
   }
@@ -225,7 +218,7 @@ static const Term *alike(TermGraph *graph, const Term *a, const Term *b, bool an
 
 // All that is open about a result is decided by one variable, which is taken if it is a right
 // result. So a source need only wish for the target's value.
-static void settle(const FloatStep *s, const Term *value, Earlier *result) {
+static void settle(const FloatStep *s, const Term *value, FloatResult *result) {
   Floats *floats = s->floats;
   TermGraph *graph = s->graph;
   bool any_zero = is_free(floats) && (floats->flags & MIR_NSZ);
@@ -239,6 +232,7 @@ static void settle(const FloatStep *s, const Term *value, Earlier *result) {
     return;
   const Term *wish = floats->is_target ? floats->fresh(floats->context, s->width)
                                        : floats->choose(floats->context, &beside);
+  result->wish = wish;
   if (floats->is_target)
     floats->leave_open(floats->context, (Element){wish, beside.poison},
                        s->other_count ? "which NaN, zero or denormal it gives"
@@ -275,7 +269,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   if (has_trait(&step, FLOAT_GIVES_BITS) || (has_trait(&step, FLOAT_NEVER_NAN) && !floats->flags))
     return value;
 
-  Earlier *result = ARENA_NEW(floats->arena, Earlier);
+  FloatResult *result = ARENA_NEW(floats->arena, FloatResult);
   const char *licence = is_free(floats) ? licence_of(&step) : NULL;
   if (licence && !floats->licence)
     floats->licence = licence;

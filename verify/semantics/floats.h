@@ -40,6 +40,17 @@ typedef struct Floats {
   Map results;
 } Floats;
 
+// A result with open bits. Floats.results leads to it from its magnitude.
+typedef struct {
+  const Term *bits, *plain; // equal, or both NaNs
+  const Term *wish;         // the variable that decides them, or NULL
+  const Term *may_signal;
+  const Term *factors[2]; // NULL unless it is a product that may be fused
+} FloatResult;
+
+// The result that `a` is but for its sign, or NULL.
+const FloatResult *floats_result(const Floats *floats, const Term *a);
+
 // The mode of `function`, whose unstated parts are those of `fallback`, which may be NULL.
 FloatMode floats_mode_of(TermGraph *graph, Generation generation, const MirFunction *function,
                          const MirFunction *fallback);

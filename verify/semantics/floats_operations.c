@@ -77,6 +77,10 @@ static const Term *legacy_multiply(FloatStep *s) {
 static const Term *scale(FloatStep *s) {
   TermGraph *g = s->graph;
   const Term *by = s->in[1]->width < 32 ? term_sext(g, s->in[1], 32) : s->in[1];
+  // Selectors write a product with a power of two so.
+  int64_t exponent = term_is_const(by) ? (int64_t)term_sext(g, by, 64)->limbs[0] : INT64_MAX;
+  if (exponent > -float_bias(s->width) && exponent <= float_bias(s->width))
+    return product(g, FLOAT_MUL, s->in[0], float_power_of_two(g, s->width, (int)exponent));
   const Term *args[] = {float_absolute(g, s->in[0]), by};
   return float_with_sign(g, term_msb(g, s->in[0]),
                          term_float(g, FLOAT_SCALE, ROUND_EVEN, s->width, args));
