@@ -236,9 +236,7 @@ static bool follow_ir_target(Subject *subject, Result *result) {
   const IrTarget *own = map_get(&subject->batch->file->ir_targets, subject->source->name);
   if (!own || !configuration->llc.program)
     return true;
-  const char *first = own->features, *second = configuration->llc.mattr;
-  g_autofree char *features =
-      first && second ? g_strjoin(",", first, second, NULL) : g_strdup(first ? first : second);
+  g_autofree char *features = check_plan_features(&configuration->llc, own->features);
   char error[SUBTARGET_TEXT_SIZE];
   if (subtarget_init(&subject->subtarget, own->cpu ? own->cpu : configuration->cpu, features,
                      error) == SUBTARGET_OK)

@@ -45,12 +45,23 @@ static bool probe_llc(CheckPlan *plan, Configuration *configuration, SourceLoc l
   return usable;
 }
 
+char *check_plan_features(const Llc *llc, const char *own) {
+  bool is_hsa = llc->program && llc->triple && strstr(llc->triple, "amdhsa");
+  const char *parts[] = {is_hsa ? "+unaligned-access-mode" : NULL, own, llc->mattr};
+  GString *features = g_string_new(NULL);
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (parts[i] && *parts[i])
+      g_string_append_printf(features, "%s%s", features->len ? "," : "", parts[i]);
+  return g_string_free(features, !features->len);
+}
+
 static bool prepare(CheckPlan *plan, Configuration *configuration, SourceLoc loc,
                     Diagnostics *diagnostics) {
   const Llc *llc = &configuration->llc;
   char error[SUBTARGET_TEXT_SIZE];
+  g_autofree char *features = check_plan_features(llc, NULL);
   SubtargetStatus status =
-      subtarget_init(&configuration->subtarget, configuration->cpu, llc->mattr, error);
+      subtarget_init(&configuration->subtarget, configuration->cpu, features, error);
   if (status == SUBTARGET_UNMODELLED_CPU)
     return refuse(plan, configuration, loc, error, diagnostics);
   if (status != SUBTARGET_OK)

@@ -82,4 +82,8 @@ void check_compile(Batch *batch);
 // The verdict on one function. Call it once for each; thread-safe.
 Result check_function(const CheckPlan *plan, Refiner *refiner, Batch *batch, uint32_t index);
 
+// What llc turns on for its triple, then a function's `own` features, then -mattr. NULL if there
+// are none; else the caller frees it with g_free.
+char *check_plan_features(const Llc *llc, const char *own);
+
 #endif

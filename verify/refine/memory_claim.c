@@ -120,6 +120,14 @@ static void add_doubts(Pair *pair, const Event *target) {
   }
 }
 
+static const Term *without_doubt(Pair *pair) {
+  TermGraph *graph = pair->wave.graph;
+  const Term *sure = term_bool(graph, true);
+  VEC_EACH (doubt, &pair->doubts)
+    sure = term_and(graph, sure, term_not(graph, doubt->condition));
+  return sure;
+}
+
 static const Term *claim_events(Pair *pair) {
   const Trace *source = trace_of(&pair->source), *target = trace_of(&pair->target);
   TermGraph *graph = pair->wave.graph;
@@ -141,7 +149,7 @@ static const Term *claim_events(Pair *pair) {
       agree(pair, "data", partner, event, partner->data, event->data);
     add_doubts(pair, event);
   }
-  return pair->mismatch ? term_bool(graph, false) : memory_without_doubt(pair);
+  return pair->mismatch ? term_bool(graph, false) : without_doubt(pair);
 }
 
 // ---- On constants
@@ -240,32 +248,44 @@ MemoryImage *memory_from_model(Pair *pair, TermModel *model) {
   return image;
 }
 
-const Term *memory_without_doubt(Pair *pair) {
+static const Term *target_is_aligned(Pair *pair) {
   TermGraph *graph = pair->wave.graph;
-  const Term *sure = term_bool(graph, true);
-  VEC_EACH (doubt, &pair->doubts)
-    sure = term_and(graph, sure, term_not(graph, doubt->condition));
-  return sure;
-}
-
-const Term *memory_telling_inputs(Pair *pair) {
-  TermGraph *graph = pair->wave.graph;
-  const Term *telling = memory_without_doubt(pair);
-  VEC_EACH (event, &trace_of(&pair->source)->events) {
-    Held values[] = {(*event)->data, (*event)->loaded};
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
-      const Term *bits = values[i].lanes ? bits_in(pair, values[i], 0) : NULL;
-      if (bits && !term_is_const(bits))
-        telling = term_and(graph, telling, term_is_nonzero(graph, bits));
-    }
-  }
+  const Term *aligned = term_bool(graph, true);
   VEC_EACH (event, &trace_of(&pair->target)->events)
     for (unsigned lane = 0; lane < pair->wave.count && (*event)->needs_align; lane++) {
       const Term *address = bits_in(pair, (*event)->address, lane);
-      telling = term_and(graph, telling,
+      aligned = term_and(graph, aligned,
                          term_not(graph, memory_misaligned(graph, address, (*event)->needs_align)));
     }
-  return telling;
+  return aligned;
+}
+
+// That no value which the source moves is zero, or that those it stores are negative and those it
+// loads positive.
+static const Term *source_moves(Pair *pair, bool by_sign) {
+  TermGraph *graph = pair->wave.graph;
+  const Term *all = term_bool(graph, true);
+  VEC_EACH (event, &trace_of(&pair->source)->events) {
+    Held values[] = {(*event)->loaded, (*event)->data};
+    for (size_t is_data = 0; is_data < COUNT_OF(values); is_data++) {
+      const Term *bits = values[is_data].lanes ? bits_in(pair, values[is_data], 0) : NULL;
+      if (!bits || term_is_const(bits))
+        continue;
+      const Term *zero = term_zero(graph, bits->width);
+      all = term_and(graph, all,
+                     !by_sign  ? term_ne(graph, bits, zero)
+                     : is_data ? term_slt(graph, bits, zero)
+                               : term_slt(graph, zero, bits));
+    }
+  }
+  return all;
+}
+
+void memory_telling_inputs(Pair *pair, const Term *conditions[MEMORY_TELLING_COUNT]) {
+  TermGraph *graph = pair->wave.graph;
+  conditions[2] = term_and(graph, without_doubt(pair), target_is_aligned(pair));
+  conditions[0] = term_and(graph, conditions[2], source_moves(pair, false));
+  conditions[1] = term_and(graph, conditions[2], source_moves(pair, true));
 }
 
 const char *memory_open_question(Refiner *refiner, Pair *pair) {

@@ -20,10 +20,9 @@ bool memory_is_uncertain(const Pair *pair);
 
 // A memory in which the source loads what it does in the model, as far as addresses allow.
 MemoryImage *memory_from_model(Pair *pair, TermModel *model);
-// Conditions under which a counterexample is more likely to hold when it is replayed: no doubt
-// applies, and in the second also the target is aligned and the source moves no zeros.
-const Term *memory_without_doubt(Pair *pair);
-const Term *memory_telling_inputs(Pair *pair);
+// Conditions under which a counterexample is more likely to hold when it is replayed, best first.
+enum { MEMORY_TELLING_COUNT = 3 };
+void memory_telling_inputs(Pair *pair, const Term *conditions[MEMORY_TELLING_COUNT]);
 // What stands in the way of a proof and is not modelled, or NULL. The pair must be surveyed.
 const char *memory_open_question(Refiner *refiner, Pair *pair);
 

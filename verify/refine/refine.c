@@ -137,7 +137,8 @@ static ProverResult ask_and_replay(Task *task, Pair *pair, const Question *quest
 
 // Events that disagree need not show in memory: adding zero at the wrong address changes nothing.
 static bool refute_in_memory(Task *task, Pair *pair, Question question) {
-  const Term *narrower[] = {memory_telling_inputs(pair), memory_without_doubt(pair)};
+  const Term *narrower[MEMORY_TELLING_COUNT];
+  memory_telling_inputs(pair, narrower);
   const Term *assumption = question.assumption;
   bool refuted = false;
   for (size_t i = 0; i < COUNT_OF(narrower) && !refuted; i++) {

@@ -61,6 +61,9 @@ defm : WaveSignal<"llvm.amdgcn.sched.barrier", "SCHED_BARRIER", "imm", Number>;
 defm : WaveSignal<"llvm.amdgcn.s.waitcnt", "S_WAITCNT", "imm", Number>;
 defm : WaveSignal<"llvm.amdgcn.s.sleep", "S_SLEEP", "imm", Number>;
 defm : WaveSignal<"llvm.amdgcn.s.setprio", "S_SETPRIO", "imm", Number>;
+def : Signal<"S_TRAP", "S_TRAP", "imm", Number>;
+foreach opcode = ["LIFETIME_START", "LIFETIME_END"] in
+  def : Signal<opcode, opcode, "slot", [(bind $object, (trunc 32, $slot))]>;
 let Since = 12 in {
   defm : WaveSignal<"llvm.amdgcn.s.barrier.signal", "S_BARRIER_SIGNAL_IMM", "imm", Number>;
   defm : WaveSignal<"llvm.amdgcn.s.barrier.wait", "S_BARRIER_WAIT", "imm", Number>;

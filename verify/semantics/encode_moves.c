@@ -32,9 +32,12 @@ static bool is_selected(const Encoder *e, const MirOperand *operand, const Place
          !place->shape.width && mir_reg(e->function, operand->reg)->reg_class;
 }
 
-// A half and a whole register pass for each other.
+// A half and a whole register pass for each other. A result that nothing reads is deleted before it
+// needs an encoding.
 static bool check_same_size(Encoder *e, unsigned to, unsigned from) {
+  const MirOperand *def = &e->instr->operands[0];
   return (to + 31) / 32 == (from + 31) / 32 ||
+         (def->kind == MIR_VREG && !mir_reg(e->function, def->reg)->use_count) ||
          encode_fail(e, ENCODE_ILL_FORMED, "%s moves a register of %u bits into %u",
                      e->instr->opcode, from, to);
 }

@@ -74,6 +74,14 @@ static bool check_immediates(Decoder *d) {
   return true;
 }
 
+static bool is_even(Encoder *e, const MirOperand *operand, const Place *place) {
+  if (place->is_physical)
+    return place->physical.first % 2 == 0;
+  const char *name = mir_reg(e->function, operand->reg)->reg_class;
+  ClassFacts facts;
+  return !name || (amdgpu_class_facts(name, &facts) && facts.aligned && !(place->offset % 64));
+}
+
 // A register that still has a type, in a function that is partly selected, may be in any bank.
 static bool check_register(Decoder *d, const MirOperand *operand, const char *name, Home home,
                            unsigned width) {
@@ -90,10 +98,16 @@ static bool check_register(Decoder *d, const MirOperand *operand, const char *na
   }
   if (!registers_place(e, operand, &place))
     return false;
-  if (place.shape.width || (place.home == home && place.width == width))
+  if (place.shape.width)
     return true;
-  return encode_fail(e, ENCODE_ILL_FORMED, "$%s of %s must be a %s register of %u bits", name,
-                     e->instr->opcode, home == HOME_SCALAR ? "scalar" : "vector", width);
+  if (place.home != home || place.width != width)
+    return encode_fail(e, ENCODE_ILL_FORMED, "$%s of %s must be a %s register of %u bits", name,
+                       e->instr->opcode, home == HOME_SCALAR ? "scalar" : "vector", width);
+  if (home == HOME_VECTOR && width > DWORD && !is_even(e, operand, &place) &&
+      subtarget_has_feature(e->context->subtarget, "gfx90a-insts"))
+    return encode_fail(e, ENCODE_ILL_FORMED, "%s needs an even-aligned tuple as $%s on %s",
+                       e->instr->opcode, name, e->context->subtarget->cpu);
+  return true;
 }
 
 static bool read_register(Decoder *d, const char *name, unsigned width, Held *held) {
