@@ -67,6 +67,18 @@ static Value resolve_loop_list(const Expansion *expansion, const Loop *loop) {
   return list->items[condition->number ? 1 : 2];
 }
 
+// The fewest records that `entries` make, from the lists that are known already.
+static double fewest_records(const EntryVec *entries) {
+  double count = 0;
+  VEC_EACH (entry, entries) {
+    if (entry->record)
+      count++;
+    else if (entry->loop && entry->loop->list->kind == TD_LIST && entry->loop->list->count)
+      count += entry->loop->list->count * fewest_records(&entry->loop->entries);
+  }
+  return count;
+}
+
 static void expand_loop(const Expansion *expansion, const Loop *loop) {
   Parser *parser = expansion->parser;
   TdRecords *td = parser->td;
@@ -81,6 +93,8 @@ static void expand_loop(const Expansion *expansion, const Loop *loop) {
                    &loop->entries);
     return;
   }
+  if (list->count > 1 && list->count * fewest_records(&loop->entries) > TD_MAX_RECORDS)
+    td_fail(td, loop->loc, "this loop makes more than the limit of %d records", TD_MAX_RECORDS);
   uint32_t outer_count = parser->substitutions.count;
   for (uint32_t i = 0; i < list->count; i++) {
     td_spend(td, 4);

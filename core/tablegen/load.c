@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #define DEFAULT_MAX_STEPS UINT64_C(4000000000)
-#define DEFAULT_MAX_MEMORY (UINT64_C(4) << 30)
+#define DEFAULT_MAX_MEMORY (UINT64_C(640) << 20)
 
 static bool read_inputs(Parser *parser) {
   TdRecords *td = parser->td;
