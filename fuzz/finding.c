@@ -39,6 +39,13 @@ static void pin_on_one_pass(const Judge *judge, Finding *finding) {
     mir_function_free(input);
 }
 
+// One pass may give undefined bits several uses, and the next lets those uses differ. Each is
+// within LLVM's rules, so neither can be reported.
+static bool rests_on_open_bits_between_passes(const Finding *finding) {
+  return strchr(finding->setting.passes, ',') &&
+         strchr(json_field(finding->examination.result.counterexample, "expected"), '?');
+}
+
 bool finding_make(const Judge *judge, const Setting *setting, const MirFunction *source,
                   const Symptom *symptom, Finding *finding) {
   *finding = (Finding){.setting = *setting,
@@ -49,7 +56,7 @@ bool finding_make(const Judge *judge, const Setting *setting, const MirFunction 
   if (strchr(setting->passes, ','))
     pin_on_one_pass(judge, finding);
   finding->examination = judge_examine(judge, &finding->setting, finding->source, true);
-  if (!finding->examination.symptom.kind)
+  if (!finding->examination.symptom.kind || rests_on_open_bits_between_passes(finding))
     return false;
   Text cause = {0};
   cause_print(&cause, finding->setting.passes, finding->source, &finding->examination);
