@@ -1,6 +1,8 @@
 // What refinement claims of two functions' events, as further observations.
 #include "verify/refine/memory_claim.h"
 
+#include <glib.h>
+
 // A counterexample names at most this many bytes at once.
 enum { MAX_RUN = 16 };
 
@@ -226,8 +228,24 @@ const Term *memory_claim(Pair *pair) {
   return term_bool(pair->wave.graph, true);
 }
 
+// Passes carry a memory operand along, so it tells which access an instruction is.
+static bool keeps_accesses(const Trace *source, const Trace *target) {
+  if (source->events.count != target->events.count)
+    return false;
+  for (uint32_t i = 0; i < source->events.count; i++) {
+    const char *from = source->events.items[i]->instr->memory;
+    const char *to = target->events.items[i]->instr->memory;
+    if (from != to && !string_equal(from, to))
+      return false;
+  }
+  return true;
+}
+
 bool memory_is_uncertain(const Pair *pair) {
-  return trace_of(&pair->source)->is_uncertain || trace_of(&pair->target)->is_uncertain;
+  const Trace *source = trace_of(&pair->source), *target = trace_of(&pair->target);
+  if (source->overlaps && !keeps_accesses(source, target))
+    return true;
+  return source->is_uncertain || target->is_uncertain;
 }
 
 // ---- Towards a counterexample
@@ -246,6 +264,36 @@ MemoryImage *memory_from_model(Pair *pair, TermModel *model) {
     VEC_PUSH(wave->arena, &image->wishes, lanes);
   }
   return image;
+}
+
+TermModel *memory_scattered_model(Pair *pair, uint32_t seed) {
+  enum { ALIGN = 16, CHOICES = 15 };
+  Wave *wave = &pair->wave;
+  TermVec roots = {0};
+  VEC_EACH (input, &wave->inputs)
+    VEC_PUSH(wave->arena, &roots, input->lanes[0]);
+  VEC_EACH (event, &trace_of(&pair->source)->events)
+    if ((*event)->loaded.lanes)
+      VEC_PUSH(wave->arena, &roots, bits_in(pair, (*event)->loaded, 0));
+  TermModel *model = term_model_new(wave->graph);
+  GRand *random = g_rand_new_with_seed(seed);
+  TermList vars = term_support(wave->graph, roots.items, roots.count);
+  mpz_t value;
+  mpz_init(value);
+  for (size_t i = 0; i < vars.count; i++) {
+    for (unsigned at = 0; at < vars.items[i]->width; at += 32) {
+      mpz_mul_2exp(value, value, 32);
+      mpz_add_ui(value, value, ALIGN * (unsigned long)g_rand_int_range(random, 1, CHOICES + 1));
+    }
+    term_model_set(model, vars.items[i], value);
+    mpz_set_ui(value, 0);
+  }
+  mpz_clear(value);
+  g_rand_free(random);
+  vars = term_support(wave->graph, &wave->exec, 1);
+  for (size_t i = 0; i < vars.count; i++)
+    term_model_set_u64(model, vars.items[i], 1);
+  return model;
 }
 
 static const Term *target_is_aligned(Pair *pair) {

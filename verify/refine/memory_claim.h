@@ -20,6 +20,8 @@ bool memory_is_uncertain(const Pair *pair);
 
 // A memory in which the source loads what it does in the model, as far as addresses allow.
 MemoryImage *memory_from_model(Pair *pair, TermModel *model);
+// Inputs whose words are small, aligned and mostly different, so that pointers lie apart.
+TermModel *memory_scattered_model(Pair *pair, uint32_t seed);
 // Conditions under which a counterexample is more likely to hold when it is replayed, best first.
 enum { MEMORY_TELLING_COUNT = 3 };
 void memory_telling_inputs(Pair *pair, const Term *conditions[MEMORY_TELLING_COUNT]);

@@ -135,6 +135,17 @@ static ProverResult ask_and_replay(Task *task, Pair *pair, const Question *quest
   return answer;
 }
 
+static bool refute_by_scattered_runs(Task *task, Pair *pair) {
+  enum { SCATTERED_RUNS = 3 };
+  bool refuted = false;
+  for (uint32_t seed = 0; seed < SCATTERED_RUNS && !refuted; seed++) {
+    TermModel *model = memory_scattered_model(pair, seed);
+    refuted = replay_model(task, pair, model);
+    term_model_free(model);
+  }
+  return refuted;
+}
+
 // Events that disagree need not show in memory: adding zero at the wrong address changes nothing.
 static bool refute_in_memory(Task *task, Pair *pair, Question question) {
   const Term *narrower[MEMORY_TELLING_COUNT];
@@ -171,6 +182,8 @@ static Outcome decide(Task *task, Pair *pair) {
   ProverResult answer = ask_and_replay(task, pair, &question, &refuted);
   if (answer.answer == PROVER_VALID)
     return OUTCOME_PROVED;
+  if (!refuted && pair_has_events(pair) && refute_by_scattered_runs(task, pair))
+    return OUTCOME_REFUTED;
   if (answer.answer == PROVER_UNKNOWN) {
     result_set(task->result, VERDICT_UNKNOWN, "%s", answer.reason);
     task->result->out_of_budget = true;

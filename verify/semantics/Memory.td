@@ -15,4 +15,5 @@ class Available {
 include "MemoryAddresses.td"
 include "MemoryInstrs.td"
 include "MemoryAtomics.td"
+include "MemoryBuffers.td"
 include "MemorySignals.td"

@@ -146,8 +146,9 @@ class ScalarAddressing<dag illegal> : Addressing<"global", [
               "must not add up to less than zero";
   let UnalignedSince = 99;
 }
-def ScalarAddress : ScalarAddressing<(ite (since 12), SignedOffsetOutside<24>.v,
-                                          (ite (since 9), SignedOffsetOutside<21>.v,
-                                               (ite (since 8), UnsignedOffsetOutside<20>.v,
-                                                    UnsignedOffsetOutside<8>.v)))>;
+defvar ScalarOffsetIllegal = (ite (since 12), SignedOffsetOutside<24>.v,
+                                  (ite (since 9), SignedOffsetOutside<21>.v,
+                                       (ite (since 8), UnsignedOffsetOutside<20>.v,
+                                            UnsignedOffsetOutside<8>.v)));
+def ScalarAddress : ScalarAddressing<ScalarOffsetIllegal>;
 def ScalarLiteralAddress : ScalarAddressing<UnsignedOffsetOutside<32>.v>;

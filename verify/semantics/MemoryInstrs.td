@@ -167,12 +167,16 @@ foreach width = [8, 16] in
   }
 
 // With `_ec` the result shares no register with the address.
-foreach clobber = ["", "_ec"] in {
-  def : AccessForm<"scalar", "S_LOAD_", "_IMM" # clobber, ScalarAddress, "sdst saddr offset cpol">;
-  def : AccessForm<"scalar", "S_LOAD_", "_SGPR" # clobber, ScalarAddress, "sdst saddr soffset cpol">;
-  let Since = 9 in
-    def : AccessForm<"scalar", "S_LOAD_", "_SGPR_IMM" # clobber, ScalarAddress,
-                     "sdst saddr soffset offset cpol">;
+multiclass ScalarForms<string prefix, string base, Addressing address, Addressing literal> {
+  defvar first = "sdst " # base;
+  foreach clobber = ["", "_ec"] in {
+    def : AccessForm<"scalar", prefix, "_IMM" # clobber, address, first # " offset cpol">;
+    def : AccessForm<"scalar", prefix, "_SGPR" # clobber, address, first # " soffset cpol">;
+    let Since = 9 in
+      def : AccessForm<"scalar", prefix, "_SGPR_IMM" # clobber, address,
+                       first # " soffset offset cpol">;
+  }
+  let Since = 7, Until = 7 in
+    def : AccessForm<"scalar", prefix, "_IMM_ci", literal, first # " offset cpol">;
 }
-let Since = 7, Until = 7 in
-  def : AccessForm<"scalar", "S_LOAD_", "_IMM_ci", ScalarLiteralAddress, "sdst saddr offset cpol">;
+defm : ScalarForms<"S_LOAD_", "saddr", ScalarAddress, ScalarLiteralAddress>;

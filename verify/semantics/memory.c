@@ -83,6 +83,17 @@ Event *event_new(Encoder *e, EventKind kind, bool is_scalar) {
   return event;
 }
 
+bool event_read_ordering(Encoder *e, Event *event) {
+  MemoryOperand operand;
+  if (!e->instr->memory)
+    return true;
+  if (!memory_operand_read(e->arena, e->instr->memory, &operand))
+    return encode_fail(e, ENCODE_UNSUPPORTED, "%s with several memory operands", e->instr->opcode);
+  event->promise = operand;
+  event->promise.align = 1;
+  return true;
+}
+
 static bool are_identical(Encoder *e, Held a, Held b) {
   for (unsigned lane = 0; lane < e->wave->count; lane++)
     if (value_bits(e->graph, held_lane(a, lane)) != value_bits(e->graph, held_lane(b, lane)))
@@ -127,9 +138,10 @@ static Held load_in_source(Encoder *e, const Event *event, bool is_ordered) {
   const Event *same = is_ordered ? NULL : earlier_load(e, event);
   if (same)
     return same->loaded;
-  // A flat address may be a private one.
+  // A flat address may be a private one, and a descriptor may add the lane's number.
   bool uniform = event->kind == EVENT_LOAD && event->address.spread == SPREAD_UNIFORM &&
-                 event->space != SPACE_PRIVATE && event->space != SPACE_FLAT;
+                 event->space != SPACE_PRIVATE && event->space != SPACE_FLAT &&
+                 (event->space != SPACE_BUFFER || event->is_scalar);
   return unknown_bytes(e, event->bytes, uniform, e->context->loads_poison);
 }
 
@@ -154,7 +166,8 @@ void event_perform(Encoder *e, Event *event) {
   if (!e->out->trace)
     e->out->trace = ARENA_NEW(e->arena, Trace);
   Trace *trace = e->out->trace;
-  bool is_ordered = event->kind != EVENT_LOAD || *event->promise.ordering;
+  bool is_ordered =
+      event->kind != EVENT_LOAD || *event->promise.ordering || event->space == SPACE_BUFFER;
   event->epoch = trace->ordered.count;
   if (e->source && !e->wave->state)
     event_match(e, event, is_ordered);
@@ -234,6 +247,8 @@ bool encode_memory(Encoder *e) {
   const Signal *signal = memory_isa_signal(isa, name_of(instr));
   if (signal)
     return encode_signal(e, signal);
+  if (buffer_is_generic(instr))
+    return encode_generic_buffer(e);
   if (mir_is_generic(instr) && name_of(instr) == instr->opcode)
     return encode_generic_access(e);
   return encode_fail(e, ENCODE_UNSUPPORTED, "%s has no semantics", name_of(instr));

@@ -81,6 +81,7 @@ struct Trace {
   // On constants.
   Map bytes;         // -> MemoryByte
   bool is_uncertain; // the run may not be one that the hardware makes or the source allows
+  bool overlaps;     // accesses met that a pass may have known to be apart
 };
 
 // The memory at the start. Private memory starts the same in all lanes.

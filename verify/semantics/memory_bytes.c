@@ -52,14 +52,14 @@ static bool may_assume_no_alias(const Event *event) {
   return event->promise.limits_aliases || event->promise.is_invariant;
 }
 
-// Whether the outcome rests on a race between lanes, or on an overlap that the IR may rule out.
-static bool is_hazard(const Encoder *e, const MemoryByte *byte, const Event *event, unsigned lane) {
+// The outcome may rest on a race between lanes, or on an overlap that the IR rules out.
+static void note_hazards(Trace *trace, const MemoryByte *byte, const Event *event, unsigned lane) {
   const Event *last = byte->event;
   if (!last || (!byte->writer && event->kind == EVENT_LOAD))
-    return false;
-  if (byte->lane != lane && (last->kind != EVENT_ATOMIC || event->kind != EVENT_ATOMIC))
-    return true;
-  return !e->source && last != event && (may_assume_no_alias(last) || may_assume_no_alias(event));
+    return;
+  trace->is_uncertain |=
+      byte->lane != lane && (last->kind != EVENT_ATOMIC || event->kind != EVENT_ATOMIC);
+  trace->overlaps |= last != event && (may_assume_no_alias(last) || may_assume_no_alias(event));
 }
 
 static MemoryByte *touch(Encoder *e, const Event *event, unsigned lane, uint64_t address) {
@@ -68,7 +68,7 @@ static MemoryByte *touch(Encoder *e, const Event *event, unsigned lane, uint64_t
                     event->space == SPACE_PRIVATE ? e->wave->numbers[lane] : 0,
                     held_width(event->address) == 32 ? (uint32_t)address : address};
   MemoryByte *byte = memory_byte(e->arena, &trace->bytes, at);
-  trace->is_uncertain |= is_hazard(e, byte, event, lane);
+  note_hazards(trace, byte, event, lane);
   byte->event = event;
   byte->lane = lane;
   return byte;
@@ -128,7 +128,7 @@ static Value execute_lane(Encoder *e, const Event *event, unsigned lane) {
   if (term_is_false(active))
     return loaded;
   uint64_t address;
-  if (!term_is_true(active) ||
+  if (!term_is_true(active) || event->space == SPACE_BUFFER ||
       !term_as_u64(value_bits(e->graph, held_lane(event->address, lane)), &address))
     return unknown_value(e, event);
   e->out->trace->is_uncertain |=

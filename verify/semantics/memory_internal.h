@@ -9,6 +9,8 @@
 
 // An event for the current instruction, in all active lanes.
 Event *event_new(Encoder *e, EventKind kind, bool is_scalar);
+// Reads the memory operand, if there is one, for all but the size and the alignment.
+bool event_read_ordering(Encoder *e, Event *event);
 // Appends the event to the trace and sets what it loaded.
 void event_perform(Encoder *e, Event *event);
 // A Held with one term for each lane of that spread.
@@ -42,6 +44,8 @@ bool encode_symbol_move(Encoder *e);
 // ---- One kind of instruction each
 
 bool encode_generic_access(Encoder *e);
+bool buffer_is_generic(const MirInstr *instr);
+bool encode_generic_buffer(Encoder *e);
 bool encode_machine_access(Encoder *e, const MemoryOpcode *opcode);
 
 #endif

@@ -22,7 +22,7 @@ struct MemoryIsa {
   Tables *_Atomic tables;
 };
 
-static const char *const space_names[] = {"flat", "global", "region", "local", "private"};
+static const char *const space_names[] = {"flat", "global", "region", "local", "private", "buffer"};
 
 const char *memory_space_name(Space space) { return space_names[space]; }
 

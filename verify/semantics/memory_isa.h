@@ -4,7 +4,14 @@
 
 #include "verify/semantics/semantics.h"
 
-typedef enum { SPACE_FLAT, SPACE_GLOBAL, SPACE_REGION, SPACE_LOCAL, SPACE_PRIVATE } Space;
+typedef enum {
+  SPACE_FLAT,
+  SPACE_GLOBAL,
+  SPACE_REGION,
+  SPACE_LOCAL,
+  SPACE_PRIVATE,
+  SPACE_BUFFER, // behind a descriptor of the source's, which is not interpreted
+} Space;
 typedef enum { EVENT_LOAD, EVENT_STORE, EVENT_ATOMIC, EVENT_SIGNAL } EventKind;
 typedef enum { HALF_NONE, HALF_LOW, HALF_HIGH } Half;
 

@@ -42,14 +42,25 @@ static bool is_scratch_descriptor(Encoder *e, const MirOperand *operand) {
   return true;
 }
 
+// Whether the memory operand says that the instruction came from a buffer intrinsic.
+static bool is_in_buffer(Encoder *e) {
+  enum { FAT_POINTER = 7, STRIDED_POINTER = 9 };
+  MemoryOperand operand;
+  return e->instr->memory && memory_operand_read(e->arena, e->instr->memory, &operand) &&
+         operand.address_space >= FAT_POINTER && operand.address_space <= STRIDED_POINTER;
+}
+
+// Each form is a true account of the instruction, but only one of them will pair with the source's.
 static const MemoryOpcode *choose_form(Encoder *e, const MemoryOpcode *opcode) {
-  const MemoryOpcode *plain = NULL;
+  const MemoryOpcode *plain = NULL, *buffer = NULL, *scratch = NULL;
   for (; opcode; opcode = opcode->next)
-    if (!opcode->form->on_scratch)
+    if (opcode->form->space == SPACE_BUFFER)
+      buffer = opcode;
+    else if (!opcode->form->on_scratch)
       plain = opcode;
     else if (is_scratch_descriptor(e, operand_in(e, opcode->form, "srsrc")))
-      return opcode;
-  return plain;
+      scratch = opcode;
+  return buffer && is_in_buffer(e) ? buffer : scratch ? scratch : plain ? plain : buffer;
 }
 
 // No modifier is ever ignored.
@@ -90,7 +101,7 @@ static bool check_register(Decoder *d, const MirOperand *operand, const char *na
   if (!mir_is_reg(operand)) {
     bool is_allowed =
         operand->kind == MIR_IMM
-            ? string_equal(name, "soffset") && operand_named(d, "srsrc") &&
+            ? string_equal(name, "soffset") && *e->instr->opcode == 'B' &&
                   subtarget_is_inline_constant(e->context->subtarget, (uint32_t)operand->imm, DWORD)
             : d->form->space == SPACE_PRIVATE && strstr(name, "offset");
     return is_allowed || encode_fail(e, ENCODE_ILL_FORMED, "$%s of %s must be a register", name,
@@ -174,6 +185,8 @@ static Held combine_lanes(Encoder *e, TermOp op, Held a, Held b) {
 
 static unsigned needed_alignment(const Decoder *d) {
   const Subtarget *subtarget = d->e->context->subtarget;
+  if (d->form->space == SPACE_BUFFER)
+    return 0;
   bool is_atomic = d->access->kind == EVENT_ATOMIC;
   if (!is_atomic && subtarget->generation >= d->form->unaligned_since &&
       subtarget_has_feature(subtarget, "unaligned-access-mode"))
@@ -278,18 +291,6 @@ static Held perform(Decoder *d, Event *event) {
   return event->kind == EVENT_LOAD ? held_join(e, loaded, 2) : loaded[0];
 }
 
-// The memory operand of a machine instruction tells later passes how to order it, and no more.
-static bool read_ordering(Encoder *e, Event *event) {
-  MemoryOperand operand;
-  if (!e->instr->memory)
-    return true;
-  if (!memory_operand_read(e->arena, e->instr->memory, &operand))
-    return encode_fail(e, ENCODE_UNSUPPORTED, "%s with several memory operands", e->instr->opcode);
-  event->promise = operand;
-  event->promise.align = 1;
-  return true;
-}
-
 bool encode_machine_access(Encoder *e, const MemoryOpcode *opcode) {
   const char *name = e->instr->opcode;
   opcode = choose_form(e, opcode);
@@ -306,7 +307,7 @@ bool encode_machine_access(Encoder *e, const MemoryOpcode *opcode) {
   Event *event = event_new(e, d.access->kind, operand_named(&d, "sdst"));
   event->operation = d.access->operation;
   event->bytes = d.access->bytes;
-  if (!read_ordering(e, event) || !read_address(&d, event) ||
+  if (!event_read_ordering(e, event) || !read_address(&d, event) ||
       (event->kind != EVENT_LOAD && !read_data(&d, event)))
     return false;
   Held loaded = perform(&d, event);

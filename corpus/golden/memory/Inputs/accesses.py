@@ -33,10 +33,28 @@ def atomic(pointer: str) -> Iterator[Case]:
            "%r = extractvalue {i32, i1} %c, 0")
 
 
+def buffers() -> Iterator[Case]:
+    places = {"raw": "i32 %v, i32 %s", "struct": "i32 %v, i32 %o, i32 0"}
+    for kind, place in places.items():
+        start = "%o = add i32 %v, 48\n%s = call i32 @llvm.amdgcn.readfirstlane(i32 %v)\n"
+        name = f"@llvm.amdgcn.{kind}.ptr.buffer"
+        rest = f"ptr addrspace(8) %p, {place}, i32 0)"
+        yield f"{kind}_load", "i64", "i32", f"{start}%r = call i64 {name}.load.i64({rest}"
+        yield (f"{kind}_byte", "i32", "i32",
+               f"{start}%n = call i8 {name}.load.i8({rest}\n%r = sext i8 %n to i32")
+        yield f"{kind}_store", "void", "i32", f"{start}call void {name}.store.i32(i32 5, {rest}"
+        yield (f"{kind}_cmpswap", "i32", "i32",
+               f"{start}%r = call i32 {name}.atomic.cmpswap.i32(i32 5, i32 6, {rest}")
+    yield ("scalar", "i32", "i32", "%i = ptrtoint ptr addrspace(8) %p to i128\n"
+           "%d = bitcast i128 %i to <4 x i32>\n"
+           "%r = call i32 @llvm.amdgcn.s.buffer.load.i32(<4 x i32> %d, i32 48, i32 0)")
+
+
 def emit(space: str, number: int, case: Case, passing: str = "") -> None:
     name, result, parameter, body = case
+    step = f"%q = getelementptr inbounds nuw i8, ptr addrspace({number}) %p, i32 48\n"
     print(f"define {result} @{space}_{name}(ptr addrspace({number}) {passing} %p, {parameter} %v)",
-          f"{{\n%q = getelementptr inbounds nuw i8, ptr addrspace({number}) %p, i32 48\n{body}",
+          f"{{\n{step if '%q' in body else ''}{body}",
           "\nret void\n}" if result == "void" else f"\nret {result} %r\n}}")
 
 
@@ -50,6 +68,8 @@ def main() -> None:
     for case in plain("ptr addrspace(4) %q"):
         if case[0].startswith("load"):
             emit("constant", 4, case, "inreg")
+    for case in buffers():
+        emit("buffer", 8, case, "inreg")
     print("!0 = !{i32 5, i32 6}")
 
 
