@@ -4,6 +4,7 @@
 
 #include "verify/refine/refine.h"
 #include "verify/semantics/encode.h"
+#include "verify/term/samples.h"
 
 struct Checker {
   Machine *machine;
@@ -74,6 +75,11 @@ const Term **witness_guess(Pair *pair);
 // Replaces choices by values in the roots, also in what other lanes see of them.
 void witness_substitute(Wave *wave, const Term **roots, size_t count, TermVec choices,
                         TermVec values);
+
+// ---- witness_floats.c
+
+// From the variables of the source's float results to terms that may mention its other choices.
+Map witness_guess_floats(Pair *pair, TermSamples *samples);
 
 // ---- ballots.c
 

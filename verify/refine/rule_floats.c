@@ -1,10 +1,12 @@
 // Floating point in a rule. A proof holds in every mode. A counterexample counts only in the
 // default one, since what makes a node legal in another is not written in the rule.
 #include "verify/refine/rule_internal.h"
-#include "verify/semantics/floats.h"
+#include "verify/refine/witness_floats.h"
+#include "verify/term/float.h"
 
-static const Term *choose(void *instance, const Element *beside) {
-  return instance_choice(instance, beside->bits->width);
+static const Term *choose(void *instance, unsigned width, const Element *beside) {
+  (void)beside;
+  return instance_choice(instance, width);
 }
 
 static const Term *fresh(void *instance, unsigned width) {
@@ -44,4 +46,33 @@ Floats *rule_floats(Instance *instance, bool is_result, uint32_t flags) {
   floats->flags = flags;
   floats->poison = NULL;
   return floats;
+}
+
+static void hint(Instance *instance, const Term *choice, const Term *value) {
+  for (uint32_t i = 0; i < instance->choices.count; i++)
+    if (instance->choices.items[i] == choice)
+      instance->hints[i] = value;
+}
+
+void rule_hint_floats(Instance *instance, const Term *expected, const Term *actual) {
+  TermGraph *graph = instance->graph;
+  const Floats *source = instance->floats[0];
+  if (!source || actual->width < expected->width)
+    return;
+  if (!instance->hints)
+    instance->hints = ARENA_ARRAY(instance->arena, const Term *, instance->choices.count);
+  for (unsigned width = 16; width <= 64; width *= 2)
+    for (unsigned low = 0; low + width <= expected->width; low += width) {
+      const Term *bits = term_slice(graph, expected, low, width);
+      const FloatResult *result = floats_result(source, bits);
+      if (!result)
+        continue;
+      const Term *wanted = term_slice(graph, actual, low, width);
+      if (bits == float_negate(graph, result->bits))
+        wanted = float_negate(graph, wanted);
+      hint(instance, result->wish, wanted);
+      if (result->pick)
+        hint(instance, result->pick,
+             witness_guess_pick(source, instance->floats[1], result, result->options, wanted));
+    }
 }

@@ -111,6 +111,7 @@ typedef struct {
   unsigned inside_names; // How many named nodes enclose the one in hand.
   bool matches_state, clobbers_scc, clobbers_vcc, reads_mask_as_number;
   bool source_is_mask;      // The source's first result is a whole lane mask.
+  const Term **hints; // NULL, or what to try first for each choice.
   struct Floats *floats[2]; // Of the source and of the result; NULL until needed.
 } Instance;
 
@@ -152,6 +153,8 @@ const Term *instance_choice(Instance *instance, unsigned width);
 
 // Set up for one node of either side.
 struct Floats *rule_floats(Instance *instance, bool is_result, uint32_t flags);
+// Hints that the floats in `expected` should be those in `actual`.
+void rule_hint_floats(Instance *instance, const Term *expected, const Term *actual);
 
 // ---- rule_source.c, rule_nodes.c, rule_code.c, rule_result.c
 

@@ -221,6 +221,7 @@ static ProverResult ask(RuleProver *prover, const Instance *instance, const Term
                      .claim = claim,
                      .choices = instance->choices.items,
                      .choice_count = term_is_false(claim) ? 0 : instance->choices.count,
+                     .hints = instance->hints,
                      .seconds = prover->seconds > 0 ? left : 0,
                      .any_model = any_model};
   return prover_prove(prover->prover, prover->graph, &goal);
@@ -269,6 +270,8 @@ static Judgement judge_valid(RuleProver *prover, Instance *instance, const Compa
 static Judgement solve(RuleProver *prover, Instance *instance, const Comparison *comparison) {
   TermGraph *graph = instance->graph;
   bool needs_model = !instance->inexact && !prover->counterexample;
+  for (size_t i = 0; i < comparison->count; i++)
+    rule_hint_floats(instance, comparison->expected[i], comparison->actual[i]);
   ProverResult answer =
       ask(prover, instance, instance->assumption, comparison->claim, !needs_model);
   if (answer.answer == PROVER_VALID)

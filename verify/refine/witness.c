@@ -4,8 +4,6 @@
 // which samples find. An undefined register is likely its namesake. Bits that reach an observation
 // directly are read off the target's.
 #include "verify/refine/refine_internal.h"
-#include "verify/semantics/floats.h"
-#include "verify/term/float.h"
 #include "verify/term/samples.h"
 
 enum {
@@ -23,7 +21,7 @@ typedef struct {
   const Term **vars, **guesses;
   Map index_of; // variable -> one more than its index
   Map namesakes, matched;
-  Map wishes;          // the variable of a float result -> a guess, or itself if there is none yet
+  Map floats; // see witness_guess_floats
   bool *is_held;       // by index: a value of the target bears the guess out
   unsigned conditions; // that the term being matched lies under
   TermSamples *samples;
@@ -147,54 +145,6 @@ static const Term *guess_beside(Search *search, uint32_t index) {
   search->is_held[index] = holder && holder->width >= width;
   holder = term_zext(search->graph, holder ? holder : value[0], width);
   return term_slice(search->graph, holder, low, open->var->width);
-}
-
-// ---- Float results, which a pass may have negated
-
-// An observed one should be what the target shows in its place.
-static void read_off_wishes(Search *search) {
-  Pair *pair = search->pair;
-  TermGraph *graph = search->graph;
-  const Floats *floats = pair->source.floats;
-  MAP_EACH (entry, &floats->results) {
-    const FloatResult *result = entry->value;
-    if (result->wish)
-      map_put_ptr(search->arena, &search->wishes, result->wish, result->wish);
-  }
-  for (uint32_t i = 0; i < pair->source.observations.count; i++)
-    for (unsigned lane = 0; lane < pair->wave.count; lane++) {
-      Value source = held_lane(pair->source.observations.items[i].held, lane);
-      Value target = held_lane(pair->target.observations.items[i].held, lane);
-      unsigned width = value_shape(source).width;
-      for (unsigned j = 0; j < source.count && float_is_width(width); j++) {
-        const Term *bits = source.elements[j].bits;
-        const FloatResult *result = floats_result(floats, bits);
-        if (!result || !result->wish || map_get_ptr(&search->wishes, result->wish) != result->wish)
-          continue;
-        const Term *shown = value_field(graph, target, j * width, width).bits;
-        bool is_negated = bits == float_negate(graph, result->bits);
-        map_put_ptr(search->arena, &search->wishes, result->wish,
-                    is_negated ? float_negate(graph, shown) : shown);
-      }
-    }
-}
-
-// Any other is sought among the target's float results. NULL if there is none.
-static const Term *guess_wish(Search *search, const OpenBits *open) {
-  const Term *known = map_get_ptr(&search->wishes, open->var);
-  const Floats *floats = search->pair->target.floats;
-  if (known != open->var)
-    return known;
-  for (uint32_t i = 0; floats && i < 2 * floats->results.entries.count; i++) {
-    uint32_t count = floats->results.entries.count;
-    const Term *bits = ((const FloatResult *)floats->results.entries.items[i % count].value)->bits;
-    if (bits->width != open->var->width || search->comparisons > MAX_COMPARISONS)
-      continue;
-    bits = i < count ? bits : float_negate(search->graph, bits);
-    if (holds_value(search, bits, open->beside))
-      return bits;
-  }
-  return NULL;
 }
 
 // The target's next unknown bits that are like these and stand beside nothing.
@@ -337,7 +287,7 @@ static void guess_each(Search *search, Naming naming) {
   uint32_t next_unknown = 0;
   for (uint32_t i = 0; i < pair->choices.count; i++) {
     const OpenBits *open = pair->choices.items[i];
-    const Term *settled = open->earlier ? open->earlier : guess_wish(search, open);
+    const Term *settled = open->earlier ? open->earlier : map_get_ptr(&search->floats, open->var);
     const Term *guess = settled             ? settled
                         : open->beside.bits ? guess_beside(search, i)
                                             : guess_by_name(search, open, naming);
@@ -377,7 +327,7 @@ const Term **witness_guess(Pair *pair) {
     names_matter |= !pair->choices.items[i]->beside.bits;
   }
   if (pair->source.floats)
-    read_off_wishes(&search);
+    search.floats = witness_guess_floats(pair, search.samples);
   // The plainest guesses first: when they are right, both sides are often the same term.
   for (Naming naming = names_matter ? NAMES_AS_WRITTEN : NAMES_IGNORED;
        naming <= NAMES_IGNORED && !passed; naming++) {

@@ -2,8 +2,8 @@
 #include "verify/semantics/encode_internal.h"
 #include "verify/semantics/floats.h"
 
-static const Term *choose(void *context, const Element *beside) {
-  return encode_open_bits(context, beside->bits->width, beside, false);
+static const Term *choose(void *context, unsigned width, const Element *beside) {
+  return encode_open_bits(context, width, beside, false);
 }
 
 static const Term *fresh(void *context, unsigned width) {

@@ -208,49 +208,49 @@ static const Term *nan_like(TermGraph *graph, const Term *wish, const Term *sign
   return term_join(graph, parts, COUNT_OF(parts));
 }
 
-static const Term *alike(TermGraph *graph, const Term *a, const Term *b, bool any_zero) {
-  const Term *nans = term_and(graph, float_is_nan(graph, a), float_is_nan(graph, b));
-  const Term *same = term_or(graph, term_eq(graph, a, b), nans);
-  if (!any_zero)
-    return same;
-  return term_or(graph, same, term_and(graph, float_is_zero(graph, a), float_is_zero(graph, b)));
+// Bits that matter only where `beside` is poison.
+static const Term *open_bits(Floats *floats, unsigned width, Element beside, const char *what) {
+  if (!floats->is_target)
+    return floats->choose(floats->context, width, beside.bits ? &beside : NULL);
+  Element open = {floats->fresh(floats->context, width), beside.poison};
+  floats->leave_open(floats->context, open, what);
+  return open.bits;
 }
 
-// All that is open about a result is decided by one variable, which is taken if it is a right
-// result. So a source need only wish for the target's value.
-static void settle(const FloatStep *s, const Term *value, FloatResult *result) {
-  Floats *floats = s->floats;
+static void pick_option(const FloatStep *s, const Term *value, FloatResult *result) {
   TermGraph *graph = s->graph;
-  bool any_zero = is_free(floats) && (floats->flags & MIR_NSZ);
-  Element beside = {value, float_is_nan(graph, value)};
+  const Term *differ = term_bool(graph, false);
+  result->options = ARENA_ARRAY(s->floats->arena, const Term *, s->other_count + 1);
+  result->plain = result->options[result->option_count++] = value;
   for (unsigned i = 0; i < s->other_count; i++)
-    beside.poison = term_or(graph, beside.poison, term_ne(graph, value, s->others[i]));
-  if (any_zero)
-    beside.poison = term_or(graph, beside.poison, float_is_zero(graph, value));
-  result->bits = result->plain = value;
-  if (term_is_false(beside.poison))
+    if (s->others[i] != value) {
+      result->options[result->option_count++] = s->others[i];
+      differ = term_or(graph, differ, term_ne(graph, value, s->others[i]));
+    }
+  bool any_zero = is_free(s->floats) && (s->floats->flags & MIR_NSZ);
+  unsigned width = result->option_count - 1 + any_zero;
+  if (!width)
     return;
-  const Term *wish = floats->is_target ? floats->fresh(floats->context, s->width)
-                                       : floats->choose(floats->context, &beside);
-  result->wish = wish;
-  if (floats->is_target)
-    floats->leave_open(floats->context, (Element){wish, beside.poison},
-                       s->other_count ? "which NaN, zero or denormal it gives"
-                                      : "which NaN it gives");
-  for (unsigned i = 0; i < s->other_count; i++) {
-    if (s->others[i] == value)
-      continue;
-    const Term *better = term_and(graph, alike(graph, wish, s->others[i], any_zero),
-                                  term_not(graph, alike(graph, wish, value, any_zero)));
-    result->plain = term_ite(graph, better, s->others[i], result->plain);
-  }
-  if (any_zero) {
-    const Term *zeros =
-        term_and(graph, float_is_zero(graph, wish), float_is_zero(graph, result->plain));
-    result->plain = term_ite(graph, zeros, wish, result->plain);
-  }
-  result->bits = term_ite(graph, float_is_nan(graph, result->plain),
-                          nan_like(graph, wish, result->may_signal), result->plain);
+  const Term *pick = result->pick =
+      open_bits(s->floats, width, (Element){NULL, differ}, "its zeros, denormals or scale");
+  for (unsigned i = 1; i < result->option_count; i++)
+    result->plain =
+        term_ite(graph, term_bit(graph, pick, i - 1), result->options[i], result->plain);
+  if (any_zero)
+    result->plain =
+        term_ite(graph, term_and(graph, term_msb(graph, pick), float_is_zero(graph, result->plain)),
+                 float_negate(graph, result->plain), result->plain);
+}
+
+static void pick_nan(const FloatStep *s, FloatResult *result) {
+  TermGraph *graph = s->graph;
+  Element beside = {result->plain, float_is_nan(graph, result->plain)};
+  result->bits = result->plain;
+  if (term_is_false(beside.poison) || has_trait(s, FLOAT_NEVER_NAN))
+    return;
+  result->wish = open_bits(s->floats, s->width, beside, "which NaN it gives");
+  result->bits = term_ite(graph, beside.poison, nan_like(graph, result->wish, result->may_signal),
+                          result->plain);
 }
 
 static bool may_keep_denormals(const FloatStep *s) {
@@ -274,15 +274,16 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   if (licence && !floats->licence)
     floats->licence = licence;
   if (licence && floats->concedes)
-    return floats->choose(floats->context, &(Element){value, term_bool(step.graph, true)});
+    return floats->choose(floats->context, width, NULL);
   note_factors(&step, result);
   const Term *kept = may_keep_denormals(&step) ? compute(&step, false) : value;
   if (kept != value)
     step.others[step.other_count++] = kept;
   result->may_signal = may_signal(&step);
-  settle(&step, value, result);
+  pick_option(&step, value, result);
+  pick_nan(&step, result);
   poison_by_flags(floats, result->plain);
-  if (result->bits != result->plain || result->factors[0])
+  if (result->wish || result->pick || result->factors[0])
     map_put_ptr(floats->arena, &floats->results, float_magnitude(step.graph, result->bits), result);
   return result->bits;
 }

@@ -21,8 +21,8 @@ typedef struct Floats {
   FloatMode mode;
   bool is_target;
   bool concedes; // a result that flags let a pass rewrite is the source's to choose
-  // Bits for the source to choose. They matter only where `beside` is poison.
-  const Term *(*choose)(void *context, const Element *beside);
+  // Bits for the source to choose. `beside` is NULL, or what they replace where it is poison.
+  const Term *(*choose)(void *context, unsigned width, const Element *beside);
   // Notes that a refutation must hold for every value of the bits, which matter only where they
   // are poison.
   void (*leave_open)(void *context, Element open, const char *what);
@@ -43,7 +43,12 @@ typedef struct Floats {
 // A result with open bits. Floats.results leads to it from its magnitude.
 typedef struct {
   const Term *bits, *plain; // equal, or both NaNs
-  const Term *wish;         // the variable that decides them, or NULL
+  const Term *wish;         // the variable that says which NaN, or NULL
+  // `plain` is the first option, unless bit i of the variable `pick` asks for option i + 1. One
+  // more bit may flip the sign of a zero. `pick` is NULL if there is nothing to pick.
+  const Term *pick;
+  const Term **options;
+  unsigned option_count;
   const Term *may_signal;
   const Term *factors[2]; // NULL unless it is a product that may be fused
 } FloatResult;

@@ -268,18 +268,19 @@ static const Term *negated_if(TermGraph *g, const Term *condition, const Term *a
 // Outside IEEE mode no NaN need count as signalling.
 static const Term *ieee_minimum(FloatStep *s) {
   TermGraph *g = s->graph;
-  const Term *number = minimum_number(s), *value = nan_if(g, either_signals(s), number);
-  if (!term_is_true(s->floats->mode.ieee))
-    allow(s, term_ite(g, s->floats->mode.ieee, value, number));
-  return value;
+  const Term *number = minimum_number(s), *signals = either_signals(s);
+  allow(s, nan_if(g, term_and(g, s->floats->mode.ieee, signals), number));
+  return nan_if(g, signals, number);
 }
 
 // Either zero will do, and a signalling NaN may count as a quiet one.
 static const Term *loose_minimum(FloatStep *s) {
   TermGraph *g = s->graph;
-  const Term *number = minimum_number(s);
-  allow(s,
-        nan_if(g, either_signals(s), negated_if(g, opposite_zeros(g, s->in[0], s->in[1]), number)));
+  const Term *number = minimum_number(s), *signals = either_signals(s);
+  allow(s, nan_if(g, signals, number));
+  if (!term_is_const(s->floats->mode.ieee))
+    allow(s, machine_minimum(s)); // one of the two, in the words of a rule's result
+  allow(s, negated_if(g, opposite_zeros(g, s->in[0], s->in[1]), number));
   return number;
 }
 

@@ -1,0 +1,12 @@
+// Guesses for what a source's floating-point results leave open.
+#ifndef GISELLE_VERIFY_REFINE_WITNESS_FLOATS_H
+#define GISELLE_VERIFY_REFINE_WITNESS_FLOATS_H
+
+#include "verify/semantics/floats.h"
+
+// A value for the result's `pick` that makes it `wanted`. `options` stand for its own, and `target`
+// may be NULL.
+const Term *witness_guess_pick(const Floats *source, const Floats *target,
+                               const FloatResult *result, const Term **options, const Term *wanted);
+
+#endif
