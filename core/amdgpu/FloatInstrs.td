@@ -163,8 +163,15 @@ let SubtargetPredicate = isGFX9Plus in {
 }
 let SubtargetPredicate = isGFX9Only in
   defm V_MAD_F16_gfx9 : Vop3<FloatSources<VSrc_f16, 3, !con(WithOutput, WithOpSel)>.v>;
+// In llc 14 an instruction with op_sel had no omod.
+def HalvesWithoutOmod : VectorInst<"", "VOP3", VDst32, FloatSources<VSrc_f16, 3, !con(WithClamp, WithOpSel)>.v>;
+foreach name = ["FMA_F16_gfx9", "MAD_F16_gfx9", "DIV_FIXUP_F16_gfx9", "MIN3_F16", "MAX3_F16", "MED3_F16"] in
+  def : FormerOpcode<"V_"#name#"_e64", HalvesWithoutOmod, isGFX9Plus, "V_"#name#"_e64">;
+// V_FMAC_F16_t16_e64 is left out: versions of llc write the same operands on halves and on whole
+// registers.
 let SubtargetPredicate = isGFX10Plus in
-  defm V_FMAC_F16 : Halves<3>;
+  foreach form = ["", "_fake16"] in
+    def V_FMAC_F16#form#_e64 : VectorInst<"v_fmac_f16", "VOP3", VDst32, FloatSources<VSrc_f16, 3>.v>;
 let SubtargetPredicate = isGFX11Plus in
   foreach name = ["MINMAX", "MAXMIN"] in
     defm V_#name#_F16 : HalvesWithOpSel<3>;

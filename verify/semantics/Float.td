@@ -166,7 +166,8 @@ foreach type = ["i16", "u16"] in
 
 // The pseudocode copies the halves. LLVM takes it to flush and to quiet them.
 class PackedHalf<dag half> {
-  dag v = (disputed "whether it flushes and quiets", (fp_class half, (bv 10, 0x91)), half);
+  defvar flushed = (bvand (fp_class half, (bv 10, 0x90)), (bvne half, (fp_canonicalize half)));
+  dag v = (disputed "whether it flushes and quiets", (bvor (fp_class half, (bv 1, 1)), flushed), half);
 }
 foreach form = ["_e64", "_fake16_e64", "_t16_e64"] in
   def : Reading<"V_PACK_B32_F16"#form, [16, 16],

@@ -94,6 +94,9 @@ static const char *operand_letters(const FloatOperation *operation) {
 
 static bool has_trait(const FloatStep *s, unsigned traits) { return s->operation->traits & traits; }
 
+// A half is made by a conversion, of which the prover does not see that it gives no NaN.
+static bool gives_number(const FloatStep *s) { return has_trait(s, FLOAT_NEVER_NAN) && s->width > 16; }
+
 static bool is_free(const Floats *floats) { return !floats->is_target && !floats->is_machine; }
 
 void floats_poison_if(Floats *floats, const Term *condition) {
@@ -114,7 +117,7 @@ static const Term *flushing(const FloatStep *s, const Term *const *by_width, uns
 }
 
 static const Term *flush_result(const FloatStep *s, const Term *value) {
-  if (has_trait(s, FLOAT_GIVES_BITS | FLOAT_NEVER_NAN))
+  if (has_trait(s, FLOAT_GIVES_BITS) || gives_number(s))
     return value;
   return float_flush(s->graph, flushing(s, s->floats->mode.flushes_results, s->width), value);
 }
@@ -246,7 +249,7 @@ static void pick_nan(const FloatStep *s, FloatResult *result) {
   TermGraph *graph = s->graph;
   Element beside = {result->plain, float_is_nan(graph, result->plain)};
   result->bits = result->plain;
-  if (term_is_false(beside.poison) || has_trait(s, FLOAT_NEVER_NAN))
+  if (term_is_false(beside.poison) || gives_number(s))
     return;
   result->wish = open_bits(s->floats, s->width, beside, "which NaN it gives");
   result->bits = term_ite(graph, beside.poison, nan_like(graph, result->wish, result->may_signal),
@@ -266,7 +269,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   for (size_t i = 0; letters[i] == 'f'; i++)
     poison_by_flags(floats, plain(floats, args[i]));
   const Term *value = compute(&step, true);
-  if (has_trait(&step, FLOAT_GIVES_BITS) || (has_trait(&step, FLOAT_NEVER_NAN) && !floats->flags))
+  if (has_trait(&step, FLOAT_GIVES_BITS) || (gives_number(&step) && !floats->flags))
     return value;
 
   FloatResult *result = ARENA_NEW(floats->arena, FloatResult);
