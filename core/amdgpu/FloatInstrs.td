@@ -167,11 +167,10 @@ let SubtargetPredicate = isGFX9Only in
 def HalvesWithoutOmod : VectorInst<"", "VOP3", VDst32, FloatSources<VSrc_f16, 3, !con(WithClamp, WithOpSel)>.v>;
 foreach name = ["FMA_F16_gfx9", "MAD_F16_gfx9", "DIV_FIXUP_F16_gfx9", "MIN3_F16", "MAX3_F16", "MED3_F16"] in
   def : FormerOpcode<"V_"#name#"_e64", HalvesWithoutOmod, isGFX9Plus, "V_"#name#"_e64">;
-// V_FMAC_F16_t16_e64 is left out: versions of llc write the same operands on halves and on whole
-// registers.
 let SubtargetPredicate = isGFX10Plus in
-  foreach form = ["", "_fake16"] in
-    def V_FMAC_F16#form#_e64 : VectorInst<"v_fmac_f16", "VOP3", VDst32, FloatSources<VSrc_f16, 3>.v>;
+  defm V_FMAC_F16 : Halves<3>;
+def : FormerOpcode<"V_FMAC_F16_t16_e64", V_FMA_F16_gfx9_fake16_e64, HasTrue16BitInsts,
+                   "V_FMAC_F16_fake16_e64">;
 let SubtargetPredicate = isGFX11Plus in
   foreach name = ["MINMAX", "MAXMIN"] in
     defm V_#name#_F16 : HalvesWithOpSel<3>;

@@ -111,7 +111,7 @@ typedef struct {
   unsigned inside_names; // How many named nodes enclose the one in hand.
   bool matches_state, clobbers_scc, clobbers_vcc, reads_mask_as_number;
   bool source_is_mask;      // The source's first result is a whole lane mask.
-  const Term **hints; // NULL, or what to try first for each choice.
+  const Term **hints;       // NULL, or what to try first for each choice.
   struct Floats *floats[2]; // Of the source and of the result; NULL until needed.
 } Instance;
 

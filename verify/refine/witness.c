@@ -21,7 +21,7 @@ typedef struct {
   const Term **vars, **guesses;
   Map index_of; // variable -> one more than its index
   Map namesakes, matched;
-  Map floats; // see witness_guess_floats
+  Map floats;          // see witness_guess_floats
   bool *is_held;       // by index: a value of the target bears the guess out
   unsigned conditions; // that the term being matched lies under
   TermSamples *samples;

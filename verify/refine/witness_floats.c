@@ -31,7 +31,8 @@ static void read_observations(Matcher *m) {
           continue;
         const Term *shown = value_field(m->graph, target, j * width, width).bits;
         bool is_negated = bits == float_negate(m->graph, result->bits);
-        map_put_ptr(m->arena, &m->shown, result, is_negated ? float_negate(m->graph, shown) : shown);
+        map_put_ptr(m->arena, &m->shown, result,
+                    is_negated ? float_negate(m->graph, shown) : shown);
       }
     }
 }

@@ -95,7 +95,9 @@ static const char *operand_letters(const FloatOperation *operation) {
 static bool has_trait(const FloatStep *s, unsigned traits) { return s->operation->traits & traits; }
 
 // A half is made by a conversion, of which the prover does not see that it gives no NaN.
-static bool gives_number(const FloatStep *s) { return has_trait(s, FLOAT_NEVER_NAN) && s->width > 16; }
+static bool gives_number(const FloatStep *s) {
+  return has_trait(s, FLOAT_NEVER_NAN) && s->width > 16;
+}
 
 static bool is_free(const Floats *floats) { return !floats->is_target && !floats->is_machine; }
 

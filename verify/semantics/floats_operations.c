@@ -158,7 +158,8 @@ static const Term *from_integer(FloatStep *s) {
   a = (op == FLOAT_FROM_SIGNED ? term_sext : term_zext)(g, a, a->width <= 32 ? 32 : 64);
   op = a->active_bits < a->width ? FLOAT_FROM_UNSIGNED : op;
   // Selectors go through a single, which holds every integer that does not overflow a half.
-  return float_converted(g, unary(g, op, ROUND_EVEN, s->width == 16 ? 32 : s->width, a), s->width, ROUND_EVEN);
+  return float_converted(g, unary(g, op, ROUND_EVEN, s->width == 16 ? 32 : s->width, a), s->width,
+                         ROUND_EVEN);
 }
 
 static const Term *saturated(FloatStep *s, unsigned width) {

@@ -233,6 +233,21 @@ static bool check_instr(Check *c) {
   return check_constant_bus(c);
 }
 
+// Two forms of a floating-point opcode may differ in nothing but the widths of their registers.
+static bool fits_later_form(Check check) {
+  if (!check.form->semantics->has_floats)
+    return false;
+  Text ignored = {0};
+  check.reason = &ignored;
+  bool fits = false;
+  while (!fits && (check.form = check.form->next)) {
+    check.scalar_count = check.literal_count = 0;
+    fits = check_instr(&check);
+  }
+  text_free(&ignored);
+  return fits;
+}
+
 const MirInstr *machine_find_ill_formed(const Machine *machine, const Subtarget *subtarget,
                                         const MirFunction *function, Text *reason) {
   Check check = {.subtarget = subtarget, .function = function, .reason = reason};
@@ -245,7 +260,7 @@ const MirInstr *machine_find_ill_formed(const Machine *machine, const Subtarget 
       check.instr = instr;
       check.form = machine_form_of(machine, subtarget, instr);
       check.scalar_count = check.literal_count = 0;
-      if (check.form && !check_instr(&check))
+      if (check.form && !fits_later_form(check) && !check_instr(&check))
         return instr;
     }
   }
