@@ -178,7 +178,7 @@ static unsigned accept_register_flag(MirReader *reader) {
 static bool at_reserved_name(const char *at) {
   static const char *const numbered[] = {"%bb.", "%stack.", "%fixed-stack.", "%const.",
                                          "%jump-table."};
-  if (is_digit(at[1]))
+  if (at[0] != '%' || is_digit(at[1]))
     return false;
   for (size_t i = 0; i < COUNT_OF(numbered); i++)
     if (string_starts_with(at, numbered[i]))

@@ -46,7 +46,8 @@ static Poly mirror(Ring *ring, Poly a, Int divisor) {
 // The floor with the greatest divisor among those that are added or subtracted just once.
 static const Monomial *nested_floor(Ring *ring, Poly a) {
   const Monomial *best = NULL;
-  for (const Monomial *monomial = a.items; monomial < a.items + a.count; monomial++) {
+  for (size_t term = 0; term < a.count; term++) {
+    const Monomial *monomial = &a.items[term];
     if (!monomial->atoms[0] || monomial->atoms[1] || mpz_cmpabs_ui(monomial->coefficient, 1) != 0)
       continue;
     Int divisor = ring_atom(ring, monomial->atoms[0])->divisor;
@@ -217,7 +218,8 @@ static Poly floor_of_rest(Ring *ring, Poly rest, Range range, Int divisor) {
 
 // e floor(P / e) = P - r for some r in [0, e), which bounds the remainder of a division.
 static Range range_of_remainder(Ring *ring, Poly a, Range range) {
-  for (const Monomial *monomial = a.items; monomial < a.items + a.count; monomial++) {
+  for (size_t term = 0; term < a.count; term++) {
+    const Monomial *monomial = &a.items[term];
     if (!monomial->atoms[0] || monomial->atoms[1])
       continue;
     Atom atom = *ring_atom(ring, monomial->atoms[0]);
