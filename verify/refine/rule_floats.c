@@ -70,9 +70,25 @@ void rule_hint_floats(Instance *instance, const Term *expected, const Term *actu
       const Term *wanted = term_slice(graph, actual, low, width);
       if (bits == float_negate(graph, result->bits))
         wanted = float_negate(graph, wanted);
-      hint(instance, result->wish, wanted);
+      hint(instance, result->wish, witness_guess_nan(instance->floats[1], wanted));
       if (result->pick)
         hint(instance, result->pick,
              witness_guess_pick(source, instance->floats[1], result, result->options, wanted));
     }
+}
+
+void rule_fix_mode(Instance *instance, const Term **roots, size_t count) {
+  TermGraph *graph = instance->graph;
+  const Floats *floats = instance->floats[instance->floats[0] == NULL];
+  if (!floats)
+    return;
+  const Term *unusual = is_unusual(graph, &floats->mode);
+  TermList bits = term_support(graph, &unusual, 1);
+  const Term **zeros = ARENA_ARRAY(instance->arena, const Term *, bits.count);
+  for (size_t i = 0; i < bits.count; i++)
+    zeros[i] = term_bool(graph, false);
+  term_substitute_all(graph, roots, count, bits.items, zeros, bits.count);
+  for (uint32_t i = 0; instance->hints && i < instance->choices.count; i++)
+    if (instance->hints[i])
+      term_substitute_all(graph, &instance->hints[i], 1, bits.items, zeros, bits.count);
 }

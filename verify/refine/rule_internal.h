@@ -153,6 +153,8 @@ const Term *instance_choice(Instance *instance, unsigned width);
 
 // Set up for one node of either side.
 struct Floats *rule_floats(Instance *instance, bool is_result, uint32_t flags);
+// Puts the default mode into the terms and the hints.
+void rule_fix_mode(Instance *instance, const Term **roots, size_t count);
 // Hints that the floats in `expected` should be those in `actual`.
 void rule_hint_floats(Instance *instance, const Term *expected, const Term *actual);
 

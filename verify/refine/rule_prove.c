@@ -279,9 +279,11 @@ static Judgement solve(RuleProver *prover, Instance *instance, const Comparison 
   Judgement judgement = {VERDICT_UNKNOWN, instance->inexact, instance->skeleton, false};
   if (answer.model && !instance->inexact && term_model_holds(answer.model, instance->disputed)) {
     term_model_free(answer.model);
-    answer = ask(prover, instance,
-                 term_and(graph, instance->assumption, term_not(graph, instance->disputed)),
-                 comparison->claim, !needs_model);
+    const Term *goal[] = {
+        term_and(graph, instance->assumption, term_not(graph, instance->disputed)),
+        comparison->claim};
+    rule_fix_mode(instance, goal, COUNT_OF(goal));
+    answer = ask(prover, instance, goal[0], goal[1], !needs_model);
     judgement.reason = arena_printf(instance->arena, "it rests on %s", instance->dispute);
   }
   if (answer.answer == PROVER_UNKNOWN)

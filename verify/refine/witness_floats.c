@@ -121,6 +121,12 @@ const Term *witness_guess_pick(const Floats *source, const Floats *target,
   return pick ? pick : pick_by_value(&m, result, options, wanted);
 }
 
+// With the target's NaN alone, and not all its value, both sides often become one term.
+const Term *witness_guess_nan(const Floats *target, const Term *wanted) {
+  const FloatResult *theirs = target ? floats_result(target, wanted) : NULL;
+  return theirs && theirs->bits == wanted && theirs->nan ? theirs->nan : wanted;
+}
+
 Map witness_guess_floats(Pair *pair, TermSamples *samples) {
   Matcher m = {pair, pair->wave.arena, pair->wave.graph, samples, .target = pair->target.floats};
   Map guesses = {0}, matters = {0};
@@ -144,7 +150,7 @@ Map witness_guess_floats(Pair *pair, TermSamples *samples) {
     if (picks)
       note_guess(&m, result->pick, pick ? pick : term_zero(m.graph, result->pick->width));
     if (wanted && result->wish)
-      note_guess(&m, result->wish, wanted);
+      note_guess(&m, result->wish, witness_guess_nan(m.target, wanted));
   }
   for (uint32_t i = 0; i < m.vars.count; i++)
     map_put_ptr(m.arena, &guesses, m.vars.items[i], m.guesses.items[i]);

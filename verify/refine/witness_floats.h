@@ -8,5 +8,7 @@
 // may be NULL.
 const Term *witness_guess_pick(const Floats *source, const Floats *target,
                                const FloatResult *result, const Term **options, const Term *wanted);
+// A value for a result's `wish` that makes it `wanted`.
+const Term *witness_guess_nan(const Floats *target, const Term *wanted);
 
 #endif

@@ -12,7 +12,7 @@ void floats_leave_mode_open(MirFunction *function) {
 static const Term *mode_bit(TermGraph *graph, const MirFunction *function,
                             const MirFunction *fallback, const char *key) {
   if (!function || map_get(&function->machine_info, any_mode_key))
-    return term_var(graph, 1, key);
+    return term_not(graph, term_var(graph, 1, key)); // a model's zero is the default
   const char *value = map_get(&function->machine_info, key);
   if (!value && fallback)
     return mode_bit(graph, fallback, NULL, key);
@@ -254,8 +254,8 @@ static void pick_nan(const FloatStep *s, FloatResult *result) {
   if (term_is_false(beside.poison) || gives_number(s))
     return;
   result->wish = open_bits(s->floats, s->width, beside, "which NaN it gives");
-  result->bits = term_ite(graph, beside.poison, nan_like(graph, result->wish, result->may_signal),
-                          result->plain);
+  result->nan = nan_like(graph, result->wish, result->may_signal);
+  result->bits = term_ite(graph, beside.poison, result->nan, result->plain);
 }
 
 static bool may_keep_denormals(const FloatStep *s) {

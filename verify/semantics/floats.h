@@ -43,6 +43,7 @@ typedef struct Floats {
 // A result with open bits. Floats.results leads to it from its magnitude.
 typedef struct {
   const Term *bits, *plain; // equal, or both NaNs
+  const Term *nan;          // what `bits` is where it is a NaN
   const Term *wish;         // the variable that says which NaN, or NULL
   // `plain` is the first option, unless bit i of the variable `pick` asks for option i + 1. One
   // more bit may flip the sign of a zero. `pick` is NULL if there is nothing to pick.

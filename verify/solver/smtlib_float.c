@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static const char *const rounding_names[] = {"RNE", "RTZ", "RTN", "RTP", "RNA"};
+static const char *const rounding_names[] = {"RNE", "RTZ", "RTN", "RTP"};
 
 // The theory cannot scale, and Z3 4.8.12 is not trusted with a fused multiply-add.
 bool smtlib_float_is_exact(const Term *term) {
@@ -46,10 +46,54 @@ static void write_to_integer(Text *out, const unsigned *index, const Term *term)
               is_signed ? most + 1 : 0, width, most, width);
 }
 
+// On the bits, which Z3 decides more than twice as fast as its own operator. `mask` covers the
+// digits behind the point, and `away` says whether a directed rounding goes away from zero.
+static void write_integral(Text *out, const unsigned *index, const Term *term) {
+  static const struct {
+    const char *away, *increment, *reaches_one;
+  } modes[] = {
+      [ROUND_EVEN] = {"false",
+                      "(bvand mask (bvsub (bvlshr mask unit) "
+                      "(ite (= zero (bvand size (bvadd mask unit))) zero (bvnot zero))))",
+                      "(bvugt size half)"},
+      [ROUND_ZERO] = {"false", "zero", "false"},
+      [ROUND_DOWN] = {"(distinct sign zero)", "(ite away mask zero)",
+                      "(and away (distinct size zero))"},
+      [ROUND_UP] = {"(= sign zero)", "(ite away mask zero)", "(and away (distinct size zero))"},
+      [ROUND_AWAY] = {"false", "(bvlshr (bvadd mask unit) unit)", "(bvuge size half)"}};
+  unsigned width = term->width, fraction = float_fraction_bits(width);
+  uint64_t bias = float_bias(width), least_normal = (uint64_t)1 << fraction;
+  const struct {
+    const char *name;
+    uint64_t value;
+  } constants[] = {{"zero", 0},
+                   {"unit", 1},
+                   {"half", (bias - 1) * least_normal},
+                   {"one", bias * least_normal},
+                   {"digits", least_normal - 1},
+                   {"point", fraction},
+                   {"top", (uint64_t)1 << (width - 1)},
+                   {"infinity", float_infinity(width)},
+                   {"nan", float_quiet_nan(width)}};
+  text_append(out, "(let (");
+  for (size_t i = 0; i < COUNT_OF(constants); i++)
+    text_printf(out, "(%s (_ bv%" PRIu64 " %u))", constants[i].name, constants[i].value, width);
+  unsigned operand = index[term->args[0]->id];
+  Rounding mode = term_float_rounding(term);
+  text_printf(out, ") (let ((sign (bvand t%u top)) (size (bvand t%u (bvnot top))))\n", operand,
+              operand);
+  text_printf(out, "(let ((mask (bvlshr digits (bvlshr (bvsub size one) point))) (away %s))\n",
+              modes[mode].away);
+  text_printf(out,
+              "(= t%u (ite (bvugt size infinity) nan (bvor sign (ite (bvult size one) "
+              "(ite %s one zero) (bvand (bvadd size %s) (bvnot mask)))))))))\n",
+              index[term->id], modes[mode].reaches_one, modes[mode].increment);
+}
+
 void smtlib_float_define(Text *out, const unsigned *index, const Term *term) {
   FloatOp op = term_float_op(term);
-  if (op >= FLOAT_TO_SIGNED) {
-    write_to_integer(out, index, term);
+  if (op >= FLOAT_TO_SIGNED || op == FLOAT_INTEGRAL) {
+    (op == FLOAT_INTEGRAL ? write_integral : write_to_integer)(out, index, term);
     return;
   }
   text_append(out, "(let ((x");

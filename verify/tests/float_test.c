@@ -140,8 +140,29 @@ static void the_theory_agrees_with_the_evaluator(void **state) {
   term_graph_free(g);
 }
 
+static void rounding_on_bits_is_rounding(void **state) {
+  (void)state;
+  TermGraph *g = term_graph_new();
+  Prover *prover = prover_new(&(ProverOptions){.whole_query = true});
+  for (Rounding mode = ROUND_EVEN; mode <= ROUND_AWAY; mode++) {
+    const Term *x = term_var(g, 16, "x"), *rounded = term_float(g, FLOAT_INTEGRAL, mode, 16, &x);
+    const Term *claim = term_bool(g, true);
+    // Each exponent, with ties to odd and to even and their neighbours.
+    for (unsigned i = 0; i < 64 * 8; i++) {
+      static const unsigned digits[] = {0, 1, 0x80, 0x100, 0x1ff, 0x200, 0x300, 0x3ff};
+      const Term *value = term_const(g, 16, i / 8 << 10 | digits[i % 8]);
+      const Term *right = term_eq(g, rounded, term_float(g, FLOAT_INTEGRAL, mode, 16, &value));
+      claim = term_and(g, claim, term_implies(g, term_eq(g, x, value), right));
+    }
+    assert_int_equal(prover_prove(prover, g, &(ProverGoal){.claim = claim}).answer, PROVER_VALID);
+  }
+  prover_free(prover);
+  term_graph_free(g);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(the_evaluator_agrees_with_the_host),
+  const struct CMUnitTest tests[] = {cmocka_unit_test(rounding_on_bits_is_rounding),
+                                     cmocka_unit_test(the_evaluator_agrees_with_the_host),
                                      cmocka_unit_test(the_theory_agrees_with_the_evaluator)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
