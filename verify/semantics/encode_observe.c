@@ -42,10 +42,24 @@ static bool became_mask(Encoder *e, const Observation *wanted, const MirOperand 
          (class_name && strstr(class_name, "xexec"));
 }
 
+// Whether the class that selection gave a register can hold the source's value at all.
+static bool check_class(Encoder *e, const Observation *wanted, const MirOperand *operand,
+                        const Place *place) {
+  if (operand->kind != MIR_VREG || wanted->operand->kind != MIR_VREG || place->shape.width ||
+      !mir_reg(e->function, operand->reg)->reg_class)
+    return true;
+  const MirRegInfo *from = mir_reg(e->source->function, wanted->operand->reg);
+  bool fits = string_equal(from->bank, "vcc")
+                  ? place->home == HOME_SCALAR && place->width == e->wave->size
+                  : from->reg_class || place->width >= mir_type_bits(from->type);
+  return fits || encode_fail(e, ENCODE_ILL_FORMED, "the class of %s cannot hold the source's value",
+                             encode_register_name(e->arena, e->function, operand));
+}
+
 static bool read_in_target(Encoder *e, const Observation *wanted, const MirOperand *operand,
                            Held *held) {
   Place place;
-  if (!registers_read(e, operand, &place, held))
+  if (!registers_read(e, operand, &place, held) || !check_class(e, wanted, operand, &place))
     return false;
   if (became_mask(e, wanted, operand, &place, *held)) {
     *held = held_as_lane_bits(e, *held);
@@ -89,12 +103,12 @@ static const MirInstr *next_source_user(Encoder *e) {
   return NULL;
 }
 
-// For a wave of 32, llc reads an implicit $vcc as $vcc_lo.
+// For a wave of 32, llc reads an implicit $vcc or $exec as its low half.
 static const MirOperand *in_this_wave(Encoder *e, const MirOperand *operand) {
   if (e->wave->size != 32 || operand->kind != MIR_PHYSREG || !(operand->flags & MIR_IMPLICIT) ||
-      !string_equal(operand->name, "vcc"))
+      !(string_equal(operand->name, "vcc") || string_equal(operand->name, "exec")))
     return operand;
-  MirOperand low = mir_physreg("vcc_lo", operand->flags);
+  MirOperand low = mir_physreg(operand->name[0] == 'v' ? "vcc_lo" : "exec_lo", operand->flags);
   return arena_copy(e->arena, &low, sizeof low);
 }
 

@@ -98,6 +98,9 @@ bool registers_place(Encoder *e, const MirOperand *operand, Place *place) {
 static Held input_held(Encoder *e, PhysKind kind, unsigned dword) {
   if (kind == PHYS_NULL)
     return held_uniform(e, term_zero(e->graph, DWORD), NULL);
+  // A wave of 32 ignores the high half, and nothing keeps it zero.
+  if (kind == PHYS_EXEC)
+    return held_open(e, (Shape){1, DWORD}, true);
   const Term *const *input = wave_input(e->wave, kind, dword);
   if (!wave_is_per_lane(kind))
     return held_uniform(e, input[0], NULL);
@@ -141,9 +144,9 @@ static Held read_physical(Encoder *e, PhysRegister reg) {
 void registers_init(Encoder *e) {
   e->virtuals = ARENA_ARRAY(e->arena, Slot, e->function->regs.count);
   e->exec = e->wave->exec;
-  Held exec = held_uniform(e, term_zext(e->graph, e->exec, 2 * DWORD), NULL);
+  Held exec = held_uniform(e, e->exec, NULL);
   exec.from_mask = true;
-  for (unsigned dword = 0; dword < 2; dword++)
+  for (unsigned dword = 0; dword < e->wave->size / DWORD; dword++)
     *dword_slot(e, PHYS_EXEC, dword) = (Slot){exec, dword * DWORD, .step = NO_STEP};
 }
 
