@@ -26,3 +26,14 @@ let SubtargetPredicate = isGFX9Plus in
 def thawed : GICombineRule<(defs root:$dst),
                            (match (G_IMPLICIT_DEF $any), (G_FREEZE $dst, $any)),
                            (apply (G_IMPLICIT_DEF $dst))>;
+
+// Proved for each of the constants, since a quotient of two unknowns is hard. Division rounds the
+// other way for a negative dividend.
+// CHECK: proved: unsigned_quotient
+// CHECK: refuted: signed_quotient
+def PowerOfTwo : ImmLeaf<i32, [{ return isPowerOf2_32(Imm); }]>;
+def Exponent : ImmTransform<"llvm::countr_zero(N->getZExtValue())">;
+class Quotient<SDNode op, Instruction shift>
+    : GCNPat<(i32 (op i32:$a, (i32 PowerOfTwo:$c))), (shift $a, (i32 (Exponent $c)))>;
+def unsigned_quotient : Quotient<udiv, S_LSHR_B32>;
+def signed_quotient : Quotient<sdiv, S_ASHR_I32>;

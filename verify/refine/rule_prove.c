@@ -267,13 +267,59 @@ static Judgement judge_valid(RuleProver *prover, Instance *instance, const Compa
   return (Judgement){.verdict = VERDICT_PROVED};
 }
 
+static bool multiplies_or_divides(TermGraph *graph, const Term *claim) {
+  TermList cone = term_cone(graph, &claim, 1);
+  for (size_t i = 0; i < cone.count; i++)
+    if (cone.items[i]->op >= TERM_MUL && cone.items[i]->op <= TERM_SREM)
+      return true;
+  return false;
+}
+
+// If the predicates admit only constants beside a power of two, the claim for each of them, which
+// is much easier than a product or quotient of two unknowns. Otherwise the claim as it is.
+static const Term *split_on_constant(RuleProver *prover, Instance *instance, const Term *claim,
+                                     const Term *constant) {
+  TermGraph *graph = instance->graph;
+  const Term *others = instance->assumption, *cases = term_bool(graph, true);
+  VEC(const Term *) values = {0};
+  for (unsigned i = 0; i < 6 * constant->width; i++) {
+    uint64_t size = (UINT64_C(1) << i / 6) + i % 3 - 1;
+    const Term *value = term_const(graph, constant->width, i % 2 ? -size : size);
+    if (term_is_false(term_substitute(graph, instance->assumption, &constant, &value, 1)))
+      continue;
+    VEC_PUSH(instance->arena, &values, value);
+    others = term_and(graph, others, term_ne(graph, constant, value));
+  }
+  ProverResult other = ask(prover, instance, others, term_bool(graph, false), true);
+  term_model_free(other.model);
+  if (other.answer != PROVER_VALID)
+    return claim;
+  VEC_EACH (value, &values)
+    cases = term_and(graph, cases,
+                     term_implies(graph, term_eq(graph, constant, *value),
+                                  term_substitute(graph, claim, &constant, value, 1)));
+  return cases;
+}
+
+static const Term *ease(RuleProver *prover, Instance *instance, const Term *claim) {
+  VEC_EACH (binding, &instance->bindings)
+    if (binding->content.is_immediate && binding->value->op == TERM_VAR &&
+        binding->value->width <= 64 && !term_is_true(instance->assumption) &&
+        multiplies_or_divides(instance->graph, claim)) {
+      const Term *cases = split_on_constant(prover, instance, claim, binding->value);
+      if (cases != claim)
+        return cases;
+    }
+  return claim;
+}
+
 static Judgement solve(RuleProver *prover, Instance *instance, const Comparison *comparison) {
   TermGraph *graph = instance->graph;
   bool needs_model = !instance->inexact && !prover->counterexample;
   for (size_t i = 0; i < comparison->count; i++)
     rule_hint_floats(instance, comparison->expected[i], comparison->actual[i]);
-  ProverResult answer =
-      ask(prover, instance, instance->assumption, comparison->claim, !needs_model);
+  ProverResult answer = ask(prover, instance, instance->assumption,
+                            ease(prover, instance, comparison->claim), !needs_model);
   if (answer.answer == PROVER_VALID)
     return judge_valid(prover, instance, comparison);
   Judgement judgement = {VERDICT_UNKNOWN, instance->inexact, instance->skeleton, false};

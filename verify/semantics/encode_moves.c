@@ -53,9 +53,9 @@ static bool encode_copy(Encoder *e) {
   if (!e->source && from.is_condition && is_bit(&to) && to.width > 1 && to.width != e->wave->size &&
       to.home == HOME_SCALAR)
     return encode_fail(e, ENCODE_UNSUPPORTED, "a lane mask in a class for the other wave size");
-  bool has_size = is_selected(e, def, &to) || (to.is_physical && to.home == HOME_VECTOR && from.home == HOME_VECTOR);
-  if (has_size && is_selected(e, use, &from) &&
-      !check_same_size(e, to.width, from.width))
+  bool has_size = is_selected(e, def, &to) ||
+                  (to.is_physical && to.home == HOME_VECTOR && from.home == HOME_VECTOR);
+  if (has_size && is_selected(e, use, &from) && !check_same_size(e, to.width, from.width))
     return false;
   if (to.is_physical && to.physical.kind == PHYS_SCC) {
     bool read = from.is_condition ? registers_read_bits(e, use, &held)
