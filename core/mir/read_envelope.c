@@ -211,6 +211,10 @@ static bool read_key(Envelope *envelope, Document *document) {
   MirReader *reader = &envelope->reader;
   if (!scalar(envelope))
     return event_error(envelope, "expected a key such as 'name:'");
+  // A key's text is kept to be printed again, which would lose the `?` of YAML's explicit form.
+  const char *after = mark_position(envelope, envelope->event.end_mark);
+  if (after[strspn(after, " \t")] != ':')
+    return event_error(envelope, "expected ':' after the key, on the same line");
   const char *key = kept_scalar(envelope);
   const char *start = mark_position(envelope, envelope->event.start_mark);
   void **seen = map_slot_ptr(&reader->scratch, &document->keys, key);
