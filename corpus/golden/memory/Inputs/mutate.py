@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-ACCESS = re.compile(r"\b(FLAT|GLOBAL|SCRATCH|BUFFER|DS|S_LOAD|S_BUFFER)_\w+ ([^:]*?)(, implicit.*)? :: ")
+ACCESS = re.compile(r"\b(FLAT|GLOBAL|SCRATCH|BUFFER|DS|S_LOAD|S_BUFFER)_\w+ "
+                    r"([^:]*?)(, implicit.*)? :: ")
 OPCODES = [("UBYTE", "SBYTE"), ("SSHORT", "USHORT"), ("USHORT", "UBYTE"), ("_I8", "_U8"),
            ("_U16", "_I16"), ("STORE_BYTE", "STORE_SHORT"), ("WRITE_B16", "WRITE_B8"),
            ("STORE_DWORD ", "STORE_SHORT "), ("READ_B32", "READ_U16"), ("_SMIN", "_UMIN"),
