@@ -55,7 +55,9 @@ static bool encode_copy(Encoder *e) {
     return encode_fail(e, ENCODE_UNSUPPORTED, "a lane mask in a class for the other wave size");
   bool has_size = is_selected(e, def, &to) ||
                   (to.is_physical && to.home == HOME_VECTOR && from.home == HOME_VECTOR);
-  if (has_size && is_selected(e, use, &from) && !check_same_size(e, to.width, from.width))
+  // A lane mask that is copied as a number is better shown by the lane in which it is wrong.
+  if (has_size && is_selected(e, use, &from) && !e->virtuals[use->reg].held.from_mask &&
+      !check_same_size(e, to.width, from.width))
     return false;
   if (to.is_physical && to.physical.kind == PHYS_SCC) {
     bool read = from.is_condition ? registers_read_bits(e, use, &held)
