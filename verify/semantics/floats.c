@@ -140,13 +140,14 @@ static const Term *compute(FloatStep *s, bool flushes) {
   return value;
 }
 
-// Whether the sum has an operand that it may be fused with.
+// Whether the sum has an operand that it may be fused with. LLVM also reaches into a sum of
+// products, which is not listed.
 static bool allow_fusing(FloatStep *s) {
   bool found = false;
   for (unsigned i = 0; i < 2; i++) {
     const Term *factors[2], *addend = s->in[1 - i];
     const FloatResult *result = floats_result(s->floats, s->exact[i]);
-    found |= result && result->factors[0];
+    found |= result && result->holds_product;
     if (!find_factors(s->floats, s->exact[i], factors))
       continue;
     const Term **subtracted = i ? &factors[0] : &addend;
@@ -184,6 +185,10 @@ static void note_factors(const FloatStep *s, FloatResult *result) {
       find_factors(s->floats, s->exact[0], factors))
     for (size_t i = 0; i < 2; i++)
       result->factors[i] = float_converted(s->graph, factors[i], s->width, ROUND_EVEN);
+  const FloatResult *operand =
+      has_trait(s, FLOAT_KEEPS_PRODUCT) ? floats_result(s->floats, s->exact[0]) : NULL;
+  result->holds_product =
+      result->factors[0] || has_trait(s, FLOAT_IS_FUSED) || (operand && operand->holds_product);
 }
 
 // A signalling operand may come out as it is: from a source, which a pass may fold away, and from
@@ -264,6 +269,13 @@ static bool may_keep_denormals(const FloatStep *s) {
   return is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH);
 }
 
+static const Term *remember(Floats *floats, const FloatResult *result) {
+  if (result->wish || result->pick || result->holds_product)
+    map_put_ptr(floats->arena, &floats->results, float_magnitude(floats->graph, result->bits),
+                result);
+  return result->bits;
+}
+
 const Term *floats_apply(Floats *floats, const FloatOperation *operation, const Term *const *args,
                          unsigned width, const char *text) {
   FloatStep step = {floats, floats->graph, operation, args, .width = width, .text = text};
@@ -278,9 +290,13 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   const char *licence = is_free(floats) ? licence_of(&step) : NULL;
   if (licence && !floats->licence)
     floats->licence = licence;
-  if (licence && floats->concedes)
-    return floats->choose(floats->context, width, NULL);
   note_factors(&step, result);
+  result->holds_product |= licence && has_trait(&step, FLOAT_CONTRACTS);
+  if (licence && floats->concedes) {
+    result->bits = result->plain = floats->choose(floats->context, width, NULL);
+    result->may_signal = term_bool(step.graph, true);
+    return remember(floats, result);
+  }
   const Term *kept = may_keep_denormals(&step) ? compute(&step, false) : value;
   if (kept != value)
     step.others[step.other_count++] = kept;
@@ -288,9 +304,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   pick_option(&step, value, result);
   pick_nan(&step, result);
   poison_by_flags(floats, result->plain);
-  if (result->wish || result->pick || result->factors[0])
-    map_put_ptr(floats->arena, &floats->results, float_magnitude(step.graph, result->bits), result);
-  return result->bits;
+  return remember(floats, result);
 }
 
 unsigned floats_result_width(const FloatOperation *operation, const unsigned *widths,

@@ -52,6 +52,7 @@ typedef struct {
   unsigned option_count;
   const Term *may_signal;
   const Term *factors[2]; // NULL unless it is a product that may be fused
+  bool holds_product;     // such a product, or a sum that has one in it
 } FloatResult;
 
 // The result that `a` is but for its sign, or NULL.

@@ -34,6 +34,7 @@ typedef enum {
   FLOAT_IS_PRODUCT = 1 << 7,    // such a product
   FLOAT_KEEPS_PRODUCT = 1 << 8, // and what may stand between them
   FLOAT_REASSOCIATES = 1 << 9,
+  FLOAT_IS_FUSED = 1 << 10,
 } FloatTrait;
 
 struct FloatOperation {
