@@ -134,8 +134,7 @@ static Result check_builtin(const Subject *subject) {
   return result;
 }
 
-static Result judge_outcome(const Subject *subject, const Llc *llc, const MirFunction *source,
-                            const LlcOutcome *outcome) {
+static Result judge_outcome(const Subject *subject, const Llc *llc, const LlcOutcome *outcome) {
   static const struct {
     Verdict verdict;
     const char *prefix, *status;
@@ -155,7 +154,7 @@ static Result judge_outcome(const Subject *subject, const Llc *llc, const MirFun
   }
   Text producer = {0};
   llc_print_command(&producer, llc, subject->batch->file->mir_path);
-  result = prove(subject, (RefineJob){.source = source,
+  result = prove(subject, (RefineJob){.source = subject->source,
                                       .target = outcome->function,
                                       .target_producer = producer.bytes});
   text_free(&producer);
@@ -181,7 +180,7 @@ static void find_wrong_pass(const Subject *subject, char **passes, Result *refut
   for (; passes[index + 1]; index++) {
     Llc llc;
     LlcBatch batch = compile_through(subject, index + 1, &llc, &prefix);
-    Result result = judge_outcome(subject, &llc, subject->source, batch.outcomes);
+    Result result = judge_outcome(subject, &llc, batch.outcomes);
     llc_batch_free(&batch);
     if (result.verdict == VERDICT_REFUTED) {
       result_free(refutation);
@@ -197,35 +196,14 @@ static void find_wrong_pass(const Subject *subject, char **passes, Result *refut
   result_add(refutation, "pass", json_text(passes[index]));
 }
 
-// Refinement is transitive, and short steps may be proved where the long one was not.
-static bool prove_pass_by_pass(const Subject *subject, char **passes) {
-  Text prefix = {0};
-  LlcBatch before = {0};
-  bool holds = true;
-  for (size_t index = 0; passes[index] && holds; index++) {
-    Llc llc;
-    LlcBatch after = compile_through(subject, index + 1, &llc, &prefix);
-    Result step = judge_outcome(subject, &llc, index ? before.outcomes->function : subject->source,
-                                after.outcomes);
-    holds = step.verdict == VERDICT_PROVED;
-    result_free(&step);
-    llc_batch_free(&before);
-    before = after;
-  }
-  llc_batch_free(&before);
-  text_free(&prefix);
-  return holds;
-}
-
+// A chain is never proved pass by pass. Undefined bits mean more in a source than in a target, so
+// every step may hold where the whole does not.
 static Result check_compiled(const Subject *subject, const LlcOutcome *outcome) {
   const Llc *llc = &subject->batch->configuration->llc;
-  Result result = judge_outcome(subject, llc, subject->source, outcome);
-  g_auto(GStrv) passes = g_strsplit(llc->passes, ",", -1);
+  Result result = judge_outcome(subject, llc, outcome);
   if (result.verdict == VERDICT_REFUTED) {
+    g_auto(GStrv) passes = g_strsplit(llc->passes, ",", -1);
     find_wrong_pass(subject, passes, &result);
-  } else if (result.out_of_budget && passes[1] && prove_pass_by_pass(subject, passes)) {
-    result_free(&result);
-    result.verdict = VERDICT_PROVED;
   }
   return result;
 }

@@ -12,6 +12,7 @@ install(TARGETS giselle)
 install(FILES ${PROJECT_BINARY_DIR}/giselle.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ci/packaging/completion.bash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME giselle)
+install(PROGRAMS ci/fuzz-parallel TYPE BIN RENAME giselle-parallel)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs corpus/examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

@@ -297,31 +297,6 @@ static const MirOperand *shared_partial_undef(Arena *arena, const MirFunction *f
   return NULL;
 }
 
-static uint32_t generic_flags_in(const MirFunction *function) {
-  uint32_t flags = 0;
-  VEC_EACH (block, &function->blocks)
-    MIR_EACH_INSTR (instr, *block)
-      flags |= mir_is_generic(instr) ? instr->flags : 0;
-  return flags;
-}
-
-// A proof reads these flags only in the source. NULL, or one that the target has made up.
-static const char *invented_flag(const RefineJob *job) {
-  static const struct {
-    uint32_t flag;
-    const char *name;
-  } permissions[] = {{MIR_NSZ, "nsz"},
-                     {MIR_ARCP, "arcp"},
-                     {MIR_CONTRACT, "contract"},
-                     {MIR_AFN, "afn"},
-                     {MIR_REASSOC, "reassoc"}};
-  uint32_t added = generic_flags_in(job->target) & ~generic_flags_in(job->source);
-  for (size_t i = 0; i < COUNT_OF(permissions); i++)
-    if (added & permissions[i].flag)
-      return permissions[i].name;
-  return NULL;
-}
-
 Result refine_function(Refiner *refiner, const RefineJob *job) {
   Result result = RESULT_INIT;
   if (job->target->failed_isel) {
@@ -353,9 +328,9 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
     result_free(&result);
     if (is_vacuous(&task, &pair))
       result_set(&result, VERDICT_VACUOUS, "the source is undefined or poison on every input");
-    else if (invented_flag(job))
+    else if (flags_find_invented(job))
       result_set(&result, VERDICT_UNKNOWN, "the target adds %s, whose effect there is not modelled",
-                 invented_flag(job));
+                 flags_find_invented(job));
     else
       result.verdict = VERDICT_PROVED;
   }

@@ -100,4 +100,8 @@ void listing_append_observations(Text *out, Wave *wave, const Encoding *encoding
 void counterexample_report(const RefineJob *job, Pair *pair, TermModel *model, Result *result);
 void counterexample_report_ill_formed(const RefineJob *job, Pair *pair, Result *result);
 
+// A proof reads nsz, contract and their like only in the source. NULL, or the name of one that the
+// target has where the source did not give it.
+const char *flags_find_invented(const RefineJob *job);
+
 #endif
