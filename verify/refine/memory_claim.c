@@ -108,6 +108,26 @@ static void add_doubt(Pair *pair, const Event *target, const Event *event, Held 
     VEC_PUSH(wave->arena, &pair->doubts, (Doubt){any, event->instr->opcode, reason});
 }
 
+// Where the offset of a flat access crosses 4 GiB, unless its register is in the same 4 GiB as a
+// pointer that the source says is in the same object as the address.
+static Held leaves_aperture(Pair *pair, const Event *source, const Event *event) {
+  Wave *wave = &pair->wave;
+  TermGraph *graph = wave->graph;
+  if (!event->crosses.lanes)
+    return event->crosses;
+  Value *lanes = ARENA_ARRAY(wave->arena, Value, wave->count);
+  for (unsigned lane = 0; lane < wave->count; lane++) {
+    const Term *leaves = bits_in(pair, event->crosses, lane);
+    const Term *high = term_slice(graph, bits_in(pair, event->inputs, lane), 32, 32);
+    for (size_t i = 0; i < MEMORY_MAX_BASES && source->bases[i].lanes; i++) {
+      const Term *base = term_zext(graph, bits_in(pair, source->bases[i], lane), 64);
+      leaves = term_and(graph, leaves, term_ne(graph, high, term_slice(graph, base, 32, 32)));
+    }
+    lanes[lane] = value_scalar(wave->arena, graph, leaves, NULL);
+  }
+  return (Held){lanes, .spread = SPREAD_DIVERGENT};
+}
+
 static void add_doubts(Pair *pair, const Event *target) {
   const Event *source = target->partner, *both[] = {source, target};
   unsigned known = source->promise.align | target->offset;
@@ -116,8 +136,8 @@ static void add_doubts(Pair *pair, const Event *target) {
     if (both[i]->needs_align > (known & -known))
       add_doubt(pair, target, both[i], both[i]->address, both[i]->needs_align,
                 "the address may be less aligned than it needs");
-    if (source->space == SPACE_FLAT && !source->is_in_bounds)
-      add_doubt(pair, target, both[i], both[i]->crosses, 0,
+    if (source->space == SPACE_FLAT)
+      add_doubt(pair, target, both[i], leaves_aperture(pair, source, both[i]), 0,
                 "its offset may lead into another aperture, unless the G_PTR_ADD is inbounds");
   }
 }

@@ -118,6 +118,37 @@ bool refiner_check_form(Refiner *refiner, const MirFunction *function, const Sub
   return !culprit;
 }
 
+static bool says_it_is_not_ssa(const MirFunction *function) {
+  VEC_EACH (extra, &function->extra_keys)
+    if (string_equal(extra->key, "isSSA"))
+      return strstr(extra->text, "false");
+  return false;
+}
+
+// The last instruction that writes a virtual register which another one writes too, or NULL.
+static const MirInstr *second_def(const MirFunction *function, MirReg *reg) {
+  for (*reg = 0; *reg < function->regs.count; ++*reg)
+    if (mir_reg(function, *reg)->def_count > 1)
+      return mir_reg(function, *reg)->def;
+  return NULL;
+}
+
+// A target stays in SSA form, unless it says otherwise or its source is past selection.
+static bool check_single_defs(Refiner *refiner, const RefineJob *job, Encoding *encoding) {
+  MirReg reg;
+  if (job->source->selected || second_def(job->source, &reg) || says_it_is_not_ssa(job->target))
+    return true;
+  const MirInstr *culprit = second_def(job->target, &reg);
+  if (!culprit)
+    return true;
+  Text reason = {0};
+  mir_print_reg(&reason, job->target, reg);
+  text_append(&reason, " is defined twice");
+  *encoding = (Encoding){job->target, ENCODE_ILL_FORMED, text_finish(&reason, &refiner->arena),
+                         .culprit = culprit};
+  return false;
+}
+
 static const Encoding *encode_both(Refiner *refiner, const RefineJob *job, Pair *pair, bool check) {
   EncodeContext context = refiner_context(refiner, job->subtarget, &pair->wave);
   context.concedes = pair->concedes;
@@ -126,7 +157,8 @@ static const Encoding *encode_both(Refiner *refiner, const RefineJob *job, Pair 
   if (!encode_function(&context, job->source, NULL, &pair->source) ||
       (check && !refiner_check_form(refiner, job->source, job->subtarget, &pair->source)))
     return &pair->source;
-  if ((check && !refiner_check_form(refiner, job->target, job->subtarget, &pair->target)) ||
+  if ((check && !(refiner_check_form(refiner, job->target, job->subtarget, &pair->target) &&
+                  check_single_defs(refiner, job, &pair->target))) ||
       !encode_function(&context, job->target, &pair->source, &pair->target))
     return &pair->target;
   pair->claim = claim_of(pair);

@@ -260,6 +260,18 @@ static bool is_vacuous(Task *task, Pair *pair) {
   return refiner_proves(task->refiner, term_not(graph, defined), 0);
 }
 
+// Whether the source computes something and shows none of it, so that any target would pass.
+static bool shows_nothing(const Pair *pair) {
+  const Encoding *source = &pair->source;
+  bool computes = false;
+  VEC_EACH (seen, &source->observations)
+    if (mir_is_reg(seen->operand))
+      return false;
+  VEC_EACH (step, &source->steps)
+    computes |= step->writes.count && !string_equal(step->instr->opcode, "COPY");
+  return computes && !(source->trace && source->trace->ordered.count);
+}
+
 // In LLVM IR, each use of a value that was computed from an undefined one may see another result,
 // and the combiners rely on that. It is modelled only where the result can be anything. Returns the
 // first other such value with several uses, or the first that an operation makes in a VGPR from one
@@ -328,6 +340,8 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
     result_free(&result);
     if (is_vacuous(&task, &pair))
       result_set(&result, VERDICT_VACUOUS, "the source is undefined or poison on every input");
+    else if (shows_nothing(&pair))
+      result_set(&result, VERDICT_VACUOUS, "nothing that the source computes is observed");
     else if (flags_find_invented(job))
       result_set(&result, VERDICT_UNKNOWN, "the target adds %s, whose effect there is not modelled",
                  flags_find_invented(job));

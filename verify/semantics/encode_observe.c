@@ -190,14 +190,45 @@ static uint32_t count_writes(const Encoding *encoding, PhysKind kind) {
   return count;
 }
 
+// Whether the target's last write of the register has a purpose: something reads it, or the
+// instruction cannot help it.
+static bool needs_register(Encoder *e, const MirOperand *operand, PhysKind kind) {
+  Place place;
+  if (!registers_place(e, operand, &place))
+    return false;
+  const Slot *slot = registers_slot(e, operand, &place);
+  bool needs = slot->is_read;
+  if (slot->step != NO_STEP)
+    VEC_EACH (write, &e->out->steps.items[slot->step].writes)
+      needs |= is_of_kind(&write->operand, kind) && (write->operand.flags & MIR_IMPLICIT);
+  return needs;
+}
+
 // $scc, $vcc and $m0 also carry values from one instruction to another. Once the source has read
 // its value back, the target may need the register for something else.
 static bool is_reused(Encoder *e, const Observation *wanted) {
   static const PhysKind carriers[] = {PHYS_SCC, PHYS_VCC, PHYS_M0};
   for (size_t i = 0; i < COUNT_OF(carriers) && wanted->was_read; i++)
     if (is_of_kind(wanted->operand, carriers[i]))
-      return count_writes(e->out, carriers[i]) > count_writes(e->source, carriers[i]);
+      return count_writes(e->out, carriers[i]) > count_writes(e->source, carriers[i]) &&
+             needs_register(e, wanted->operand, carriers[i]);
   return false;
+}
+
+// Tests also return results in $vcc, so its reuse is neither proved nor refuted.
+static Held in_doubt(Encoder *e, Held held) {
+  OpenBits open = {
+      wave_fresh(e->wave, 1, "live", true), .uniform = true,
+      .dispute = "whether $vcc, which the target overwrites, is dead once the source has read it"};
+  VEC_PUSH(e->arena, &e->out->open, open);
+  Value *lanes = ARENA_ARRAY(e->arena, Value, held_lane_count(e, held.spread));
+  for (unsigned lane = 0; lane < held_lane_count(e, held.spread); lane++) {
+    Value value = held.lanes[lane];
+    lanes[lane] =
+        value_split(e->arena, e->graph, value_bits(e->graph, value), open.var, value.count);
+  }
+  held.lanes = lanes;
+  return held;
 }
 
 bool observe_end(Encoder *e) {
@@ -209,10 +240,13 @@ bool observe_end(Encoder *e) {
   while (e->out->observations.count < e->source->observations.count) {
     Observation wanted = e->source->observations.items[e->out->observations.count];
     wanted.step = NO_STEP;
-    if (is_reused(e, &wanted))
+    if (is_reused(e, &wanted)) {
+      if (is_of_kind(wanted.operand, PHYS_VCC))
+        wanted.held = in_doubt(e, wanted.held);
       VEC_PUSH(e->arena, &e->out->observations, wanted);
-    else if (!observe(e, wanted.operand))
+    } else if (!observe(e, wanted.operand)) {
       return false;
+    }
   }
   return true;
 }

@@ -167,8 +167,22 @@ ConstantRoom machine_constant_room(const Machine *machine, const Subtarget *subt
   return form && form->layout == instr ? room_of(form, subtarget, operand) : ROOM_UNLIMITED;
 }
 
+// As a signed or an unsigned number. A source of 16 bits takes a literal of 32.
+static bool fits_field(const FormOperand *wanted, int64_t value) {
+  enum { LITERAL_BITS = 32, LARGEST_OMOD = 3 };
+  if (string_equal(wanted->name, "omod"))
+    return value >= 0 && value <= LARGEST_OMOD;
+  unsigned bits = wanted->takes_register && wanted->bits == 16 ? LITERAL_BITS : wanted->bits;
+  if (!bits || bits >= 64 || (wanted->takes_register && bits == 1))
+    return true;
+  return value >= -((int64_t)1 << (bits - 1)) && value < (int64_t)1 << bits;
+}
+
 static bool check_constant(Check *c, size_t index, const MirOperand *operand) {
   const FormOperand *wanted = &c->form->operands[index];
+  if (!fits_field(wanted, operand->imm))
+    return fault(c, "has the constant %" PRId64 ", which does not fit $%s", operand->imm,
+                 wanted->name);
   if (!wanted->takes_register) {
     if (operand->imm && c->subtarget->generation < GFX8 && string_equal(wanted->name, "clamp") &&
         !strstr(c->instr->opcode, "_F"))

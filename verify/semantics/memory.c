@@ -90,6 +90,7 @@ bool event_read_ordering(Encoder *e, Event *event) {
   if (!memory_operand_read(e->arena, e->instr->memory, &operand))
     return encode_fail(e, ENCODE_UNSUPPORTED, "%s with several memory operands", e->instr->opcode);
   event->promise = operand;
+  event->stated_align = operand.align;
   event->promise.align = 1;
   return true;
 }
@@ -138,10 +139,9 @@ static Held load_in_source(Encoder *e, const Event *event, bool is_ordered) {
   const Event *same = is_ordered ? NULL : earlier_load(e, event);
   if (same)
     return same->loaded;
-  // A flat address may be a private one, and a descriptor may add the lane's number.
+  // A flat address may be a private one. As in LLVM, no descriptor adds the lane's number.
   bool uniform = event->kind == EVENT_LOAD && event->address.spread == SPREAD_UNIFORM &&
-                 event->space != SPACE_PRIVATE && event->space != SPACE_FLAT &&
-                 (event->space != SPACE_BUFFER || event->is_scalar);
+                 event->space != SPACE_PRIVATE && event->space != SPACE_FLAT;
   return unknown_bytes(e, event->bytes, uniform, e->context->loads_poison);
 }
 
@@ -203,6 +203,23 @@ static const char *name_of(const MirInstr *instr) {
   return is_intrinsic ? instr->operands[defs].name : instr->opcode;
 }
 
+// A machine signal has a VGPR for each source, and a number for every other operand.
+static bool check_signal_operands(Encoder *e, const Signal *signal) {
+  for (unsigned i = 0; i < signal->operands.count && !mir_is_generic(e->instr); i++) {
+    const MirOperand *operand = &e->instr->operands[i];
+    const char *name = signal->operands.names[i];
+    bool is_source = string_starts_with(name, "src");
+    Place place = {0};
+    if (mir_is_reg(operand) && !registers_place(e, operand, &place))
+      return false;
+    if (is_source ? !place.shape.width && (place.home != HOME_VECTOR || place.width != 32)
+                  : mir_is_reg(operand))
+      return encode_fail(e, ENCODE_ILL_FORMED, "$%s of %s must be %s", name, e->instr->opcode,
+                         is_source ? "a vector register of 32 bits" : "a constant");
+  }
+  return true;
+}
+
 static bool encode_signal(Encoder *e, const Signal *signal) {
   const MirInstr *instr = e->instr;
   const Semantics *semantics = signal->semantics;
@@ -211,6 +228,8 @@ static bool encode_signal(Encoder *e, const Signal *signal) {
     return false;
   if (mir_explicit_count(instr) != first + signal->operands.count)
     return encode_fail(e, ENCODE_ILL_FORMED, "%s has the wrong operands", name_of(instr));
+  if (!check_signal_operands(e, signal))
+    return false;
   Held inputs[SEMANTICS_MAX_INPUTS], results[SEMANTICS_MAX_RESULTS];
   for (size_t i = 0; i < semantics->input_count; i++) {
     int index = memory_operand_index(&signal->operands, semantics->inputs[i].name);

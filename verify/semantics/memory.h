@@ -16,12 +16,17 @@ typedef struct {
   unsigned address_space;
   const char *ordering; // `volatile`, the scope and the atomic orderings; empty for a plain access
   bool is_vector;
-  bool is_invariant;
+  bool is_invariant, is_dereferenceable;
+  bool is_unclobbered;               // nothing has written it since the kernel began
   bool limits_aliases, limits_value; // by what the IR says, which is not read
 } MemoryOperand;
 
 // False unless the text is one memory operand.
 bool memory_operand_read(Arena *arena, const char *text, MemoryOperand *operand);
+// False unless the address space of that number is modelled.
+bool memory_space_of(unsigned address_space, Space *space);
+
+enum { MEMORY_MAX_BASES = 4 };
 
 typedef struct {
   const char *name;
@@ -43,12 +48,14 @@ typedef struct Event {
   unsigned bytes;
   MemoryOperand promise;
   Held address, data, loaded;
-  bool is_scalar;    // into an SGPR
-  bool is_in_bounds; // the address comes from an `inbounds` G_PTR_ADD
+  bool is_scalar;        // into an SGPR
+  unsigned stated_align; // what the memory operand says, even where `promise` does not rely on it
+  // The pointers that `inbounds` G_PTR_ADDs lead here from.
+  Held bases[MEMORY_MAX_BASES];
 
   // Of a machine instruction.
   unsigned needs_align;
-  Held inputs; // all that the address is made from
+  Held inputs; // all that the address is made from, its base register lowest
   Held doubt, crosses;
   const char *doubt_reason;
 

@@ -36,31 +36,35 @@ static MirType type_of(Encoder *e, const MirOperand *operand) {
 }
 
 static bool read_space(Encoder *e, MirType pointer, Event *event) {
-  enum { FLAT, GLOBAL, REGION, LOCAL, CONSTANT, PRIVATE };
-  static const Space spaces[] = {SPACE_FLAT,  SPACE_GLOBAL, SPACE_REGION,
-                                 SPACE_LOCAL, SPACE_GLOBAL, SPACE_PRIVATE};
+  enum { FLAT = 0, CONSTANT = 4 };
   unsigned number = pointer.address_space, stated = event->promise.address_space;
-  if (pointer.kind != MIR_TYPE_POINTER || pointer.elements || number >= COUNT_OF(spaces))
+  if (pointer.kind != MIR_TYPE_POINTER || pointer.elements ||
+      !memory_space_of(number, &event->space))
     return encode_fail(e, ENCODE_UNSUPPORTED, "%s in address space %u", e->instr->opcode, number);
   // llc goes by the memory operand, which may know more than the pointer's type.
   if (stated != number && stated != FLAT &&
-      (stated >= COUNT_OF(spaces) || spaces[stated] != SPACE_GLOBAL || pointer.bits != 64))
+      (!memory_space_of(stated, &event->space) || event->space != SPACE_GLOBAL ||
+       pointer.bits != 64))
     return encode_fail(e, ENCODE_UNSUPPORTED,
                        "%s through a pointer of address space %u into address space %u",
                        e->instr->opcode, number, stated);
-  event->space = spaces[stated ? stated : number];
-  event->promise.is_invariant |= number == CONSTANT || stated == CONSTANT;
+  event->promise.is_invariant |= number == CONSTANT;
   return true;
 }
 
-static bool is_in_bounds(Encoder *e, const MirOperand *pointer) {
-  for (unsigned i = 0; i < MAX_COPIES && pointer->kind == MIR_VREG; i++) {
+static bool read_bases(Encoder *e, const MirOperand *pointer, Event *event) {
+  unsigned count = 0;
+  for (unsigned i = 0; i < MAX_COPIES && count < MEMORY_MAX_BASES && pointer->kind == MIR_VREG;
+       i++) {
     const MirInstr *def = mir_reg(e->function, pointer->reg)->def;
-    if (!def || !string_equal(def->opcode, "COPY"))
-      return def && string_equal(def->opcode, "G_PTR_ADD") && (def->flags & MIR_INBOUNDS);
+    bool adds = def && string_equal(def->opcode, "G_PTR_ADD") && (def->flags & MIR_INBOUNDS);
+    if (!adds && !(def && string_equal(def->opcode, "COPY")))
+      break;
     pointer = &def->operands[1];
+    if (adds && !registers_read_typed(e, pointer, &event->bases[count++]))
+      return false;
   }
-  return false;
+  return true;
 }
 
 // An address that is poison or misaligned is undefined behaviour. An undefined pointer is spared:
@@ -78,8 +82,8 @@ static bool read_address(Encoder *e, const MirOperand *pointer, Event *event) {
   }
   encode_undefined_if(e, spread_join(held.spread, event->active.spread), bad);
   event->address = held_without_poison(e, held);
-  event->is_in_bounds = is_in_bounds(e, pointer);
-  return true;
+  event->stated_align = event->promise.align;
+  return event->space != SPACE_FLAT || e->source || read_bases(e, pointer, event);
 }
 
 static bool read_data(Encoder *e, const GenericAccess *access, Event *event) {

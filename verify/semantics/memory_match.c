@@ -19,7 +19,8 @@ static bool fits_size(const Event *source, const Event *target, uint64_t offset)
 
 // The scalar cache does not see what vector instructions have stored.
 static bool fits_cache(const Event *source, const Event *target) {
-  return !target->is_scalar || source->is_scalar || source->promise.is_invariant;
+  return !target->is_scalar || source->is_scalar || source->promise.is_invariant ||
+         source->promise.is_unclobbered;
 }
 
 static const char *ordered_mismatch(const Event *source, const Event *target) {
@@ -123,19 +124,35 @@ static const char *match_load(Encoder *e, const Trace *source, Event *event) {
   return NULL;
 }
 
-// A later pass would rely on it.
-static bool promises_more(const Event *target) {
+static bool names_another_space(const Event *source, const Event *target) {
+  unsigned stated = target->promise.address_space;
+  Space space;
+  return stated && stated != source->promise.address_space &&
+         !(memory_space_of(stated, &space) && space == source->space);
+}
+
+// NULL, or what the target's memory operand says and the source's does not. A later pass would rely
+// on it. A generic access is undefined where it is misaligned, which the claim covers.
+static const char *added_promise(const Event *target) {
   const Event *source = target->partner;
-  return (target->promise.is_invariant && !source->promise.is_invariant) ||
-         (target->promise.limits_value &&
-          (!source->promise.limits_value || source->bytes != target->bytes));
+  const MemoryOperand *own = &target->promise, *given = &source->promise;
+  unsigned known = (source->stated_align ? source->stated_align : 1) | target->offset;
+  if ((own->is_invariant && !given->is_invariant) ||
+      (own->is_unclobbered && !given->is_unclobbered) ||
+      (own->limits_value && (!given->limits_value || source->bytes != target->bytes)))
+    return "promises more of the value in memory than the source does";
+  if ((own->is_dereferenceable && !given->is_dereferenceable) ||
+      (target->stated_align > own->align && target->stated_align > (known & -known)))
+    return "promises more of its address than the source does";
+  return names_another_space(source, target) ? "names another address space than the source does"
+                                             : NULL;
 }
 
 void event_match(Encoder *e, Event *event, bool is_ordered) {
   const Trace none = {0}, *source = e->source->trace ? e->source->trace : &none;
   const char *mismatch = (is_ordered ? match_ordered : match_load)(e, source, event);
-  if (!mismatch && promises_more(event))
-    mismatch = "promises more of the value in memory than the source does";
+  if (!mismatch)
+    mismatch = added_promise(event);
   if (mismatch && !e->out->trace->mismatch)
     e->out->trace->mismatch =
         arena_printf(e->arena, "the target's %s %s", event->instr->opcode, mismatch);

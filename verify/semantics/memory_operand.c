@@ -4,7 +4,15 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MAX_NUMBER = 1 << 30 };
+enum { MAX_NUMBER = 1 << 30, CONSTANT_SPACE = 4 };
+
+bool memory_space_of(unsigned address_space, Space *space) {
+  static const Space spaces[] = {SPACE_FLAT,  SPACE_GLOBAL, SPACE_REGION,
+                                 SPACE_LOCAL, SPACE_GLOBAL, SPACE_PRIVATE};
+  if (address_space < COUNT_OF(spaces))
+    *space = spaces[address_space];
+  return address_space < COUNT_OF(spaces);
+}
 
 // A word with any brackets and strings in it, or a comma. NULL at the closing parenthesis.
 static const char *take_word(Arena *arena, const char **text) {
@@ -61,6 +69,8 @@ static void read_head(Arena *arena, const char **text, MemoryOperand *operand) {
     if (is_ordering(word))
       operand->ordering = arena_printf(arena, "%s %s", operand->ordering, word);
     operand->is_invariant |= string_equal(word, "invariant");
+    operand->is_dereferenceable |= string_equal(word, "dereferenceable");
+    operand->is_unclobbered |= string_equal(word, "\"amdgpu-noclobber\"");
   }
 }
 
@@ -84,6 +94,7 @@ bool memory_operand_read(Arena *arena, const char *text, MemoryOperand *operand)
     operand->limits_value |= string_equal(word, "!range");
     operand->limits_aliases |= *word == '!' || *word == '%' || *word == '@' || *word == '`';
   }
+  operand->is_invariant |= operand->address_space == CONSTANT_SPACE;
   offset |= base_align ? base_align : operand->align;
   operand->align = offset ? offset & -offset : 1;
   return *text == ')' && !text[1 + strspn(text + 1, " \t\r\n")];

@@ -9,8 +9,10 @@ enum { FIRST_OBJECT = 0x1000, OBJECT_SPACING = 0x100, GLOBAL_SPACING_BITS = 16 }
 
 typedef struct {
   uint64_t size, align;
-  uint64_t offset; // of a fixed object
-  uint64_t place;  // on a concrete wave
+  uint64_t offset;   // of a fixed object
+  uint64_t place;    // on a concrete wave
+  uint32_t position; // in its list, or the length of the list
+  bool is_listed;
 } StackObject;
 
 // The number after `key` in the text up to `end`, or 0.
@@ -22,17 +24,20 @@ static uint64_t number_after(const char *text, const char *end, const char *key)
   return 0;
 }
 
-// Each entry of the list is a mapping in braces, as llc prints it. Otherwise nothing is assumed.
+// Each entry of the list is a mapping, in braces or in a block. Of others nothing is assumed.
 static StackObject find_object(const MirFunction *function, const char *list, uint64_t id) {
   uint64_t place = FIRST_OBJECT;
+  uint32_t position = 0;
   VEC_EACH (extra, &function->extra_keys) {
     if (!string_equal(extra->key, list))
       continue;
-    for (const char *at = extra->text, *end; (at = strchr(at, '{')) && (end = strchr(at, '}'));
-         at = end) {
-      StackObject object = {(uint32_t)number_after(at, end, "size:"),
-                            (uint16_t)number_after(at, end, "alignment:"),
-                            .offset = number_after(at, end, "offset:")};
+    const char *opening = strchr(extra->text, '{') ? "{" : "- ";
+    for (const char *at = strstr(extra->text, opening), *next; at; at = next) {
+      next = strstr(at + 1, opening);
+      const char *end = next ? next : at + strlen(at);
+      StackObject object = {
+          (uint32_t)number_after(at, end, "size:"), (uint16_t)number_after(at, end, "alignment:"),
+          number_after(at, end, "offset:"), .position = position++, .is_listed = true};
       object.align = object.align ? object.align & -object.align : 1;
       uint64_t step = object.align > OBJECT_SPACING ? object.align : OBJECT_SPACING;
       object.place = (place + step - 1) / step * step;
@@ -41,7 +46,28 @@ static StackObject find_object(const MirFunction *function, const char *list, ui
       place = object.place + object.size + 1;
     }
   }
-  return (StackObject){.align = 1, .place = FIRST_OBJECT * (id + 1)};
+  return (StackObject){.align = 1, .place = FIRST_OBJECT * (id + 1), .position = position};
+}
+
+static void make_uncertain(Encoder *e) {
+  if (!e->out->trace)
+    e->out->trace = ARENA_NEW(e->arena, Trace);
+  e->out->trace->is_uncertain = true;
+}
+
+// A target's object is the source's if it is as large and as aligned. Where the two lists do not
+// line up, a run shows nothing: llc numbers the objects afresh.
+static StackObject find_stack_object(Encoder *e, uint64_t id) {
+  StackObject own = find_object(e->function, "stack", id);
+  if (!e->source)
+    return own;
+  StackObject given = find_object(e->source->function, "stack", id);
+  bool is_same =
+      own.is_listed == given.is_listed && own.size >= given.size && own.align >= given.align;
+  bool is_added = own.is_listed && !given.is_listed && own.position >= given.position;
+  if (e->wave->state && !is_added && !(is_same && own.position == given.position))
+    make_uncertain(e);
+  return is_same ? given : own;
 }
 
 // A wave has less than 8 MiB of scratch, and from GFX12 64 MiB, which its lanes divide.
@@ -50,7 +76,7 @@ static unsigned private_address_bits(const Subtarget *subtarget) {
 }
 
 static const Term *stack_address(Encoder *e, uint64_t id) {
-  StackObject object = find_object(e->function, "stack", id);
+  StackObject object = find_stack_object(e, id);
   if (e->wave->state)
     return term_const(e->graph, 32, object.place);
   unsigned low = (unsigned)__builtin_ctzll(object.align);
@@ -64,9 +90,7 @@ static const Term *stack_address(Encoder *e, uint64_t id) {
 static const Term *global_address(Encoder *e, const char *name, unsigned width) {
   if (!e->wave->state)
     return term_var(e->graph, width, name);
-  if (!e->out->trace)
-    e->out->trace = ARENA_NEW(e->arena, Trace);
-  e->out->trace->is_uncertain = true;
+  make_uncertain(e);
   uint64_t number = 0;
   for (const char *at = name; *at; at++)
     number = (number * 31 + (unsigned char)*at) % 0x7fff;
