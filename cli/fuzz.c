@@ -180,10 +180,11 @@ static bool choose_breeders(const Session *session, BreederOptions breeders[2],
                             Diagnostics *diagnostics) {
   const char *ops = session->request->ops;
   bool is_llc = session->compiler.is_llc;
-  uint32_t families = FAMILIES_ALL;
+  // The built-in rules have nothing for the other families.
+  uint32_t families = is_llc ? FAMILIES_ALL : FAMILIES_INTEGER;
   if (ops && !families_parse(ops, &families, diagnostics))
     return false;
-  if (!(families & ~(FAMILY_POISON | FAMILY_ODD)))
+  if (!(families & ~FAMILIES_WITHOUT_OPERATIONS))
     return diag_error(diagnostics, (SourceLoc){0}, "--ops=%s has no operation", ops);
   for (Stage stage = STAGE_GENERIC; stage <= STAGE_BANKED; stage++) {
     bool for_builtin_selector = !is_llc && stage == STAGE_BANKED;

@@ -3,34 +3,52 @@
 
 #include <stdlib.h>
 
-#define PICK(builder, ...)                                                                         \
-  ((const uint32_t[]){                                                                             \
-      __VA_ARGS__})[builder_below(builder, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))]
-
 // ---- Style ----
 
-static uint32_t draw_family(Builder *builder) {
+static uint32_t weight_among(const Operation *operation, uint32_t families) {
+  return operation->family & families ? operation->weight : 0;
+}
+
+static uint32_t draw_family(Builder *builder, uint32_t among) {
   uint32_t total = 0;
   VEC_EACH (operation, &builder->generator->operations)
-    total += operation->weight;
+    total += weight_among(operation, among);
   uint32_t left = builder_below(builder, total);
   const Operation *operation = builder->generator->operations.items;
-  while (left >= operation->weight)
-    left -= operation++->weight;
+  while (left >= weight_among(operation, among))
+    left -= weight_among(operation++, among);
   return operation->family;
+}
+
+// Most functions keep to integers, floats or memory, since few patterns span them.
+static uint32_t draw_domain(Builder *builder) {
+  static const uint32_t domains[][2] = {{FAMILIES_INTEGER, 48},
+                                        {FAMILIES_FLOAT, 26},
+                                        {FAMILIES_MEMORY, 18},
+                                        {FAMILY_RARE, 3},
+                                        {FAMILIES_ALL, 5}};
+  uint32_t present = builder->generator->operation_families, chosen = present, total = 0;
+  for (size_t i = 0; i < COUNT_OF(domains) && (present & ~FAMILIES_INTEGER); i++)
+    if ((domains[i][0] & present) && builder_draw(builder, &total, domains[i][1]))
+      chosen = domains[i][0] & present;
+  return chosen;
 }
 
 static void draw_palette(Builder *builder, bool varied) {
   const Generator *generator = builder->generator;
   Style *style = &builder->style;
-  uint32_t families = 0, keep_percent = varied ? 100 : PICK(builder, 50, 75, 100);
-  for (uint32_t count = varied ? 0 : PICK(builder, 0, 0, 1, 1, 2, 2, 3, 5); count; count--)
-    families |= draw_family(builder);
+  uint32_t families = 0, keep_percent = varied ? 100 : BUILDER_PICK(builder, 50, 75, 100);
+  uint32_t domain = varied ? generator->operation_families : draw_domain(builder);
+  for (uint32_t count = varied ? 0 : BUILDER_PICK(builder, 0, 0, 1, 1, 2, 2, 3, 5); count; count--)
+    families |= draw_family(builder, domain);
+  families = families ? families : domain;
+  if (!(domain & FAMILIES_INTEGER) && builder_chance(builder, 40))
+    families |= draw_family(builder, FAMILIES_ALL);
   while (!style->palette_count) {
     for (uint32_t i = 0; i < generator->operations.count; i++) {
       const Operation *operation = &generator->operations.items[i];
-      if ((!families || (operation->family & families)) && builder_chance(builder, keep_percent)) {
-        style->palette[style->palette_count++] = (uint8_t)i;
+      if ((operation->family & families) && builder_chance(builder, keep_percent)) {
+        style->palette[style->palette_count++] = (uint16_t)i;
         style->palette_weight += operation->weight;
       }
     }
@@ -42,16 +60,24 @@ static void draw_style(Builder *builder, bool varied) {
   if (generator_has_operations(builder->generator))
     draw_palette(builder, varied);
   uint32_t families = builder->generator->families;
-  uint32_t bits = PICK(builder, 32, 32, 32, 32, 32, 32, 64, 64, 16, 16, 0, 8);
+  uint32_t bits = BUILDER_PICK(builder, 32, 32, 32, 32, 32, 32, 64, 64, 16, 16, 0, 8);
   style->type = !bits ? mir_vector(2, mir_scalar(16)) : mir_scalar(bits);
   if (bits == 8)
-    style->type.bits = families & FAMILY_ODD ? PICK(builder, 8, 8, 24, 48, 128) : 32;
-  style->vector_percent = varied ? 60 : PICK(builder, 0, 40, 70, 70, 100, 100);
-  style->constant_percent = PICK(builder, 0, 15, 30, 55);
-  style->flag_percent = families & FAMILY_POISON ? PICK(builder, 0, 0, 10, 40) : 0;
-  style->copy_percent = PICK(builder, 0, 65, 100, 100);
-  style->sharing = PICK(builder, 1, 2, 6);
-  style->max_inputs = varied ? 16 : PICK(builder, 1, 2, 3, 3, 4, 6);
+    style->type.bits = families & FAMILY_ODD ? BUILDER_PICK(builder, 8, 8, 24, 48, 128) : 32;
+  style->vector_percent = varied ? 60 : BUILDER_PICK(builder, 0, 40, 70, 70, 100, 100);
+  style->constant_percent = BUILDER_PICK(builder, 0, 15, 30, 55);
+  style->flag_percent = families & FAMILY_POISON ? BUILDER_PICK(builder, 0, 0, 10, 40) : 0;
+  style->copy_percent = BUILDER_PICK(builder, 0, 65, 100, 100);
+  style->sharing = BUILDER_PICK(builder, 1, 2, 6);
+  style->max_inputs = varied ? 16 : BUILDER_PICK(builder, 1, 2, 3, 3, 4, 6);
+  if (families & FAMILIES_FLOAT)
+    style->modifier_percent = BUILDER_PICK(builder, 0, 10, 25, 45);
+  if (families & FAMILY_FAST_MATH) {
+    style->fast_flags =
+        BUILDER_PICK(builder, 0, 0, 0, MIR_NNAN, MIR_NSZ, MIR_CONTRACT, MIR_CONTRACT,
+                     MIR_NNAN | MIR_NINF | MIR_NSZ, MIR_NNAN | MIR_NINF | MIR_NSZ, FLAGS_FAST_MATH);
+    style->fast_percent = BUILDER_PICK(builder, 40, 70, 100);
+  }
 }
 
 // ---- The values in reach ----
@@ -172,7 +198,7 @@ static MirReg some_constant(Builder *builder, Kind kind) {
     if (kind_equal(kind_of(builder->function, old), kind))
       return old;
   }
-  if (kind.type.elements && builder_chance(builder, 40)) {
+  if (kind.type.elements && mir_type_bits(kind.type) <= 64 && builder_chance(builder, 40)) {
     uint32_t bits = mir_type_bits(kind.type);
     int64_t value = builder_constant_value(builder, bits);
     return builder_convert(
@@ -191,6 +217,22 @@ static MirOperand some_predicate(Builder *builder, bool equality) {
                                       "uge", "slt", "sle", "sgt", "sge"};
   equality |= builder_chance(builder, 20);
   return mir_named(MIR_INTPRED, names[builder_below(builder, equality ? 2 : COUNT_OF(names))]);
+}
+
+static MirOperand some_float_predicate(Builder *builder) {
+  static const char *const names[] = {"oeq", "ogt", "oge", "olt", "ole", "one", "ord",  "uno",
+                                      "ueq", "ugt", "uge", "ult", "ule", "une", "true", "false"};
+  // The selector has nothing for the last two.
+  uint32_t count = COUNT_OF(names) - (builder->generator->stage == STAGE_BANKED ? 2 : 0);
+  return mir_named(MIR_FLOATPRED, names[builder_below(builder, count)]);
+}
+
+// One class, a run of classes, or any.
+static uint32_t some_classes(Builder *builder) {
+  enum { CLASS_COUNT = 10, ALL = (1 << CLASS_COUNT) - 1 };
+  uint32_t one = 1U << builder_below(builder, CLASS_COUNT), any = builder_below(builder, ALL + 1);
+  uint32_t mask = BUILDER_PICK(builder, one, one - 1, 0x3, 0x204, 0x60, 0x90, 0xf0, any, any);
+  return builder_chance(builder, 25) ? ALL - mask : mask;
 }
 
 static MirReg some_condition(Builder *builder, Kind kind) {
@@ -225,7 +267,7 @@ static MirReg some_condition(Builder *builder, Kind kind) {
 // From `low` to `high`, most often at a limit or at a whole number of bytes.
 static uint32_t some_number(Builder *builder, uint32_t low, uint32_t high) {
   uint32_t number =
-      PICK(builder, low, high, high, low + 1, high - 1, 8, 16, 24, 32, (high + 1) / 2);
+      BUILDER_PICK(builder, low, high, high, low + 1, high - 1, 8, 16, 24, 32, (high + 1) / 2);
   bool fits = number >= low && number <= high;
   return fits && builder_chance(builder, 60) ? number
                                              : low + builder_below(builder, high - low + 1);
@@ -237,9 +279,7 @@ static bool breaks_limit(Builder *builder) {
 
 static MirReg masked_value(Builder *builder, Kind kind, uint32_t mask) {
   MirReg value = builder_value(builder, kind), limit = builder_constant(builder, kind, mask);
-  MirOperand operands[] = {mir_def(builder_add_reg(builder, kind)), mir_use(value), mir_use(limit)};
-  builder_emit(builder, "G_AND", operands, 3);
-  return operands[0].reg;
+  return builder_binary(builder, "G_AND", kind, value, limit);
 }
 
 // At most `limit` on some inputs, since a function that is always poison tests nothing.
@@ -251,7 +291,7 @@ static MirReg some_amount(Builder *builder, Kind kind, uint32_t low, uint32_t li
     return builder_constant(builder, kind, some_number(builder, low, limit));
   if (builder_chance(builder, 30))
     return builder_input(builder, kind);
-  return masked_value(builder, kind, PICK(builder, limit, limit, limit / 2, limit * 2 + 1));
+  return masked_value(builder, kind, BUILDER_PICK(builder, limit, limit, limit / 2, limit * 2 + 1));
 }
 
 static MirReg some_width(Builder *builder, Kind kind, MirReg offset, uint32_t bits) {
@@ -277,6 +317,17 @@ static MirOperand some_shuffle(Builder *builder, const Form *form) {
   return (MirOperand){.kind = MIR_SHUFFLE, .bits = count, .mask = mask};
 }
 
+static MirOperand some_place(Builder *builder, const Form *form) {
+  uint32_t whole = mir_type_bits(form->slots[1].kind.type);
+  uint32_t part = mir_type_bits(form->slots[form->slot_count == 3 ? 0 : 2].kind.type);
+  return mir_imm((int64_t)part * builder_below(builder, whole / part));
+}
+
+static MirReg value_or(Builder *builder, Kind kind, int64_t constant) {
+  return builder_chance(builder, 40) ? builder_value(builder, kind)
+                                     : builder_constant(builder, kind, constant);
+}
+
 MirOperand builder_operand(Builder *builder, const Form *form, const MirOperand *operands,
                            uint32_t index) {
   Kind kind = form->slots[index].kind;
@@ -294,6 +345,22 @@ MirOperand builder_operand(Builder *builder, const Form *form, const MirOperand 
   case ROLE_INDEX:
     return mir_use(some_amount(builder, kind, 0, form->slots[1].kind.type.elements - 1));
   case ROLE_DIVISOR: return mir_use(some_divisor(builder, kind));
+  case ROLE_FLOAT: return mir_use(builder_float_operand(builder, kind));
+  case ROLE_EXPONENT: {
+    int64_t size = BUILDER_PICK(builder, 0, 1, 1, 2, 15, 24, 127, 150, 1023, 0x8000, 0x10000);
+    return mir_use(value_or(builder, kind, builder_chance(builder, 50) ? size : -size));
+  }
+  case ROLE_CLASSES: return mir_use(value_or(builder, kind, some_classes(builder)));
+  case ROLE_ADDRESS: return mir_use(builder_address(builder, form, kind));
+  case ROLE_FLOAT_PREDICATE: return some_float_predicate(builder);
+  // As LLVM numbers them.
+  case ROLE_PREDICATE_NUMBER: return mir_imm(32 + builder_below(builder, 10));
+  case ROLE_FLOAT_PREDICATE_NUMBER: return mir_imm(1 + builder_below(builder, 14));
+  case ROLE_SYSTEM_SCOPE:
+  case ROLE_SEQUENTIAL: return mir_imm(form->slots[index].role - '0');
+  case ROLE_CLASS_MASK: return mir_imm(some_classes(builder));
+  case ROLE_PLACE: return some_place(builder, form);
+  case ROLE_STACK_OBJECT: return document_stack_object(builder->function);
   case ROLE_PREDICATE: return some_predicate(builder, false);
   case ROLE_EQUALITY: return some_predicate(builder, true);
   case ROLE_BIT_COUNT: return mir_imm(some_number(builder, 1, bits - 1));
@@ -309,10 +376,10 @@ MirOperand builder_operand(Builder *builder, const Form *form, const MirOperand 
 
 // How well `value` serves as an operand, out of 16.
 static uint32_t slot_affinity(const Builder *builder, const Slot *slot, MirReg value) {
-  if (slot->role != ROLE_VALUE && slot->role != ROLE_CONDITION)
+  if (!slot_is_value(slot) && slot->role != ROLE_CONDITION)
     return 0;
   uint32_t affinity = kind_affinity(kind_of(builder->function, value), slot->kind);
-  if (slot->role == ROLE_VALUE)
+  if (slot_is_value(slot))
     return affinity;
   return affinity > 1 && reg_is_boolean(builder->function, value) ? affinity : 0;
 }
@@ -336,7 +403,7 @@ static uint32_t form_weight(const Builder *builder, const Form *form, MirReg anc
 static const Operation *draw_operation(Builder *builder) {
   const Operation *operations = builder->generator->operations.items;
   uint32_t left = builder_below(builder, builder->style.palette_weight);
-  const uint8_t *index = builder->style.palette;
+  const uint16_t *index = builder->style.palette;
   while (left >= operations[*index].weight)
     left -= operations[*index++].weight;
   return &operations[*index];
@@ -349,7 +416,7 @@ const Form *builder_choose_form(Builder *builder, MirReg anchor, const Kind *res
   for (int attempt = 0; attempt < 12 && builder->style.palette_count; attempt++) {
     const Operation *operation = draw_operation(builder);
     VEC_EACH (form, &operation->forms)
-      if ((!result || kind_equal(form->slots[0].kind, *result)) &&
+      if ((!result || (form->def_count && kind_equal(form->slots[0].kind, *result))) &&
           builder_draw(builder, &total, form_weight(builder, form, anchor)))
         chosen = form;
     if (chosen && (anchor == NO_REG || total > 10000 || builder_chance(builder, 40)))
@@ -358,41 +425,56 @@ const Form *builder_choose_form(Builder *builder, MirReg anchor, const Kind *res
   return chosen;
 }
 
-MirInstr *builder_operation(Builder *builder, const Form *form, MirReg anchor) {
-  uint32_t anchor_index = 0, total = 0;
-  for (uint32_t i = form->def_count; i < form->slot_count && anchor != NO_REG; i++) {
-    uint32_t affinity = slot_affinity(builder, &form->slots[i], anchor);
-    if (builder_draw(builder, &total, affinity * affinity * (anchor_index ? 1 : 2)))
-      anchor_index = i;
+// The operand that takes `*anchor`, which may change, or the number of slots if none does.
+static uint32_t place_anchor(Builder *builder, const Form *form, MirReg *anchor) {
+  uint32_t none = form->slot_count, index = none, total = 0;
+  for (uint32_t i = form->def_count; i < form->slot_count && *anchor != NO_REG; i++) {
+    uint32_t affinity = slot_affinity(builder, &form->slots[i], *anchor);
+    if (builder_draw(builder, &total, affinity * affinity * (index == none ? 2 : 1)))
+      index = i;
   }
   // Without an anchor every operand might be a constant, which leaves little to get wrong.
-  for (uint32_t i = form->def_count; i < form->slot_count && !anchor_index; i++) {
-    if (form->slots[i].role == ROLE_VALUE && builder_chance(builder, 92)) {
-      anchor = builder_value(builder, form->slots[i].kind);
-      anchor_index = i;
+  for (uint32_t i = form->def_count; i < form->slot_count && index == none; i++) {
+    if (slot_is_value(&form->slots[i]) && builder_chance(builder, 92)) {
+      *anchor = builder_value(builder, form->slots[i].kind);
+      index = i;
     }
   }
+  if (index == none)
+    return none;
+  *anchor = builder_convert(builder, *anchor, form->slots[index].kind);
+  if (form->slots[index].role == ROLE_FLOAT)
+    *anchor = builder_modify_float(builder, *anchor);
+  return index;
+}
+
+MirInstr *builder_operation(Builder *builder, const Form *form, MirReg anchor) {
+  uint32_t anchor_index = place_anchor(builder, form, &anchor);
+  bool is_anchored = anchor_index < form->slot_count;
   MirOperand operands[FORM_MAX_SLOTS];
-  if (anchor_index) {
-    anchor = builder_convert(builder, anchor, form->slots[anchor_index].kind);
-    // Counted as used from now on, so that the other operands do not favour it.
+  // Counted as used from now on, so that the other operands do not favour it.
+  if (is_anchored)
     mir_reg(builder->function, anchor)->use_count++;
-  }
   for (uint32_t i = form->def_count; i < form->slot_count; i++)
     operands[i] = i == anchor_index ? mir_use(anchor) : builder_operand(builder, form, operands, i);
-  if (anchor_index)
+  if (is_anchored)
     mir_reg(builder->function, anchor)->use_count--;
+  if (form->families & FAMILIES_FLOAT)
+    builder_shape_floats(builder, form, operands);
   for (uint32_t i = 0; i < form->def_count; i++)
     operands[i] = mir_def(builder_add_reg(builder, form->slots[i].kind));
   MirInstr *instr = builder_emit(builder, form->opcode, operands, form->slot_count);
   instr->flags = builder_flags(builder, form);
+  instr->memory = builder_access(builder, form, operands);
   return instr;
 }
 
 uint32_t builder_flags(Builder *builder, const Form *form) {
+  const Style *style = &builder->style;
+  bool is_fast = form->flags & FLAGS_FAST_MATH;
   uint32_t chosen = 0;
-  for (uint32_t flags = form->flags; flags; flags &= flags - 1)
-    if (builder_chance(builder, builder->style.flag_percent))
+  for (uint32_t flags = is_fast ? style->fast_flags : form->flags; flags; flags &= flags - 1)
+    if (builder_chance(builder, is_fast ? style->fast_percent : style->flag_percent))
       chosen |= flags & -flags;
   return chosen;
 }

@@ -3,6 +3,7 @@
 #ifndef GISELLE_FUZZ_BUILDER_H
 #define GISELLE_FUZZ_BUILDER_H
 
+#include "fuzz/document.h"
 #include "fuzz/forms.h"
 
 #define NO_REG ((MirReg)-1)
@@ -12,13 +13,15 @@ enum { BUILDER_WINDOW = 24, BUILDER_CONSTANTS = 8 };
 // Drawn afresh for each function. Functions that lean on a few operations and types reach deep
 // patterns that an even mix almost never forms.
 typedef struct {
-  uint8_t palette[MAX_OPERATIONS]; // Indexes of the operations to use.
+  uint16_t palette[MAX_OPERATIONS]; // Indexes of the operations to use.
   uint32_t palette_count, palette_weight;
   MirType type;
   uint32_t vector_percent, constant_percent, flag_percent;
-  uint32_t copy_percent; // Of constants in VGPRs, those that are copies from SGPRs.
-  uint32_t sharing;      // The weight of a value that already has a use.
-  uint32_t max_inputs;   // Exceeded only when no value can be converted.
+  uint32_t copy_percent;             // Of constants in VGPRs, those that are copies from SGPRs.
+  uint32_t fast_flags, fast_percent; // The fast-math flags to use, and how often.
+  uint32_t modifier_percent; // Of float operands, those that are negated, extended and so on.
+  uint32_t sharing;          // The weight of a value that already has a use.
+  uint32_t max_inputs;       // Exceeded only when no value can be converted.
 } Style;
 
 typedef struct {
@@ -53,10 +56,18 @@ static inline bool builder_draw(Builder *builder, uint32_t *total, uint32_t weig
   return weight && builder_below(builder, *total += weight) < weight;
 }
 
+#define BUILDER_PICK(builder, ...)                                                                 \
+  ((const uint32_t[]){                                                                             \
+      __VA_ARGS__})[builder_below(builder, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))]
+
 MirReg builder_add_reg(Builder *builder, Kind kind);
 // Its defs become available to later instructions.
 MirInstr *builder_emit(Builder *builder, const char *opcode, const MirOperand *operands,
                        uint32_t count);
+
+// An instruction with one def, which is returned.
+MirReg builder_unary(Builder *builder, const char *opcode, Kind kind, MirOperand source);
+MirReg builder_binary(Builder *builder, const char *opcode, Kind kind, MirReg left, MirReg right);
 
 MirReg builder_input(Builder *builder, Kind kind);
 MirReg builder_constant(Builder *builder, Kind kind, int64_t value);
@@ -83,6 +94,26 @@ void builder_repair_conditions(Builder *builder);
 
 // Adds `value` to the operands of `end`, in a type that fills whole registers if it must.
 void builder_observe(Builder *builder, MirInstr *end, MirReg value);
+
+// ---- floats.c
+
+// An edge value, an inline constant, or a relative of a constant nearby.
+MirOperand builder_float_immediate(Builder *builder, uint32_t bits);
+MirReg builder_float_operand(Builder *builder, Kind kind);
+// `value`, now and then under what a source modifier can do.
+MirReg builder_modify_float(Builder *builder, MirReg value);
+// Now and then rewrites the chosen operands, so that the result is a clamp or a scaling.
+void builder_shape_floats(Builder *builder, const Form *form, MirOperand *operands);
+// Gives the function a random floating-point mode, which is often the default.
+void builder_draw_mode(Builder *builder);
+
+// ---- accesses.c
+
+MirReg builder_address(Builder *builder, const Form *form, Kind kind);
+// A memory operand for an instruction of this form, or NULL if it has no address.
+const char *builder_access(Builder *builder, const Form *form, const MirOperand *operands);
+
+// ---- Queries and edits
 
 // Looks through copies, truncations and splats.
 bool reg_constant(const MirFunction *function, MirReg reg, int64_t *value);

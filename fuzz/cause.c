@@ -39,9 +39,13 @@ static const char *operation_class(const char *name) {
   return name;
 }
 
+static bool is_constant(const MirInstr *instr) {
+  return is_one_of(instr->opcode, " G_CONSTANT G_FCONSTANT ");
+}
+
 // 2 for an operation, 1 for what mostly carries values into and out of one, 0 for the rest.
 static int significance(const MirInstr *instr) {
-  if (!mir_is_generic(instr) || string_equal(instr->opcode, "G_CONSTANT"))
+  if (!mir_is_generic(instr) || is_constant(instr))
     return 0;
   return is_one_of(instr->opcode, " G_TRUNC G_ZEXT G_SEXT G_ANYEXT G_BITCAST G_BUILD_VECTOR "
                                   "G_MERGE_VALUES G_INTTOPTR G_PTRTOINT ")
@@ -181,7 +185,7 @@ static void add_traits(Traits *traits, const MirFunction *function, const MirIns
     MirType type = mir_reg(function, operand->reg)->type;
     typed = hash_combine(typed, type.bits << 8 | type.elements);
     const MirInstr *def = mir_is_def(operand) ? NULL : def_through_copies(function, operand);
-    if (def && (significance(def) == 2 || string_equal(def->opcode, "G_CONSTANT")))
+    if (def && (significance(def) == 2 || is_constant(def)))
       add_trait(traits, hash_combine(hash, operation_hash(def)));
   }
   add_trait(traits, typed);

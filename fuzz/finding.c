@@ -1,6 +1,7 @@
 #include "fuzz/finding.h"
 
 #include "fuzz/breeder.h"
+#include "fuzz/document.h"
 #include "fuzz/reduce.h"
 #include "fuzz/shrink.h"
 
@@ -28,11 +29,9 @@ static void pin_on_one_pass(const Judge *judge, Finding *finding) {
     }
     mir_function_free(input);
     input = step.symptom.kind ? NULL : g_steal_pointer(&step.target);
-    if (input) {
-      // What llc adds to the document only repeats its defaults.
-      input->extra_keys.count = 0;
-      input->machine_info = (Map){0};
-    }
+    // What llc adds to the document only repeats its defaults.
+    if (input)
+      document_copy(input, finding->source);
     examination_free(&step);
   }
   if (input)

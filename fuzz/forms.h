@@ -30,7 +30,19 @@ typedef enum {
   ROLE_WIDTH = 'W',     // of a bit field; follows its offset
   ROLE_INDEX = 'K',     // of a vector's element
   ROLE_DIVISOR = 'D',
+  ROLE_FLOAT = 'F',
+  ROLE_EXPONENT = 'J',
+  ROLE_CLASSES = 'S', // a mask of the classes of floats
+  ROLE_ADDRESS = 'H',
   // The rest are not registers.
+  ROLE_FLOAT_PREDICATE = 'Q',
+  ROLE_PREDICATE_NUMBER = 'n',
+  ROLE_FLOAT_PREDICATE_NUMBER = 'm',
+  ROLE_CLASS_MASK = 'C',
+  ROLE_PLACE = 'o', // of the bits that G_EXTRACT reads or G_INSERT writes
+  ROLE_STACK_OBJECT = 'N',
+  ROLE_SYSTEM_SCOPE = '1',
+  ROLE_SEQUENTIAL = '7', // the strongest atomic ordering
   ROLE_PREDICATE = 'P',
   ROLE_EQUALITY = 'E', // eq or ne
   ROLE_BIT_COUNT = 'I',
@@ -49,11 +61,28 @@ static inline bool slot_is_register(const Slot *slot) {
   return slot->kind.type.kind != MIR_TYPE_NONE;
 }
 
-enum { FORM_MAX_SLOTS = 6, MAX_OPERATIONS = 160 };
+// Whether any value of its kind will do.
+static inline bool slot_is_value(const Slot *slot) {
+  return slot->role == ROLE_VALUE || slot->role == ROLE_FLOAT;
+}
+
+enum { FORM_MAX_SLOTS = 8, MAX_OPERATIONS = 288 };
+
+enum {
+  SPACE_NUMBER_FLAT,
+  SPACE_NUMBER_GLOBAL,
+  SPACE_NUMBER_LOCAL = 3,
+  SPACE_NUMBER_CONSTANT,
+  SPACE_NUMBER_PRIVATE,
+};
+
+enum {
+  FLAGS_FAST_MATH = MIR_NNAN | MIR_NINF | MIR_NSZ | MIR_ARCP | MIR_CONTRACT | MIR_AFN | MIR_REASSOC,
+};
 
 typedef struct {
   const char *opcode, *intrinsic;
-  uint32_t flags;    // The poison flags that it may carry.
+  uint32_t flags;    // The poison and fast-math flags that it may carry.
   uint32_t families; // Those that it and its types belong to.
   uint32_t def_count, slot_count;
   Slot slots[FORM_MAX_SLOTS]; // One per operand.
@@ -69,6 +98,7 @@ struct Generator {
   const Subtarget *subtarget;
   Stage stage;
   uint32_t families;
+  uint32_t operation_families; // Those that have an operation here.
   VEC(Operation) operations;
   Map by_opcode;                // Opcode -> FormList *, whatever the families.
   VEC(const TableRule *) rules; // Those that the subtarget enables.

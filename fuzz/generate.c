@@ -14,6 +14,9 @@ static void observe_results(Builder *builder, MirInstr *end) {
     bool live = false;
     for (uint32_t i = 0; i < def_count; i++)
       live |= mir_reg(function, instr->operands[i].reg)->use_count > 0;
+    // An atomic whose result is dead has instructions of its own.
+    if (!live && strstr(instr->opcode, "ATOMIC"))
+      live = builder_chance(builder, 50);
     uint32_t start = builder_chance(builder, 15);
     for (uint32_t i = 0; i < def_count && end->operand_count < MIR_MAX_OPERANDS; i++) {
       MirReg value = instr->operands[(i + start) % def_count].reg;
@@ -33,12 +36,17 @@ MirFunction *generate_function(const Generator *generator, Random *random, const
                                unsigned size) {
   Builder builder;
   MirFunction *function = builder_start(&builder, generator, random, name, size > LARGE_FUNCTION);
+  bool has_floats = false;
   // The last operation tends to overshoot by a constant or a copy.
   while (generator_has_operations(generator) &&
          (!builder.instr_count || builder.instr_count + 1 < size)) {
     MirReg anchor = builder_chance(&builder, 88) ? builder_pick(&builder) : NO_REG;
-    builder_operation(&builder, builder_choose_form(&builder, anchor, NULL), anchor);
+    const Form *form = builder_choose_form(&builder, anchor, NULL);
+    builder_operation(&builder, form, anchor);
+    has_floats |= form->families & FAMILIES_FLOAT;
   }
+  if (has_floats)
+    builder_draw_mode(&builder);
   observe_results(&builder, builder.before);
   function_tidy(function);
   return function;

@@ -1,4 +1,4 @@
-// Seeded, well-typed generic MIR: one block of integer code. See docs/fuzzing.md.
+// Seeded, well-typed generic MIR: integers, floats and memory. See docs/fuzzing.md.
 #ifndef GISELLE_FUZZ_GENERATE_H
 #define GISELLE_FUZZ_GENERATE_H
 
@@ -13,26 +13,35 @@ typedef enum {
 
 // What a function may hold, beside the copies, constants and conversions that join operations.
 #define GENERATE_FAMILIES(FAMILY)                                                                  \
-  FAMILY(ADD, "add")             /* add and sub, with and without carries */                       \
-  FAMILY(SATURATE, "saturate")   /* saturating add and sub */                                      \
-  FAMILY(MUL, "mul")             /* mul, mulh, mad_64_32 */                                        \
-  FAMILY(LOGIC, "logic")         /* and, or, xor */                                                \
-  FAMILY(SHIFT, "shift")         /* shifts, funnel shifts, rotates */                              \
-  FAMILY(MINMAX, "minmax")       /* min, max, abs, med3 */                                         \
-  FAMILY(COMPARE, "compare")     /* icmp, select */                                                \
-  FAMILY(EXTEND, "extend")       /* extensions, truncation, sext_inreg */                          \
-  FAMILY(BITFIELD, "bitfield")   /* ubfx, sbfx */                                                  \
-  FAMILY(BITS, "bits")           /* bit counts, bswap, bitreverse */                               \
-  FAMILY(MERGE, "merge")         /* merge, unmerge, build_vector, bitcast */                       \
-  FAMILY(POINTER, "pointer")     /* ptr_add, and the pointer types */                              \
-  FAMILY(UNDEF, "undef")         /* freeze, implicit_def */                                        \
-  FAMILY(LOWERED, "lowered")     /* overflow forms, shlsat, ptrmask */                             \
-  FAMILY(DIVIDE, "divide")       /* division and remainder */                                      \
-  FAMILY(VECTOR, "vector")       /* insert, extract, shuffle */                                    \
-  FAMILY(INTRINSIC, "intrinsic") /* mul24, bfe, perm, sad, dot and their like */                   \
-  FAMILY(WAVE, "wave")           /* ballot, readfirstlane, mbcnt */                                \
-  FAMILY(POISON, "poison")       /* nuw and the other flags; amounts beyond their limits */        \
-  FAMILY(ODD, "odd-types")       /* s8, s24, s48, s128, more vector types */
+  FAMILY(ADD, "add")                 /* add and sub, with and without carries */                   \
+  FAMILY(SATURATE, "saturate")       /* saturating add and sub */                                  \
+  FAMILY(MUL, "mul")                 /* mul, mulh, mad_64_32 */                                    \
+  FAMILY(LOGIC, "logic")             /* and, or, xor */                                            \
+  FAMILY(SHIFT, "shift")             /* shifts, funnel shifts, rotates */                          \
+  FAMILY(MINMAX, "minmax")           /* min, max, abs, med3 */                                     \
+  FAMILY(COMPARE, "compare")         /* icmp, select */                                            \
+  FAMILY(EXTEND, "extend")           /* extensions, truncation, sext_inreg */                      \
+  FAMILY(BITFIELD, "bitfield")       /* ubfx, sbfx */                                              \
+  FAMILY(BITS, "bits")               /* bit counts, bswap, bitreverse */                           \
+  FAMILY(MERGE, "merge")             /* merge, unmerge, build_vector, bitcast */                   \
+  FAMILY(POINTER, "pointer")         /* ptr_add, and the pointer types */                          \
+  FAMILY(UNDEF, "undef")             /* freeze, implicit_def */                                    \
+  FAMILY(LOWERED, "lowered")         /* overflow forms, shlsat, ptrmask */                         \
+  FAMILY(DIVIDE, "divide")           /* division and remainder */                                  \
+  FAMILY(VECTOR, "vector")           /* insert, extract, shuffle */                                \
+  FAMILY(INTRINSIC, "intrinsic")     /* mul24, bfe, perm, sad, dot and their like */               \
+  FAMILY(WAVE, "wave")               /* ballot, readfirstlane, mbcnt */                            \
+  FAMILY(POISON, "poison")           /* nuw and the other flags; amounts beyond their limits */    \
+  FAMILY(ODD, "odd-types")           /* s8, s24, s48, s128, more vector types */                   \
+  FAMILY(RARE, "rare")               /* integer operations that llc seldom meets */                \
+  FAMILY(FLOAT_ARITH, "float-arith") /* add, mul, fma, neg, abs, canonicalize */                   \
+  FAMILY(FLOAT_CONVERT, "float-convert") /* conversions and rounding */                            \
+  FAMILY(FLOAT_COMPARE, "float-compare") /* fcmp, class, min, max, med3, clamp */                  \
+  FAMILY(APPROXIMATE, "approximate")     /* rcp, sqrt, division and their like */                  \
+  FAMILY(FAST_MATH, "fast-math")         /* nnan and the other flags */                            \
+  FAMILY(MODES, "modes")                 /* ieee, dx10-clamp and denormal modes */                 \
+  FAMILY(LOAD_STORE, "load-store")       /* loads and stores */                                    \
+  FAMILY(ATOMIC, "atomic")               /* atomics and fences */
 
 #define FAMILY_INDEX(id, name) FAMILY_INDEX_##id,
 enum { GENERATE_FAMILIES(FAMILY_INDEX) FAMILY_COUNT };
@@ -41,9 +50,14 @@ enum {
   GENERATE_FAMILIES(FAMILY_BIT) FAMILIES_ALL = (1 << FAMILY_COUNT) - 1,
   FAMILIES_SELECTOR = (FAMILY_UNDEF << 1) - 1, // What the built-in selector handles.
   FAMILIES_MUL_CARRY = FAMILY_MUL | FAMILY_ADD,
+  FAMILIES_INTEGER = (FAMILY_ODD << 1) - 1,
+  FAMILIES_FLOAT = (FAMILY_MODES << 1) - FAMILY_FLOAT_ARITH,
+  FAMILIES_MEMORY = FAMILY_LOAD_STORE | FAMILY_ATOMIC,
+  // These only change what the others make.
+  FAMILIES_WITHOUT_OPERATIONS = FAMILY_POISON | FAMILY_ODD | FAMILY_FAST_MATH | FAMILY_MODES,
 };
 
-// Reads "logic,shift". The sets are "all", "selector" and "mul-carry"; "no-NAME" takes one away.
+// Reads "logic,shift". There are sets, such as "all" and "float"; "no-NAME" takes one away.
 bool families_parse(const char *list, uint32_t *families, Diagnostics *diagnostics);
 
 // Immutable, so threads may share one.

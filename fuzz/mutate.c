@@ -19,8 +19,8 @@ bool mutate_accepts(const Generator *generator, const MirFunction *function) {
   if (!end || !string_equal(end->opcode, "S_ENDPGM") || !end->operand_count)
     return false;
   for (const MirInstr *instr = only_block(function)->first; instr; instr = instr->next) {
-    if (instr != end && (instr->memory || !mir_def_count(instr) ||
-                         !(mir_is_generic(instr) || string_equal(instr->opcode, "COPY"))))
+    if (instr != end &&
+        (!instr->operand_count || !(mir_is_generic(instr) || string_equal(instr->opcode, "COPY"))))
       return false;
     for (uint32_t i = 0; i < instr->operand_count; i++) {
       const MirOperand *operand = &instr->operands[i];
@@ -35,7 +35,7 @@ bool mutate_accepts(const Generator *generator, const MirFunction *function) {
 bool mutate_is_legal(const Generator *generator, const MirFunction *function) {
   for (const MirInstr *instr = only_block(function)->first; instr->next; instr = instr->next)
     if (!string_equal(instr->opcode, "COPY") && !string_equal(instr->opcode, "G_CONSTANT") &&
-        !form_of_instr(generator, function, instr))
+        !string_equal(instr->opcode, "G_FCONSTANT") && !form_of_instr(generator, function, instr))
       return false;
   return true;
 }
@@ -118,6 +118,10 @@ static bool swap_operands(Builder *builder) {
 
 static bool change_constant(Builder *builder) {
   MirInstr *instr = builder->before;
+  if (instr->operand_count == 2 && instr->operands[1].kind == MIR_FPIMM) {
+    instr->operands[1] = builder_float_immediate(builder, instr->operands[1].bits);
+    return true;
+  }
   if (instr->operand_count != 2 || instr->operands[1].kind != MIR_CIMM)
     return false;
   MirOperand old = instr->operands[1];
@@ -134,9 +138,13 @@ static bool change_constant(Builder *builder) {
 
 static bool toggle_flag(Builder *builder) {
   const Form *form = current_form(builder);
-  if (!form || !(builder->generator->families & FAMILY_POISON))
+  uint32_t family = form && (form->flags & FLAGS_FAST_MATH) ? FAMILY_FAST_MATH : FAMILY_POISON;
+  if (!form || !(builder->generator->families & family))
     return false;
   uint32_t flags = form->flags & (uint32_t)random_next(builder->random);
+  // With many fast-math flags at once nearly any result is right.
+  if (family == FAMILY_FAST_MATH)
+    flags &= -flags;
   builder->before->flags ^= flags;
   return flags;
 }
@@ -148,7 +156,7 @@ static void replace_result(Builder *builder, MirReg value) {
 // Another operation in its place, over the same operands where they fit.
 static bool change_operation(Builder *builder) {
   const MirInstr *old = builder->before;
-  if (!old->next || instr_is_input(old))
+  if (!mir_def_count(old) || instr_is_input(old))
     return false;
   Kind kind = kind_of(builder->function, old->operands[0].reg);
   uint32_t kept = some_use(builder, old);
@@ -158,7 +166,7 @@ static bool change_operation(Builder *builder) {
     return false;
   MirInstr *instr = builder_operation(builder, form, anchor);
   for (uint32_t i = form->def_count; i < form->slot_count && i < old->operand_count; i++)
-    if (form->slots[i].role == ROLE_VALUE && is_use(&old->operands[i]) &&
+    if (slot_is_value(&form->slots[i]) && is_use(&old->operands[i]) &&
         kind_equal(form->slots[i].kind, use_kind(builder, i)))
       mir_set_operand(builder->function, instr, i, old->operands[i]);
   replace_result(builder, instr->operands[0].reg);
@@ -180,7 +188,7 @@ static bool wrap_operand(Builder *builder) {
 
 static bool bypass(Builder *builder) {
   uint32_t index = some_use(builder, builder->before);
-  if (!index || !builder->before->next)
+  if (!index || !mir_def_count(builder->before))
     return false;
   MirReg value =
       builder_convert(builder, builder->before->operands[index].reg, use_kind(builder, 0));
@@ -207,10 +215,9 @@ static void put_to_use(Builder *builder, MirReg value) {
 static bool add_operation(Builder *builder) {
   MirReg anchor = builder_pick(builder);
   const Form *form = builder_choose_form(builder, anchor, NULL);
-  if (form)
-    put_to_use(builder, builder_operation(builder, form, anchor)
-                            ->operands[builder_below(builder, form->def_count)]
-                            .reg);
+  const MirInstr *instr = form ? builder_operation(builder, form, anchor) : NULL;
+  if (instr && form->def_count)
+    put_to_use(builder, instr->operands[builder_below(builder, form->def_count)].reg);
   return form;
 }
 
@@ -225,7 +232,7 @@ static bool add_rule(Builder *builder) {
 // Gives a value one more use, or brings a dead carry to life.
 static bool observe_result(Builder *builder) {
   const MirInstr *instr = builder->before;
-  if (!instr->next || instr_is_input(instr))
+  if (!mir_def_count(instr) || instr_is_input(instr))
     return false;
   observe(builder, instr->operands[builder_below(builder, mir_def_count(instr))].reg);
   return true;
@@ -239,15 +246,49 @@ static bool forget_result(Builder *builder) {
   return true;
 }
 
+static bool change_mode(Builder *builder) {
+  const Form *form = current_form(builder);
+  if (!form || !(form->families & FAMILIES_FLOAT))
+    return false;
+  builder_draw_mode(builder);
+  return true;
+}
+
+// Another width, alignment or ordering.
+static bool change_access(Builder *builder) {
+  const Form *form = builder->before->memory ? current_form(builder) : NULL;
+  if (form)
+    builder->before->memory = builder_access(builder, form, builder->before->operands);
+  return form;
+}
+
+// Nothing else takes away a store, or a load that is no longer read.
+static bool remove_effect(Builder *builder) {
+  MirInstr *instr = builder->before;
+  if (!instr->next || (mir_def_count(instr) && !instr->memory))
+    return false;
+  if (mir_def_count(instr))
+    replace_result(builder, builder_value(builder, use_kind(builder, 0)));
+  builder->before = instr->next;
+  mir_remove(builder->function, instr);
+  return true;
+}
+
 typedef struct {
   bool (*apply)(Builder *builder);
   uint32_t weight;
+  uint32_t families; // It needs one of them.
 } Edit;
 
 static const Edit edits[] = {
-    {redraw_operand, 4}, {share_operand, 3},    {swap_operands, 3},  {change_constant, 10},
-    {toggle_flag, 2},    {change_operation, 4}, {wrap_operand, 4},   {bypass, 2},
-    {add_operation, 2},  {add_rule, 2},         {observe_result, 1}, {forget_result, 1},
+    {redraw_operand, 4, FAMILIES_ALL},   {share_operand, 3, FAMILIES_ALL},
+    {swap_operands, 3, FAMILIES_ALL},    {change_constant, 10, FAMILIES_ALL},
+    {toggle_flag, 2, FAMILIES_ALL},      {change_operation, 4, FAMILIES_ALL},
+    {wrap_operand, 4, FAMILIES_ALL},     {bypass, 2, FAMILIES_ALL},
+    {add_operation, 2, FAMILIES_ALL},    {add_rule, 2, FAMILIES_ALL},
+    {observe_result, 1, FAMILIES_ALL},   {forget_result, 1, FAMILIES_ALL},
+    {change_mode, 2, FAMILY_MODES},      {change_access, 6, FAMILIES_MEMORY},
+    {remove_effect, 3, FAMILIES_MEMORY},
 };
 
 static MirInstr *some_instr(Random *random, const MirFunction *function) {
@@ -273,7 +314,7 @@ void mutate_function(const Generator *generator, Random *random, MirFunction *fu
     const Edit *chosen = edits;
     uint32_t total = 0;
     for (const Edit *edit = edits; edit < edits + COUNT_OF(edits); edit++)
-      if (builder_draw(&builder, &total, edit->weight))
+      if ((edit->families & generator->families) && builder_draw(&builder, &total, edit->weight))
         chosen = edit;
     if (chosen->apply(&builder))
       break;
@@ -323,15 +364,20 @@ static MirReg graft_value(Graft *graft, MirReg value, uint32_t depth) {
     }
     operands[i] = operand;
   }
-  builder_emit(builder, arena_strdup(arena, def->opcode), operands, def->operand_count)->flags =
-      def->flags;
+  if (string_equal(def->opcode, "G_FRAME_INDEX"))
+    operands[1] = document_stack_object(builder->function);
+  MirInstr *copy =
+      builder_emit(builder, arena_strdup(arena, def->opcode), operands, def->operand_count);
+  copy->flags = def->flags;
+  copy->memory = def->memory ? arena_strdup(arena, def->memory) : NULL;
   return graft->copies[value] - 1;
 }
 
 void mutate_cross(const Generator *generator, Random *random, MirFunction *function,
                   const MirFunction *donor) {
   const MirInstr *root = some_instr(random, donor);
-  root = root->next ? root : root->previous;
+  while (root && !mir_def_count(root))
+    root = root->previous;
   if (!root)
     return;
   Graft graft = {.donor = donor,

@@ -12,6 +12,7 @@ typedef enum {
   SHRINK_USE_REGISTER,  // The use `operand` alone reads the register `argument`.
   SHRINK_CLEAR_FLAGS,   // Those in `argument`.
   SHRINK_SET_CONSTANT,  // A G_CONSTANT's value becomes `argument`.
+  SHRINK_SET_MODE,    // The function's floating-point mode becomes `argument`.
 } ShrinkKind;
 
 // How many of the first inputs are tried in place of a value.
@@ -28,7 +29,7 @@ static bool is_constant(const MirInstr *instr) {
 static bool ends_program(const MirInstr *instr) { return string_equal(instr->opcode, "S_ENDPGM"); }
 
 uint64_t function_cost(const MirFunction *function) {
-  uint64_t cost = 0;
+  uint64_t cost = 15 * (uint64_t)__builtin_popcount(document_mode(function));
   VEC_EACH (block, &function->blocks) {
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
       cost += 40 * (uint64_t)__builtin_popcount(instr->flags) + 10 * (uint64_t)instr->operand_count;
@@ -37,6 +38,8 @@ uint64_t function_cost(const MirFunction *function) {
       } else if (is_constant(instr)) {
         int64_t value = instr->operands[1].imm;
         cost += 400 + (value == 0 ? 0 : value == 1 ? 1 : value == -1 ? 2 : 3);
+      } else if (string_equal(instr->opcode, "G_FCONSTANT")) {
+        cost += 400;
       } else if (string_equal(instr->opcode, "COPY") || string_equal(instr->opcode, "G_TRUNC")) {
         cost += 300;
       } else {
@@ -139,6 +142,9 @@ ShrinkVec shrinks_list(Arena *arena, const MirFunction *function) {
   Lister lister = {.arena = arena, .function = function};
   // With no argument it only tidies.
   offer(&lister, SHRINK_REMOVE_RUN, 0, 0);
+  uint32_t mode = document_mode(function);
+  for (uint32_t left = mode; left; left &= left - 1)
+    offer(&lister, SHRINK_SET_MODE, 0, mode & ~(left & -left));
   uint32_t count = mir_instr_count(function);
   VEC_EACH (block, &function->blocks) {
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next, lister.position++) {
@@ -199,7 +205,8 @@ static void remove_run(MirFunction *function, MirInstr *first, int64_t count) {
 // The builder makes inputs and constants of the sizes that one or two registers hold.
 static bool can_build(Kind kind) {
   uint32_t bits = mir_type_bits(kind.type);
-  return (bits <= 64 || bits == 128) && (!kind.type.elements || kind.type.kind == MIR_TYPE_SCALAR);
+  return (bits <= 64 || bits == 128 || (bits == 96 && kind.type.bits == 32)) &&
+         (!kind.type.elements || kind.type.kind == MIR_TYPE_SCALAR);
 }
 
 static bool observe_only(Builder *builder, MirReg value) {
@@ -256,6 +263,7 @@ static bool apply(const Generator *generator, MirFunction *function, Shrink shri
     mir_set_operand(function, instr, shrink.operand, mir_use((MirReg)shrink.argument));
     break;
   case SHRINK_CLEAR_FLAGS: instr->flags &= ~(uint32_t)shrink.argument; break;
+  case SHRINK_SET_MODE: document_set_mode(function, (uint32_t)shrink.argument); break;
   case SHRINK_SET_CONSTANT: *operand = mir_cimm(operand->bits, shrink.argument); break;
   }
   return true;

@@ -80,6 +80,7 @@ static void drop_unused_registers(MirFunction *function) {
 
 void function_tidy(MirFunction *function) {
   remove_dead_code(function);
+  document_drop_unused(function);
   list_liveins(function);
   // The list of a function's live-ins names registers by index too.
   if (function->regs.count && !function->liveins.count)

@@ -16,7 +16,7 @@ bool reg_constant(const MirFunction *function, MirReg reg, int64_t *value) {
     if (!def || def->operand_count < 2)
       return false;
     const MirOperand *source = &def->operands[1];
-    if (source->kind == MIR_CIMM) {
+    if (source->kind == MIR_CIMM || source->kind == MIR_FPIMM) {
       *value = source->imm;
       return true;
     }
@@ -64,23 +64,35 @@ uint32_t instr_bad_condition(const MirFunction *function, const MirInstr *instr)
 }
 
 MirReg builder_add_reg(Builder *builder, Kind kind) {
+  if (kind.type.address_space == SPACE_NUMBER_PRIVATE)
+    document_declare_scratch(builder->function);
   return mir_add_reg(builder->function, kind.type, kind_bank_name(kind.bank), NULL);
 }
 
-static MirReg emit_unary(Builder *builder, const char *opcode, Kind kind, MirOperand source) {
+MirReg builder_unary(Builder *builder, const char *opcode, Kind kind, MirOperand source) {
   MirOperand operands[] = {mir_def(builder_add_reg(builder, kind)), source};
   builder_emit(builder, opcode, operands, 2);
   return operands[0].reg;
 }
 
 static MirReg emit_cast(Builder *builder, const char *opcode, Kind kind, MirReg source) {
-  return emit_unary(builder, opcode, kind, mir_use(source));
+  return builder_unary(builder, opcode, kind, mir_use(source));
+}
+
+MirReg builder_binary(Builder *builder, const char *opcode, Kind kind, MirReg left, MirReg right) {
+  MirOperand operands[] = {mir_def(builder_add_reg(builder, kind)), mir_use(left), mir_use(right)};
+  builder_emit(builder, opcode, operands, 3);
+  return operands[0].reg;
 }
 
 static MirReg emit_merge(Builder *builder, Kind kind, MirReg low, MirReg high) {
-  MirOperand operands[] = {mir_def(builder_add_reg(builder, kind)), mir_use(low), mir_use(high)};
-  builder_emit(builder, "G_MERGE_VALUES", operands, 3);
-  return operands[0].reg;
+  return builder_binary(builder, "G_MERGE_VALUES", kind, low, high);
+}
+
+// No legal scalar is as wide, so these are built and taken apart word by word.
+static bool is_tuple(MirType type) {
+  return type.kind == MIR_TYPE_SCALAR && type.bits == 32 &&
+         (type.elements == 3 || type.elements == 4);
 }
 
 // ---- Constants ----
@@ -189,8 +201,9 @@ int64_t builder_constant_value(Builder *builder, uint32_t bits) {
 
 static MirReg vector_constant(Builder *builder, Kind kind, int64_t value) {
   uint32_t bits = kind.type.bits, count = kind.type.elements;
-  if (count > 4 || (kind.bank != BANK_NONE && (builder->generator->subtarget->generation < 9 ||
-                                               builder_chance(builder, 30)))) {
+  if (count > 4 ||
+      (kind.bank != BANK_NONE && !is_tuple(kind.type) &&
+       (builder->generator->subtarget->generation < 9 || builder_chance(builder, 30)))) {
     uint64_t packed = 0;
     for (uint32_t shift = 0; shift < 64 && bits < 64; shift += bits)
       packed |= ((uint64_t)value & ((1ULL << bits) - 1)) << shift;
@@ -218,7 +231,7 @@ MirReg builder_constant(Builder *builder, Kind kind, int64_t value) {
       (bits == 1 || (bits == 16 && builder->generator->subtarget->generation < 8)))
     return emit_cast(builder, "G_TRUNC", kind,
                      builder_constant(builder, scalar_kind(32, kind.bank), value));
-  return emit_unary(builder, "G_CONSTANT", kind, mir_cimm(bits, value));
+  return builder_unary(builder, "G_CONSTANT", kind, mir_cimm(bits, value));
 }
 
 // ---- Inputs ----
@@ -243,7 +256,8 @@ MirReg builder_input(Builder *builder, Kind kind) {
   uint32_t bits = mir_type_bits(kind.type);
   // No argument of a function arrives as a vector of bytes.
   if ((bits != 32 && bits != 64) || kind.type.bits < 16) {
-    Kind whole = scalar_kind(bits <= 32 ? 32 : 64, kind.bank == BANK_VCC ? BANK_VGPR : kind.bank);
+    Kind whole = scalar_kind(bits <= 32 || is_tuple(kind.type) ? 32 : 64,
+                             kind.bank == BANK_VCC ? BANK_VGPR : kind.bank);
     return builder_convert(builder, builder_input(builder, whole), kind);
   }
   bool vector = kind.bank == BANK_NONE ? builder_chance(builder, builder->style.vector_percent)
@@ -253,15 +267,40 @@ MirReg builder_input(Builder *builder, Kind kind) {
   while (top != before && instr_is_input(top))
     top = top->next;
   builder->before = top;
-  MirReg input = emit_unary(builder, "COPY", kind, source);
+  MirReg input = builder_unary(builder, "COPY", kind, source);
   builder->before = before;
   return input;
 }
 
 // ---- Conversions ----
 
+static MirReg word_of_tuple(Builder *builder, MirReg value) {
+  Kind from = kind_of(builder->function, value);
+  MirOperand operands[5];
+  for (uint32_t i = 0; i < from.type.elements; i++)
+    operands[i] = mir_def(builder_add_reg(builder, scalar_kind(32, from.bank)));
+  operands[from.type.elements] = mir_use(value);
+  const MirInstr *split =
+      builder_emit(builder, "G_UNMERGE_VALUES", operands, from.type.elements + 1);
+  return split->operands[builder_below(builder, from.type.elements)].reg;
+}
+
+static MirReg tuple_around(Builder *builder, MirReg value, Kind kind) {
+  Kind word = scalar_kind(32, kind.bank);
+  MirOperand operands[5];
+  uint32_t place = 1 + builder_below(builder, kind.type.elements);
+  for (uint32_t i = 1; i <= kind.type.elements; i++)
+    operands[i] =
+        mir_use(i == place ? builder_convert(builder, value, word) : builder_input(builder, word));
+  operands[0] = mir_def(builder_add_reg(builder, kind));
+  builder_emit(builder, "G_BUILD_VECTOR", operands, kind.type.elements + 1);
+  return operands[0].reg;
+}
+
 static MirReg to_scalar(Builder *builder, MirReg value) {
   Kind from = kind_of(builder->function, value);
+  if (is_tuple(from.type))
+    return word_of_tuple(builder, value);
   if (from.bank == BANK_VCC) {
     Kind word = scalar_kind(32, BANK_VGPR);
     MirReg set = builder_constant(builder, word, builder_chance(builder, 50) ? 1 : -1);
@@ -304,6 +343,8 @@ MirReg builder_convert(Builder *builder, MirReg value, Kind kind) {
     return value;
   if (kind.bank == BANK_SGPR && from.bank != BANK_SGPR)
     return NO_REG;
+  if (is_tuple(kind.type) && !mir_type_equal(from.type, kind.type))
+    return tuple_around(builder, value, kind);
   if (!mir_type_equal(from.type, kind.type) || from.bank == BANK_VCC) {
     value = resize(builder, to_scalar(builder, value), mir_type_bits(kind.type));
     from = (Kind){kind.type, kind_of(builder->function, value).bank};

@@ -31,7 +31,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
       abort();
   }
   Breeder *breeder = breeder_new(&(BreederOptions){.stage = STAGE_BANKED,
-                                                   .families = FAMILIES_ALL,
+                                                   .families = FAMILIES_INTEGER,
                                                    .rules = amdgpu_target_table(targets[PLAIN])});
   harness = harness_new(breeder);
   by_subtarget = checked_calloc(breeder_subtarget_count(breeder), sizeof *by_subtarget);

@@ -67,7 +67,7 @@ Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned sampl
   if (sample >= 0 && pair_has_events(&pair)) {
     if (reason)
       text_append(reason, "samples cannot tell whether memory accesses that differ matter");
-    return COMPARE_UNSUPPORTED;
+    return COMPARE_SUSPECT;
   }
   if (sample >= 0 && reason)
     text_printf(reason, "the functions differ on sample %d of seed %llu", sample,
