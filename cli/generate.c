@@ -67,8 +67,9 @@ static int run(int argc, char **argv) {
   options_string(&options, "mattr", "FEATURES", &request.mattr, "Features to turn on or off.");
   options_string(&options, "stage", "STAGE", &request.stage,
                  "'banked' for instruction-select (the default), 'generic' for earlier passes.");
-  options_string(&options, "ops", "FAMILY,...", &request.ops,
-                 "Families of operations, or 'all', 'integer', 'float', 'memory', 'selector' (the default).");
+  options_string(
+      &options, "ops", "FAMILY,...", &request.ops,
+      "Families of operations, or 'all', 'integer', 'float', 'memory', 'selector' (the default).");
   options_number(&options, "seed", &request.seed, "The same seed gives the same functions (0).");
   options_number(&options, "count", &request.count, "How many functions (1).");
   options_number(&options, "size", &request.size, "About how many instructions in each (20).");

@@ -88,7 +88,11 @@ MirReg builder_address(Builder *builder, const Form *form, Kind kind) {
   uint32_t step = natural_alignment(mir_type_bits(form->slots[0].kind.type));
   if (may_narrow(form))
     step = BUILDER_PICK(builder, 1, 2, 4, 4);
+  uint32_t before = builder->instr_count + builder->input_count;
   MirReg address = some_base(builder, kind, step);
+  // Accesses that meet must keep their order.
+  if (builder->instr_count + builder->input_count == before && builder_chance(builder, 30))
+    return builder_convert(builder, address, kind);
   if (builder_chance(builder, 30))
     address =
         add_to_pointer(builder, address, some_index(builder, offset_kind(builder, address, kind)));
@@ -148,15 +152,16 @@ static bool append_manner(Builder *builder, Text *text, const Form *form, MirTyp
     return true;
   }
   bool is_scalar = address.bank == BANK_SGPR, loads = form->def_count;
-  bool is_shared = space != SPACE_NUMBER_CONSTANT && space != SPACE_NUMBER_PRIVATE && builder->generator->subtarget->generation > GFX6;
+  bool is_shared = space != SPACE_NUMBER_CONSTANT && space != SPACE_NUMBER_PRIVATE &&
+                   builder->generator->subtarget->generation > GFX6;
   if (loads && space == SPACE_NUMBER_GLOBAL && (is_scalar || builder_chance(builder, 15))) {
     text_append(text, "invariant load ");
     return false;
   }
   text_printf(text, "%s%s ", !is_scalar && builder_chance(builder, 8) ? "volatile " : "",
               loads ? "load" : "store");
-  bool is_whole = mir_type_equal(accessed, form->slots[0].kind.type) && !accessed.elements && accessed.kind == MIR_TYPE_SCALAR &&
-                  (accessed.bits == 32 || accessed.bits == 64);
+  bool is_whole = mir_type_equal(accessed, form->slots[0].kind.type) && !accessed.elements &&
+                  accessed.kind == MIR_TYPE_SCALAR && (accessed.bits == 32 || accessed.bits == 64);
   if (!is_shared || !is_whole || !(builder->generator->families & FAMILY_ATOMIC) ||
       !builder_chance(builder, 10))
     return false;

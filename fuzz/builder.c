@@ -70,6 +70,10 @@ static void draw_style(Builder *builder, bool varied) {
   style->copy_percent = BUILDER_PICK(builder, 0, 65, 100, 100);
   style->sharing = BUILDER_PICK(builder, 1, 2, 6);
   style->max_inputs = varied ? 16 : BUILDER_PICK(builder, 1, 2, 3, 3, 4, 6);
+  if (families & FAMILIES_MEMORY)
+    style->space =
+        BUILDER_PICK(builder, SPACE_NUMBER_FLAT, SPACE_NUMBER_GLOBAL, SPACE_NUMBER_GLOBAL,
+                     SPACE_NUMBER_LOCAL, SPACE_NUMBER_CONSTANT, SPACE_NUMBER_PRIVATE);
   if (families & FAMILIES_FLOAT)
     style->modifier_percent = BUILDER_PICK(builder, 0, 10, 25, 45);
   if (families & FAMILY_FAST_MATH) {
@@ -396,7 +400,10 @@ static uint32_t form_weight(const Builder *builder, const Form *form, MirReg anc
     affinity = here > affinity ? here : affinity;
   }
   uint32_t percent = builder->style.vector_percent;
-  return (1 + affinity * affinity * affinity * 4) * (styled ? 12 : 1) *
+  const Slot *address = &form->slots[1];
+  bool is_at_home =
+      address->role == ROLE_ADDRESS && address->kind.type.address_space == builder->style.space;
+  return (1 + affinity * affinity * affinity * 4) * (styled ? 12 : 1) * (is_at_home ? 16 : 1) *
          (1 + (uniform ? 100 - percent : percent) / 8);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
   uint16_t palette[MAX_OPERATIONS]; // Indexes of the operations to use.
   uint32_t palette_count, palette_weight;
   MirType type;
+  uint32_t space; // Of most accesses.
   uint32_t vector_percent, constant_percent, flag_percent;
   uint32_t copy_percent;             // Of constants in VGPRs, those that are copies from SGPRs.
   uint32_t fast_flags, fast_percent; // The fast-math flags to use, and how often.

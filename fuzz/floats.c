@@ -103,7 +103,8 @@ static MirReg constant(Builder *builder, Kind kind, uint64_t pattern) {
   if (!can_emit(builder, "G_FNEG", kind))
     return builder_constant(builder, kind, (int64_t)pattern);
   bool is_half_register = kind.type.bits == 16 && builder->generator->subtarget->real_true16;
-  if (kind.bank == BANK_VGPR && (is_half_register || builder_chance(builder, builder->style.copy_percent)))
+  if (kind.bank == BANK_VGPR &&
+      (is_half_register || builder_chance(builder, builder->style.copy_percent)))
     return builder_convert(builder, constant(builder, (Kind){kind.type, BANK_SGPR}, pattern), kind);
   if (!kind.type.elements)
     return builder_unary(builder, "G_FCONSTANT", kind, immediate(builder, kind.type.bits, pattern));
@@ -219,7 +220,8 @@ void builder_shape_floats(Builder *builder, const Form *form, MirOperand *operan
 void builder_draw_mode(Builder *builder) {
   if (!(builder->generator->families & FAMILY_MODES))
     return;
-  uint32_t mode = builder_chance(builder, 45) ? 0 : builder_below(builder, 2 * MODE_FLUSHES_F16_F64);
+  uint32_t mode =
+      builder_chance(builder, 45) ? 0 : builder_below(builder, 2 * MODE_FLUSHES_F16_F64);
   // GFX12 has neither bit.
   if (builder->generator->subtarget->generation >= GFX12)
     mode &= ~(uint32_t)(MODE_NO_IEEE | MODE_NO_DX10_CLAMP);

@@ -24,7 +24,8 @@
 #define WIDE "dp dg7 dl Vp Vl pp up7 ug7 xp xg7 xl7 dr+enable-flat-scratch xr+enable-flat-scratch "
 #define ANY_SIZE(SPACES)                                                                           \
   SPACES("w")                                                                                      \
-  SPACES("d") SPACES("h") SPACES("y") SPACES("v") SPACES("V") SPACES("u")                          \
+  SPACES("d")                                                                                      \
+  SPACES("h") SPACES("y") SPACES("v") SPACES("V") SPACES("u")                                      \
       SPACES("x") "tp fp Bp Xp Xl qp pp lp "
 #define ATOMIC SHARED("w") SHARED("d")
 #define FLOAT_MINMAX_ATOMIC "wl dl wp+atomic-fmin-fmax-global-f32 dp+atomic-fmin-fmax-global-f64"

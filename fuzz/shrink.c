@@ -12,7 +12,7 @@ typedef enum {
   SHRINK_USE_REGISTER,  // The use `operand` alone reads the register `argument`.
   SHRINK_CLEAR_FLAGS,   // Those in `argument`.
   SHRINK_SET_CONSTANT,  // A G_CONSTANT's value becomes `argument`.
-  SHRINK_SET_MODE,    // The function's floating-point mode becomes `argument`.
+  SHRINK_SET_MODE,      // The function's floating-point mode becomes `argument`.
 } ShrinkKind;
 
 // How many of the first inputs are tried in place of a value.

@@ -73,7 +73,7 @@ static void every_operation_is_generated(void **state) {
     Generator *generator = generator_new(&subtarget, stage, FAMILIES_ALL);
     Random random = {2};
     Text all = {0};
-    for (int i = 0; i < 1000; i++) {
+    for (int i = 0; i < 4000; i++) {
       MirFunction *function = generate_function(generator, &random, "f", 20);
       mir_print_function(&all, function);
       mir_function_free(function);
