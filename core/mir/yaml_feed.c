@@ -21,9 +21,11 @@ static bool take_line(YamlFeed *feed) {
   size_t indent = 0;
   while (line[indent] == ' ')
     indent++;
-  if (feed->body_indent && indent >= feed->body_indent && !is_last) {
+  bool ends_nothing = !feed->has_begun && strncmp(line, "...\n", strlen("...\n")) == 0;
+  if (ends_nothing || (feed->body_indent && indent >= feed->body_indent && !is_last)) {
     line = end - 1;
   } else if (line[indent] != '\n') {
+    feed->has_begun |= line[indent] != '#';
     feed->body_indent = feed->awaits_body ? indent : 0;
     feed->awaits_body = opens_body(line);
   }

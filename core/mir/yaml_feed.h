@@ -12,6 +12,7 @@ typedef struct {
   size_t body_indent; // Of that line; 0 outside a body.
   const char *rest;   // What is left of the line being fed.
   size_t rest_length;
+  bool has_begun; // llc skips a `...` before the first document, and libyaml does not.
 } YamlFeed;
 
 // A yaml_read_handler_t. `data` is a YamlFeed, zeroed but for `file`.

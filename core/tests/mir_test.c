@@ -92,6 +92,13 @@ static const char whole_file[] =
     "    %2:vgpr(s32) = G_ADD %9, %9\n"
     "  bb.1:\n    S_ENDPGM 0, implicit %2";
 
+static void an_end_marker_may_come_first(void **state) {
+  (void)state;
+  MirModule *module = read_valid("# A comment\n\n...\n---\nname: f\nbody: |\n  bb.0:\n...\n");
+  assert_non_null(map_get(&module->by_name, "f"));
+  mir_module_free(module);
+}
+
 static void the_envelope_survives_a_round_trip(void **state) {
   (void)state;
   MirModule *first = read_valid(whole_file);
@@ -186,6 +193,7 @@ int main(void) {
       cmocka_unit_test(instructions_print_as_they_are_read),
       cmocka_unit_test(constants_have_their_bits),
       cmocka_unit_test(the_envelope_survives_a_round_trip),
+      cmocka_unit_test(an_end_marker_may_come_first),
       cmocka_unit_test(edits_keep_defs_and_uses),
       cmocka_unit_test(bad_input_is_located_and_named),
       cmocka_unit_test(every_prefix_is_read_or_refused),
