@@ -156,7 +156,8 @@ static const Term *claim_events(Pair *pair) {
   pair->mismatch = target->mismatch;
   if (!pair->mismatch && target->ordered.count < source->ordered.count)
     pair->mismatch =
-        arena_printf(pair->wave.arena, "the source's %s has no counterpart in the target",
+        arena_printf(pair->wave.arena, "%sthe source's %s has no counterpart in the target",
+                     target->stored ? "part of " : "",
                      source->ordered.items[target->ordered.count]->instr->opcode);
   VEC_EACH (each, &target->events) {
     const Event *event = *each, *partner = event->partner;
@@ -168,7 +169,8 @@ static const Term *claim_events(Pair *pair) {
     agree(pair, "address", partner, event, moved_by(pair, partner->address, event->offset),
           event->address);
     if (event->kind != EVENT_LOAD)
-      agree(pair, "data", partner, event, partner->data, event->data);
+      agree(pair, "data", partner, event, event->share.lanes ? event->share : partner->data,
+            event->data);
     add_doubts(pair, event);
   }
   return pair->mismatch ? term_bool(graph, false) : without_doubt(pair);

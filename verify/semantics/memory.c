@@ -176,7 +176,7 @@ void event_perform(Encoder *e, Event *event) {
   else if (event->kind == EVENT_LOAD || event->kind == EVENT_ATOMIC)
     event->loaded = e->source ? load_in_target(e, event) : load_in_source(e, event, is_ordered);
   VEC_PUSH(e->arena, &trace->events, event);
-  if (is_ordered)
+  if (is_ordered && !trace->stored)
     VEC_PUSH(e->arena, &trace->ordered, event);
 }
 

@@ -62,6 +62,7 @@ typedef struct Event {
   // In a target: the source's event, and how many bytes into that this one starts.
   const struct Event *partner;
   unsigned offset;
+  Held share; // of the partner's data, if this is a piece of a store
 } Event;
 
 typedef VEC(Event *) EventVec;
@@ -85,6 +86,10 @@ struct Trace {
   EventVec events, ordered;
   const char *mismatch; // in a target: why its events do not pair with the source's, or NULL
   uint32_t next_load;   // among the source's events: where the target's next load is sought
+  // Of a store that the target has split and not finished: which bytes it has written, and how
+  // many.
+  bool *is_stored;
+  unsigned stored;
   // On constants.
   Map bytes;         // -> MemoryByte
   bool is_uncertain; // the run may not be one that the hardware makes or the source allows

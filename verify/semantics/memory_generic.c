@@ -67,7 +67,16 @@ static bool read_bases(Encoder *e, const MirOperand *pointer, Event *event) {
   return true;
 }
 
-// An address that is poison or misaligned is undefined behaviour. An undefined pointer is spared:
+// No object wraps around the address space, and an access that is aligned to its size cannot.
+static const Term *is_invalid(TermGraph *graph, const Term *address, const Event *event) {
+  const Term *misaligned = memory_misaligned(graph, address, event->promise.align);
+  if (event->promise.align >= event->bytes)
+    return misaligned;
+  const Term *last = term_const(graph, address->width, event->bytes - 1);
+  return term_or(graph, misaligned, term_ult(graph, term_not(graph, last), address));
+}
+
+// An address that is poison or invalid is undefined behaviour. An undefined pointer is spared:
 // tests use one to keep a value alive, and the source could choose its way out of every claim.
 static bool read_address(Encoder *e, const MirOperand *pointer, Event *event) {
   Held held;
@@ -77,8 +86,8 @@ static bool read_address(Encoder *e, const MirOperand *pointer, Event *event) {
   for (unsigned lane = 0; lane < e->wave->count; lane++) {
     Value value = held_lane(held, lane);
     bad[lane] = term_or(e->graph, value_poison(e->graph, value),
-                        memory_misaligned(e->graph, value_bits(e->graph, value),
-                                          held.is_undef ? 1 : event->promise.align));
+                        held.is_undef ? e->never
+                                      : is_invalid(e->graph, value_bits(e->graph, value), event));
   }
   encode_undefined_if(e, spread_join(held.spread, event->active.spread), bad);
   event->address = held_without_poison(e, held);

@@ -38,22 +38,7 @@ static const char *ordered_mismatch(const Event *source, const Event *target) {
              : "has another ordering, scope or volatility";
 }
 
-static const char *match_ordered(Encoder *e, const Trace *source, Event *event) {
-  if (event->epoch >= source->ordered.count)
-    return "has no counterpart in the source";
-  const Event *partner = source->ordered.items[event->epoch];
-  Trace *own = e->out->trace;
-  while (own->next_load < source->events.count &&
-         source->events.items[own->next_load]->epoch <= event->epoch)
-    own->next_load++;
-  const char *mismatch = ordered_mismatch(partner, event);
-  if (mismatch)
-    return arena_printf(e->arena, "%s than the source's %s", mismatch, partner->instr->opcode);
-  event->partner = partner;
-  return NULL;
-}
-
-// ---- Plain loads
+// ---- Parts of an access
 
 static const Term *address_of(Encoder *e, const Event *event) {
   return value_bits(e->graph, event->address.lanes[0]);
@@ -76,6 +61,50 @@ static unsigned votes_for(Encoder *e, TermSamples *samples, const Event *source,
   }
   return best;
 }
+
+// A plain store may be made in pieces, in any order, with nothing else between them.
+static bool is_piece(const Event *source, const Event *target) {
+  return source->kind == EVENT_STORE && target->kind == EVENT_STORE &&
+         target->bytes < source->bytes && source->space != SPACE_BUFFER &&
+         fits_space(source, target) && !*source->promise.ordering && !*target->promise.ordering;
+}
+
+static const char *match_piece(Encoder *e, const Event *partner, Event *event) {
+  Trace *own = e->out->trace;
+  TermSamples *samples = term_samples_new(e->graph, SAMPLE_COUNT, 1);
+  votes_for(e, samples, partner, event, &event->offset);
+  term_samples_free(samples);
+  if (!own->stored)
+    own->is_stored = ARENA_ARRAY(e->arena, bool, partner->bytes);
+  for (unsigned i = event->offset; i < event->offset + event->bytes; i++) {
+    if (own->is_stored[i])
+      return "writes part of the source's store twice";
+    own->is_stored[i] = true;
+  }
+  own->stored = (own->stored + event->bytes) % partner->bytes;
+  event->partner = partner;
+  event->share = held_slice(e, partner->data, 8 * event->offset, 8 * event->bytes);
+  return NULL;
+}
+
+static const char *match_ordered(Encoder *e, const Trace *source, Event *event) {
+  if (event->epoch >= source->ordered.count)
+    return "has no counterpart in the source";
+  const Event *partner = source->ordered.items[event->epoch];
+  Trace *own = e->out->trace;
+  while (own->next_load < source->events.count &&
+         source->events.items[own->next_load]->epoch <= event->epoch)
+    own->next_load++;
+  if (is_piece(partner, event))
+    return match_piece(e, partner, event);
+  const char *mismatch = ordered_mismatch(partner, event);
+  if (mismatch)
+    return arena_printf(e->arena, "%s than the source's %s", mismatch, partner->instr->opcode);
+  event->partner = partner;
+  return NULL;
+}
+
+// ---- Plain loads
 
 static void choose_by_samples(Encoder *e, const Event *const *candidates, unsigned count,
                               Event *event) {
@@ -150,7 +179,9 @@ static const char *added_promise(const Event *target) {
 
 void event_match(Encoder *e, Event *event, bool is_ordered) {
   const Trace none = {0}, *source = e->source->trace ? e->source->trace : &none;
-  const char *mismatch = (is_ordered ? match_ordered : match_load)(e, source, event);
+  bool interrupts = e->out->trace->stored && !is_piece(source->ordered.items[event->epoch], event);
+  const char *mismatch = interrupts ? "comes before all of the source's store is written"
+                                    : (is_ordered ? match_ordered : match_load)(e, source, event);
   if (!mismatch)
     mismatch = added_promise(event);
   if (mismatch && !e->out->trace->mismatch)
