@@ -10,14 +10,15 @@
 #include <inttypes.h>
 #include <signal.h>
 
-enum { DEFAULT_LLC_SECONDS = 2, LOG_STATUS_SECONDS = 60, DEFAULT_RESOURCES = 200000 };
+enum { DEFAULT_LLC_SECONDS = 2, LOG_STATUS_SECONDS = 60 };
+enum { DEFAULT_RESOURCES = 200000, HASTY_RESOURCES = 5000 };
 
 extern const Command fuzz_command;
 
 typedef struct {
   const char *out, *ops;
   double seconds;
-  uint64_t seed, functions, new_findings;
+  uint64_t seed, functions, new_findings, hasty_resources;
   bool merge;
   Llc llc;
   StringVec mattrs, passes, rules, include_dirs, mutes;
@@ -224,6 +225,11 @@ static bool prepare(Session *session, CampaignOptions *options, Diagnostics *dia
     return false;
   session->compiler = request->llc.program ? llc_compiler(&session->arena, &request->llc)
                                            : builtin_compiler(session->builtin);
+  // The rules may hold semantics, without which a finding does not replay.
+  if (session->compiler.is_llc)
+    session->compiler.check_options =
+        arena_printf(&session->arena, "%s%s", session->compiler.check_options,
+                     builtin_compiler(session->builtin).check_options);
   BreederOptions breeders[2];
   if (!choose_pipelines(session, diagnostics) || !choose_subtargets(session, diagnostics) ||
       !choose_breeders(session, breeders, diagnostics))
@@ -237,6 +243,7 @@ static bool prepare(Session *session, CampaignOptions *options, Diagnostics *dia
       (CampaignOptions){.compiler = &session->compiler,
                         .checker = builtin_checker(session->builtin),
                         .prover = request->solver.prover,
+                        .hasty_resources = request->hasty_resources,
                         .breeders = {breeders[0], breeders[1]},
                         .rules = session->rules.items,
                         .rule_count = session->rules.count,
@@ -365,8 +372,11 @@ static int check_and_fuzz(Options *options, Request *request) {
   if (options_given(options, "runs") && !request->functions)
     return usage_error("--runs must be at least 1");
   // Most proofs are quick, and time spent on the others is better spent on new functions.
-  if (!options_given(options, "timeout") && !options_given(options, "resource-limit"))
+  if (!options_given(options, "timeout") && !options_given(options, "resource-limit")) {
     request->solver.prover.resources = DEFAULT_RESOURCES;
+    // A seeded run of the built-in selector must not depend on the clock.
+    request->hasty_resources = request->llc.program ? HASTY_RESOURCES : 0;
+  }
   ProverOptions wanted = request->solver.prover;
   if (!jobs_check_options(&request->jobs) || !solver_check_options(options, &request->solver))
     return STATUS_BAD_INPUT;

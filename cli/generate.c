@@ -2,8 +2,11 @@
 #include "fuzz/generate.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "fuzz/branches.h"
 
 #include <inttypes.h>
+
+enum { BRANCH_PERCENT = 50 };
 
 extern const Command generate_command;
 
@@ -22,6 +25,7 @@ static int print_functions(const Generator *generator, const Request *request) {
     text_printf(&name, "f%" PRIu64, i);
     MirFunction *function =
         generate_function(generator, &random, text_string(&name), (unsigned)request->size);
+    branches_add(generator, &random, function, BRANCH_PERCENT);
     mir_print_function(&text, function);
     mir_function_free(function);
     if (streams && text.length > 1 << 20) {

@@ -1,8 +1,10 @@
 // One batch of a campaign: breeds functions, compiles them together, and judges each.
 #include "fuzz/campaign_internal.h"
 
+#include "fuzz/branches.h"
+
 // llc takes as long to start as to compile a hundred or two.
-enum { LLC_BATCH = 400, BUILTIN_BATCH = 100, CHILDREN = 3, MAX_REASONS = 200 };
+enum { LLC_BATCH = 400, BUILTIN_BATCH = 100, CHILDREN = 3, MAX_REASONS = 200, BRANCH_PERCENT = 6 };
 
 typedef struct {
   Worker *worker;
@@ -21,6 +23,8 @@ static void add_sample(Batch *batch, Sample sample, size_t *attempts) {
     --*attempts;
     mir_function_free(sample.function);
   } else {
+    branches_add(breeder_generator(batch->lane->breeder, sample.subtarget), &worker->random,
+                 sample.function, BRANCH_PERCENT);
     batch->samples[batch->count++] = sample;
   }
 }
@@ -84,6 +88,29 @@ static void record(Batch *batch, const MirFunction *source, const Compiled *comp
         json_object_set_new(campaign_table(campaign, "opcodes"), instr->opcode, json_true());
 }
 
+// A proof that runs out of effort costs as much as a hundred functions, and with floats many do.
+static Judged judge_within_budget(Batch *batch, const MirFunction *source, const Compiled *compiled,
+                                  bool is_new, Symptom *symptom) {
+  static const double VAIN_SHARE = 0.1, VAIN_ALLOWANCE = 0.2;
+  Worker *worker = batch->worker;
+  Campaign *campaign = worker->campaign;
+  Lane *lane = batch->lane;
+  Judge judge = worker->judge;
+  if (!worker->hasty)
+    return judge_compiled(&judge, &batch->setting, source, compiled, is_new, symptom);
+  g_mutex_lock(&campaign->mutex);
+  if (lane->spent_in_vain > VAIN_ALLOWANCE + VAIN_SHARE * lane->spent)
+    judge.refiner = worker->hasty;
+  g_mutex_unlock(&campaign->mutex);
+  double start = campaign_seconds(campaign);
+  Judged judged = judge_compiled(&judge, &batch->setting, source, compiled, is_new, symptom);
+  if (is_new && judged == JUDGED_SAME) {
+    CAMPAIGN_LOCK(campaign);
+    lane->spent_in_vain += campaign_seconds(campaign) - start;
+  }
+  return judged;
+}
+
 static bool receive(void *state, size_t index, const Compiled *compiled) {
   Batch *batch = state;
   Worker *worker = batch->worker;
@@ -95,8 +122,7 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
     features_of(batch->setting.subtarget, sample->function, compiled, &features);
   bool is_new = corpus_lacks(corpus, &features);
   Failure failure;
-  Judged judged = judge_compiled(&worker->judge, &batch->setting, sample->function, compiled,
-                                 is_new, &failure.symptom);
+  Judged judged = judge_within_budget(batch, sample->function, compiled, is_new, &failure.symptom);
   record(batch, sample->function, compiled, judged, is_new);
   // Breeding from a failure would only give more of the same.
   bool is_sound = judged == JUDGED_SAME || judged == JUDGED_PROVED;

@@ -133,10 +133,10 @@ bool sample_read(const Breeder *breeder, const char *text, size_t length, Sample
   Diagnostics ignored = {0};
   MirModule *module = mir_read_text("sample.mir", text, length, &ignored);
   diag_free(&ignored);
-  bool usable =
-      module && module->functions.count == 1 &&
-      find_subtarget(breeder, module, &sample->subtarget) &&
-      mutate_accepts(breeder_generator(breeder, sample->subtarget), module->functions.items[0]);
+  bool usable = module && module->functions.count == 1 &&
+                find_subtarget(breeder, module, &sample->subtarget) &&
+                mutate_accepts_path(breeder_generator(breeder, sample->subtarget),
+                                    module->functions.items[0]);
   if (usable)
     sample->function = function_detach(module->functions.items[0]);
   mir_module_free(module);

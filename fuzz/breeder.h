@@ -41,7 +41,7 @@ void breeder_mutate(const Breeder *breeder, Random *random, Sample *sample, cons
 // "-mcpu=gfx1100 -mattr=+wavefrontsize64"
 void subtarget_print_options(Text *out, const Subtarget *subtarget);
 void sample_print(Text *out, const Breeder *breeder, const Sample *sample);
-// False unless the text is one function that the mutator accepts, for one of the breeder's
+// False unless the text is one function that mutate_accepts_path, for one of the breeder's
 // subtargets. With no comment, that is the first. The caller frees the function.
 bool sample_read(const Breeder *breeder, const char *text, size_t length, Sample *sample);
 

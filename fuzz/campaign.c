@@ -105,11 +105,17 @@ static void worker_init(Worker *worker, Campaign *campaign, unsigned index) {
                                .stopped = must_stop,
                                .context = campaign},
                      .random = {stream}};
+  ProverOptions hasty = options->prover;
+  hasty.resources = options->hasty_resources;
+  if (hasty.resources)
+    worker->hasty = refiner_new(options->checker, &hasty);
 }
 
 static void worker_free(Worker *worker) {
   refiner_free(worker->judge.refiner);
   refiner_free(worker->judge.examiner);
+  if (worker->hasty)
+    refiner_free(worker->hasty);
   text_free(worker->judge.reason);
   g_free(worker->judge.reason);
 }

@@ -33,6 +33,7 @@ typedef struct {
   Corpus *corpus;
   // Effort so far: in all, on failures that nothing explains, and on second looks at the others.
   double spent, spent_on_new, spent_on_known;
+  double spent_in_vain; // On proofs that ended with no verdict.
   Failure pending[MAX_PENDING];
   size_t pending_count;
   Suspect *suspects; // A ring of MAX_SUSPECTS.
@@ -65,6 +66,7 @@ typedef struct {
 typedef struct {
   Campaign *campaign;
   Judge judge;
+  Refiner *hasty; // Or NULL.
   Random random;
 } Worker;
 

@@ -1,5 +1,7 @@
 #include "fuzz/cause.h"
 
+#include "fuzz/forms.h"
+
 #include <glib.h>
 
 // The intrinsic, or else the opcode.
@@ -32,11 +34,27 @@ static const char *operation_class(const char *name) {
       {" G_UDIV G_SDIV G_UREM G_SREM ", "division"},
       {" G_AMDGPU_MAD_U64_U32 G_AMDGPU_MAD_I64_I32 ", "mad_64_32"},
       {" llvm.amdgcn.mul.u24 llvm.amdgcn.mul.i24 ", "mul24"},
+      {" G_FMINNUM G_FMAXNUM G_FMINNUM_IEEE G_FMAXNUM_IEEE G_AMDGPU_FMED3 llvm.amdgcn.fmed3 ",
+       "float min/max"},
+      {" G_FMINIMUM G_FMAXIMUM ", "minimum/maximum"},
+      {" G_FMINIMUMNUM G_FMAXIMUMNUM ", "minimumnum/maximumnum"},
+      {" G_FADD G_FSUB ", "float add"},
+      {" G_FMA G_FMAD llvm.amdgcn.fmad.ftz ", "multiply-add"},
+      {" G_FNEG G_FABS ", "float sign"},
+      {" G_SITOFP G_UITOFP ", "integer to float"},
+      {" G_FPTOSI G_FPTOUI ", "float to integer"},
+      {" G_FFLOOR G_FCEIL G_FRINT G_FNEARBYINT G_INTRINSIC_TRUNC G_INTRINSIC_ROUND "
+       "G_INTRINSIC_ROUNDEVEN ",
+       "rounding"},
+      {" G_AMDGPU_CVT_F32_UBYTE0 G_AMDGPU_CVT_F32_UBYTE1 G_AMDGPU_CVT_F32_UBYTE2 "
+       "G_AMDGPU_CVT_F32_UBYTE3 ",
+       "byte to float"},
+      {" G_LOAD G_ZEXTLOAD G_SEXTLOAD ", "load"},
   };
   for (size_t i = 0; i < COUNT_OF(classes); i++)
     if (is_one_of(name, classes[i][0]))
       return classes[i][1];
-  return name;
+  return strstr(name, "_ATOMIC") && string_starts_with(name, "G_") ? "atomic" : name;
 }
 
 static bool is_constant(const MirInstr *instr) {
@@ -57,13 +75,31 @@ static int by_name(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void append_operations(Text *out, const MirFunction *function) {
+static bool has_operation(const MirFunction *function, const char *name) {
+  VEC_EACH (block, &function->blocks)
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
+      if (string_equal(operation_name(instr), name))
+        return true;
+  return false;
+}
+
+// How likely the instruction is to be at fault, if `legalized` is NULL or what the legalizer made.
+static int suspicion(const MirInstr *instr, const MirFunction *legalized) {
+  int level = significance(instr);
+  if (level < 2 || string_equal(instr->opcode, "G_UNMERGE_VALUES"))
+    return level;
+  // It works on one instruction at a time, and what it leaves alone only supplies operands.
+  return legalized && !has_operation(legalized, operation_name(instr)) ? 4 : 3;
+}
+
+static void append_operations(Text *out, const MirFunction *function,
+                              const MirFunction *legalized) {
   Arena arena = {0};
   StringVec names = {0};
-  for (int wanted = 2; wanted > 0 && !names.count; wanted--)
+  for (int wanted = 4; wanted > 0 && !names.count; wanted--)
     VEC_EACH (block, &function->blocks)
       for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
-        if (significance(instr) == wanted)
+        if (suspicion(instr, legalized) == wanted)
           VEC_PUSH(&arena, &names, operation_class(operation_name(instr)));
   if (names.count)
     qsort(names.items, names.count, sizeof *names.items, by_name);
@@ -98,6 +134,42 @@ static bool has_partly_poison_vector(const Result *result) {
                     g_strstr_len(text, target - text, ", poison"));
 }
 
+static const MirInstr *def_through_copies(const MirFunction *function, const MirOperand *operand) {
+  const MirInstr *def = NULL;
+  for (int depth = 0; depth < 4 && operand->kind == MIR_VREG; depth++) {
+    def = mir_reg(function, operand->reg)->def;
+    if (!def || def->operand_count != 2 || !string_equal(def->opcode, "COPY"))
+      break;
+    operand = &def->operands[1];
+  }
+  return def;
+}
+
+// Whether an operation on integers reads the result of a G_FNEG or a G_FABS.
+static bool has_sign_under_integer(const Subtarget *subtarget, const MirFunction *function) {
+  Generator *generator = generator_new(subtarget, STAGE_BANKED, 0);
+  bool found = false;
+  VEC_EACH (block, &function->blocks) {
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
+      for (uint32_t i = mir_def_count(instr); i < instr->operand_count; i++) {
+        const MirInstr *def = def_through_copies(function, &instr->operands[i]);
+        found |= def && is_one_of(def->opcode, " G_FNEG G_FABS ") && significance(instr) == 2 &&
+                 forms_take_integer(generator, function, instr, i);
+      }
+    }
+  }
+  generator_free(generator);
+  return found;
+}
+
+// One pattern serves floats of all widths.
+static void drop_float_width(Text *opcode) {
+  const char *bytes = text_string(opcode);
+  if (string_ends_with(bytes, "_F16") || string_ends_with(bytes, "_F32") ||
+      string_ends_with(bytes, "_F64"))
+    text_truncate(opcode, opcode->length - strlen("_F32"));
+}
+
 static void append_miscompile(Text *out, const char *pass, const MirFunction *source,
                               const Examination *examination) {
   const Result *result = &examination->result;
@@ -111,13 +183,15 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
   const MirInstr *flagged = last_flagged(examination->target);
   if (gives_poison && flagged && last_flagged(source)) {
     // Each rule of a combiner is code of its own. The other passes share theirs between opcodes.
-    text_printf(out, "a rewrite leaves flags on %s that no longer hold",
+    text_printf(out, "a rewrite leaves %sflags on %s that no longer hold",
+                flagged->flags & FLAGS_FAST_MATH ? "fast-math " : "",
                 strstr(pass, "combine") ? operation_class(flagged->opcode) : "an instruction");
     return;
   }
   Text selected = {0};
   if (examination->target->selected)
     text_append_opcode(&selected, parting_instruction(result, "target"));
+  drop_float_width(&selected);
   // One faulty matcher shows in endless shapes of source, but they end in one instruction.
   if (string_starts_with(text_string(&selected), "V_") ||
       string_starts_with(text_string(&selected), "S_")) {
@@ -128,15 +202,22 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
     text_free(&generic);
   } else {
     text_append(out, gives_poison ? "poison from " : "a wrong value from ");
-    append_operations(out, source);
+    append_operations(out, source, string_equal(pass, "legalizer") ? examination->target : NULL);
   }
   text_free(&selected);
 }
 
-void cause_print(Text *out, const char *pass, const MirFunction *source,
+void cause_print(Text *out, const Setting *setting, const MirFunction *source,
                  const Examination *examination) {
   const Symptom *symptom = &examination->symptom;
+  const char *pass = setting->passes;
   text_printf(out, "%s: ", pass);
+  // The reduced source needs that sign, so the selector took the operand for a float.
+  if (examination->target && examination->target->selected && source->reg_bank_selected &&
+      has_sign_under_integer(setting->subtarget, source)) {
+    text_append(out, "a float's sign is folded into an integer operand");
+    return;
+  }
   if (symptom->kind == FAULT_MISCOMPILE) {
     append_miscompile(out, pass, source, examination);
     return;
@@ -144,7 +225,7 @@ void cause_print(Text *out, const char *pass, const MirFunction *source,
   text_append(out, symptom->kind == FAULT_HANG ? "no end" : symptom->text);
   if (symptom->kind != FAULT_ILL_FORMED) {
     text_append(out, ", on ");
-    append_operations(out, source);
+    append_operations(out, source, NULL);
   }
 }
 
@@ -163,17 +244,6 @@ static void add_trait(Traits *traits, uint64_t hash) {
 static uint64_t operation_hash(const MirInstr *instr) {
   const char *name = operation_name(instr);
   return hash_bytes(name, strlen(name));
-}
-
-static const MirInstr *def_through_copies(const MirFunction *function, const MirOperand *operand) {
-  const MirInstr *def = NULL;
-  for (int depth = 0; depth < 4 && operand->kind == MIR_VREG; depth++) {
-    def = mir_reg(function, operand->reg)->def;
-    if (!def || def->operand_count != 2 || !string_equal(def->opcode, "COPY"))
-      break;
-    operand = &def->operands[1];
-  }
-  return def;
 }
 
 static void add_traits(Traits *traits, const MirFunction *function, const MirInstr *instr) {

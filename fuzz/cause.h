@@ -6,7 +6,7 @@
 #include "fuzz/judge.h"
 
 // One line that names no register, constant, type or subtarget. Equal causes are one finding.
-void cause_print(Text *out, const char *pass, const MirFunction *source,
+void cause_print(Text *out, const Setting *setting, const MirFunction *source,
                  const Examination *examination);
 
 enum { MAX_TRAITS = 128 };

@@ -1,5 +1,6 @@
 #include "fuzz/corpus.h"
 
+#include "fuzz/branches.h"
 #include "fuzz/shrink.h"
 #include "fuzz/store.h"
 
@@ -212,6 +213,8 @@ MirFunction *corpus_pick(Corpus *corpus, Random *random, size_t subtarget) {
   Sample sample;
   if (!text || !sample_read(corpus->breeder, text, strlen(text), &sample))
     return NULL;
+  if (sample.function->blocks.count > 1)
+    branches_remove(sample.function, true);
   if (sample.subtarget == subtarget ||
       mutate_is_legal(breeder_generator(corpus->breeder, subtarget), sample.function))
     return sample.function;

@@ -27,7 +27,7 @@ bool corpus_postpone(Corpus *corpus, const Sample *sample, Diagnostics *diagnost
 // Up to `limit` waiting files, all of one subtarget. The caller frees the functions; the names last
 // as long as the corpus.
 size_t corpus_take_waiting(Corpus *corpus, Sample *samples, const char **files, size_t limit);
-// A copy of a function that is legal on the subtarget, or NULL.
+// A copy of a function, cut down to one block, that is legal on the subtarget, or NULL.
 MirFunction *corpus_pick(Corpus *corpus, Random *random, size_t subtarget);
 
 size_t corpus_size(Corpus *corpus);

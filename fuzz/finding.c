@@ -41,8 +41,11 @@ static void pin_on_one_pass(const Judge *judge, Finding *finding) {
 // One pass may give undefined bits several uses, and the next lets those uses differ. Each is
 // within LLVM's rules, so neither can be reported.
 static bool rests_on_open_bits_between_passes(const Finding *finding) {
+  const json_t *counterexample = finding->examination.result.counterexample;
+  const char *text = json_field(counterexample, "text"), *target = strstr(text, "\nTarget:");
   return strchr(finding->setting.passes, ',') &&
-         strchr(json_field(finding->examination.result.counterexample, "expected"), '?');
+         (strchr(json_field(counterexample, "expected"), '?') ||
+          (target && memchr(text, '?', (size_t)(target - text))));
 }
 
 bool finding_make(const Judge *judge, const Setting *setting, const MirFunction *source,
@@ -58,7 +61,7 @@ bool finding_make(const Judge *judge, const Setting *setting, const MirFunction 
   if (!finding->examination.symptom.kind || rests_on_open_bits_between_passes(finding))
     return false;
   Text cause = {0};
-  cause_print(&cause, finding->setting.passes, finding->source, &finding->examination);
+  cause_print(&cause, &finding->setting, finding->source, &finding->examination);
   finding->cause = text_finish(&cause, &finding->arena);
   finding_id(finding->cause, finding->id);
   return true;

@@ -199,6 +199,20 @@ const Form *form_of_instr(const Generator *generator, const MirFunction *functio
   return NULL;
 }
 
+bool forms_take_integer(const Generator *generator, const MirFunction *function,
+                        const MirInstr *instr, uint32_t index) {
+  const FormList *forms = forms_of_opcode(generator, instr->opcode);
+  bool found = false;
+  for (uint32_t i = 0; forms && i < forms->count; i++) {
+    if (!form_describes(forms->items[i], function, instr))
+      continue;
+    if (forms->items[i]->slots[index].role == ROLE_FLOAT)
+      return false;
+    found = true;
+  }
+  return found;
+}
+
 typedef struct {
   const char *name;
   uint32_t families;

@@ -113,4 +113,8 @@ const FormList *forms_of_opcode(const Generator *generator, const char *opcode);
 const Form *form_of_instr(const Generator *generator, const MirFunction *function,
                           const MirInstr *instr);
 
+// Whether the instruction has a form, and none of its forms takes that operand for a float.
+bool forms_take_integer(const Generator *generator, const MirFunction *function,
+                        const MirInstr *instr, uint32_t index);
+
 #endif

@@ -41,7 +41,8 @@ typedef enum {
   FAMILY(FAST_MATH, "fast-math")         /* nnan and the other flags */                            \
   FAMILY(MODES, "modes")                 /* ieee, dx10-clamp and denormal modes */                 \
   FAMILY(LOAD_STORE, "load-store")       /* loads and stores */                                    \
-  FAMILY(ATOMIC, "atomic")               /* atomics and fences */
+  FAMILY(ATOMIC, "atomic")               /* atomics and fences */                                  \
+  FAMILY(CONTROL_FLOW, "control-flow")   /* triangles, diamonds and loops */
 
 #define FAMILY_INDEX(id, name) FAMILY_INDEX_##id,
 enum { GENERATE_FAMILIES(FAMILY_INDEX) FAMILY_COUNT };
@@ -54,7 +55,8 @@ enum {
   FAMILIES_FLOAT = (FAMILY_MODES << 1) - FAMILY_FLOAT_ARITH,
   FAMILIES_MEMORY = FAMILY_LOAD_STORE | FAMILY_ATOMIC,
   // These only change what the others make.
-  FAMILIES_WITHOUT_OPERATIONS = FAMILY_POISON | FAMILY_ODD | FAMILY_FAST_MATH | FAMILY_MODES,
+  FAMILIES_WITHOUT_OPERATIONS =
+      FAMILY_POISON | FAMILY_ODD | FAMILY_FAST_MATH | FAMILY_MODES | FAMILY_CONTROL_FLOW,
 };
 
 // Reads "logic,shift". There are sets, such as "all" and "float"; "no-NAME" takes one away.

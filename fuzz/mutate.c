@@ -1,5 +1,6 @@
 #include "fuzz/mutate.h"
 
+#include "fuzz/branches.h"
 #include "fuzz/builder.h"
 
 enum { MAX_ACCEPTED_SIZE = 2000, MAX_GRAFT_DEPTH = 5 };
@@ -30,6 +31,15 @@ bool mutate_accepts(const Generator *generator, const MirFunction *function) {
     }
   }
   return true;
+}
+
+bool mutate_accepts_path(const Generator *generator, const MirFunction *function) {
+  if (function->blocks.count < 2 || !(generator->families & FAMILY_CONTROL_FLOW))
+    return mutate_accepts(generator, function);
+  MirFunction *path = mir_function_borrow(function);
+  bool accepted = branches_remove(path, true) && mutate_accepts(generator, path);
+  mir_function_free(path);
+  return accepted;
 }
 
 bool mutate_is_legal(const Generator *generator, const MirFunction *function) {

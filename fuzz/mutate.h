@@ -8,6 +8,8 @@
 // Whether the functions below can work on it: one block of generic code in SSA form at the
 // generator's stage, which ends in S_ENDPGM.
 bool mutate_accepts(const Generator *generator, const MirFunction *function);
+// Whether that holds after branches_remove, if the generator has control flow.
+bool mutate_accepts_path(const Generator *generator, const MirFunction *function);
 // Whether, beyond that, each instruction is known to be legal on the generator's subtarget.
 bool mutate_is_legal(const Generator *generator, const MirFunction *function);
 

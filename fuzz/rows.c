@@ -25,8 +25,9 @@
 #define ANY_SIZE(SPACES)                                                                           \
   SPACES("w")                                                                                      \
   SPACES("d")                                                                                      \
-  SPACES("h") SPACES("y") SPACES("v") SPACES("V") SPACES("u")                                      \
-      SPACES("x") "tp fp Bp Xp Xl qp pp lp "
+  SPACES("h")                                                                                      \
+  SPACES("y") SPACES("v") SPACES("V") SPACES("u") SPACES("x") "tp fp Bp Xp Xl qp pp "              \
+                                                              "lp "
 #define ATOMIC SHARED("w") SHARED("d")
 #define FLOAT_MINMAX_ATOMIC "wl dl wp+atomic-fmin-fmax-global-f32 dp+atomic-fmin-fmax-global-f64"
 #define FLOAT_ADD_ATOMIC "wl8 wp+atomic-fadd-rtn-insts wg+flat-atomic-fadd-f32-inst"

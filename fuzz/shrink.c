@@ -1,5 +1,6 @@
 #include "fuzz/shrink.h"
 
+#include "fuzz/branches.h"
 #include "fuzz/builder.h"
 
 typedef enum {
@@ -13,6 +14,7 @@ typedef enum {
   SHRINK_CLEAR_FLAGS,   // Those in `argument`.
   SHRINK_SET_CONSTANT,  // A G_CONSTANT's value becomes `argument`.
   SHRINK_SET_MODE,      // The function's floating-point mode becomes `argument`.
+  SHRINK_TO_ONE_BLOCK,  // By the first way at each branch if `argument`, or else the last.
 } ShrinkKind;
 
 // How many of the first inputs are tried in place of a value.
@@ -142,6 +144,8 @@ ShrinkVec shrinks_list(Arena *arena, const MirFunction *function) {
   Lister lister = {.arena = arena, .function = function};
   // With no argument it only tidies.
   offer(&lister, SHRINK_REMOVE_RUN, 0, 0);
+  for (int way = 0; way < 2 && function->blocks.count > 1; way++)
+    offer(&lister, SHRINK_TO_ONE_BLOCK, 0, way);
   uint32_t mode = document_mode(function);
   for (uint32_t left = mode; left; left &= left - 1)
     offer(&lister, SHRINK_SET_MODE, 0, mode & ~(left & -left));
@@ -263,6 +267,7 @@ static bool apply(const Generator *generator, MirFunction *function, Shrink shri
     mir_set_operand(function, instr, shrink.operand, mir_use((MirReg)shrink.argument));
     break;
   case SHRINK_CLEAR_FLAGS: instr->flags &= ~(uint32_t)shrink.argument; break;
+  case SHRINK_TO_ONE_BLOCK: return branches_remove(function, shrink.argument);
   case SHRINK_SET_MODE: document_set_mode(function, (uint32_t)shrink.argument); break;
   case SHRINK_SET_CONSTANT: *operand = mir_cimm(operand->bits, shrink.argument); break;
   }

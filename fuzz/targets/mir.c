@@ -13,7 +13,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   (void)argc;
   (void)argv;
   for (Stage stage = STAGE_GENERIC; stage <= STAGE_BANKED; stage++)
-    breeders[stage] = breeder_new(&(BreederOptions){.stage = stage, .families = FAMILIES_ALL});
+    breeders[stage] = breeder_new(
+        &(BreederOptions){.stage = stage, .families = FAMILIES_ALL & ~FAMILY_CONTROL_FLOW});
   return 0;
 }
 

@@ -1,4 +1,5 @@
 #include "core/tests/test.h"
+#include "fuzz/branches.h"
 #include "fuzz/builder.h"
 #include "fuzz/harness.h"
 
@@ -39,6 +40,28 @@ static void functions_stay_valid_under_mutation_and_crossover(void **state) {
       }
       mir_function_free(sample.function);
     }
+    breeder_free(breeder);
+  }
+}
+
+static void either_way_through_added_branches_is_valid(void **state) {
+  (void)state;
+  Random random = {4};
+  for (Stage stage = STAGE_GENERIC; stage <= STAGE_BANKED; stage++) {
+    Breeder *breeder = breeder_new(&(BreederOptions){.stage = stage, .families = FAMILIES_ALL});
+    unsigned wrapped = 0;
+    for (size_t i = 0; i < 1000; i++) {
+      size_t subtarget = i % breeder_subtarget_count(breeder);
+      const Generator *generator = breeder_generator(breeder, subtarget);
+      MirFunction *function = breeder_generate(breeder, &random, subtarget);
+      branches_add(generator, &random, function, 100);
+      wrapped += function->blocks.count > 1;
+      assert_true(mutate_accepts_path(generator, function));
+      assert_true(branches_remove(function, i % 2));
+      assert_valid(generator, function);
+      mir_function_free(function);
+    }
+    assert_true(wrapped > 800);
     breeder_free(breeder);
   }
 }
@@ -127,6 +150,7 @@ static void the_harness_agrees_with_the_reader(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(functions_stay_valid_under_mutation_and_crossover),
+      cmocka_unit_test(either_way_through_added_branches_is_valid),
       cmocka_unit_test(many_functions_are_well_typed),
       cmocka_unit_test(every_operation_is_generated),
       cmocka_unit_test(family_lists_add_and_remove),
