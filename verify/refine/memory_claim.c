@@ -1,6 +1,8 @@
 // What refinement claims of two functions' events, as further observations.
 #include "verify/refine/memory_claim.h"
 
+#include "verify/term/samples.h"
+
 #include <glib.h>
 
 // A counterexample names at most this many bytes at once.
@@ -315,6 +317,36 @@ TermModel *memory_scattered_model(Pair *pair, uint32_t seed) {
   vars = term_support(wave->graph, &wave->exec, 1);
   for (size_t i = 0; i < vars.count; i++)
     term_model_set_u64(model, vars.items[i], 1);
+  return model;
+}
+
+TermModel *memory_scattered_sample(Pair *pair, const Term *fails) {
+  enum { SAMPLES = 256 };
+  Wave *wave = &pair->wave;
+  TermVec roots = {0}, values = {0};
+  VEC_PUSH(wave->arena, &roots, wave->exec);
+  VEC_EACH (event, &trace_of(&pair->source)->events)
+    if ((*event)->address.lanes)
+      VEC_PUSH(wave->arena, &roots, bits_in(pair, (*event)->address, 0));
+  TermList vars = term_support(wave->graph, roots.items, roots.count);
+  TermModel *scattered = memory_scattered_model(pair, 0), *model = NULL;
+  for (size_t i = 0; i < vars.count; i++)
+    VEC_PUSH(wave->arena, &values, term_model_const(scattered, vars.items[i]));
+  term_model_free(scattered);
+  fails = term_substitute(wave->graph, fails, vars.items, values.items, vars.count);
+  TermSamples *samples = term_samples_new(wave->graph, SAMPLES, 0);
+  term_samples_suggest(samples, fails);
+  int sample = term_samples_find(samples, fails, 0);
+  if (sample >= 0)
+    model = term_samples_model(samples, fails, sample);
+  term_samples_free(samples);
+  mpz_t value;
+  mpz_init(value);
+  for (size_t i = 0; model && i < vars.count; i++) {
+    term_const_value(values.items[i], value);
+    term_model_set(model, vars.items[i], value);
+  }
+  mpz_clear(value);
   return model;
 }
 

@@ -22,6 +22,9 @@ bool memory_is_uncertain(const Pair *pair);
 MemoryImage *memory_from_model(Pair *pair, TermModel *model);
 // Inputs whose words are small, aligned and mostly different, so that pointers lie apart.
 TermModel *memory_scattered_model(Pair *pair, uint32_t seed);
+// NULL, or a sample on which `fails` holds, with whatever the source's addresses are made from
+// scattered likewise. Few other samples are aligned and in bounds. The caller frees it.
+TermModel *memory_scattered_sample(Pair *pair, const Term *fails);
 // Conditions under which a counterexample is more likely to hold when it is replayed, best first.
 enum { MEMORY_TELLING_COUNT = 3 };
 void memory_telling_inputs(Pair *pair, const Term *conditions[MEMORY_TELLING_COUNT]);

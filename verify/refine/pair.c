@@ -152,6 +152,8 @@ static bool check_single_defs(Refiner *refiner, const RefineJob *job, Encoding *
 static const Encoding *encode_both(Refiner *refiner, const RefineJob *job, Pair *pair, bool check) {
   EncodeContext context = refiner_context(refiner, job->subtarget, &pair->wave);
   context.concedes = pair->concedes;
+  if (pair->follows)
+    context.follows = job->target->selected ? FOLLOWS_MACHINE : FOLLOWS_GENERIC;
   context.has_banks = encode_has_banks(job->source) || encode_has_banks(job->target);
   context.loads_poison = memory_loads_poison(job->target);
   if (!encode_function(&context, job->source, NULL, &pair->source) ||

@@ -146,6 +146,18 @@ static bool refute_by_scattered_runs(Task *task, Pair *pair) {
   return refuted;
 }
 
+// The solver is slow on floats, and its addresses tend to collide.
+static bool refute_by_scattered_sample(Task *task, Pair *pair, const Question *question) {
+  TermGraph *graph = pair->wave.graph;
+  const Term *fails = term_and(graph, question->assumption, term_not(graph, question->claim));
+  TermModel *model = memory_scattered_sample(
+      pair, term_substitute(graph, fails, question->choices.items, question->hints.items,
+                            question->choices.count));
+  bool refuted = model && replay_model(task, pair, model);
+  term_model_free(model);
+  return refuted;
+}
+
 // Events that disagree need not show in memory: adding zero at the wrong address changes nothing.
 static bool refute_in_memory(Task *task, Pair *pair, Question question) {
   const Term *narrower[MEMORY_TELLING_COUNT];
@@ -179,6 +191,9 @@ static Outcome decide(Task *task, Pair *pair) {
   bool refuted = false;
   bool inexact = pair->has_stand_ins || question.is_narrowed ||
                  (pair->wave.abstract_lane && pair->source.assumes_uniformity);
+  if (pair->source.floats && pair_has_events(pair) &&
+      refute_by_scattered_sample(task, pair, &question))
+    return OUTCOME_REFUTED;
   ProverResult answer = ask_and_replay(task, pair, &question, &refuted);
   if (answer.answer == PROVER_VALID)
     return OUTCOME_PROVED;
@@ -237,6 +252,31 @@ static Outcome decide_on_more_lanes(Task *task) {
   return decide_on_lanes(task, UINT64_MAX);
 }
 
+static void start_wave(Task *task, Wave *wave) {
+  Refiner *refiner = task->refiner;
+  unsigned size = task->job->subtarget->wave_size;
+  if (task->changes_exec)
+    wave_init_explicit(wave, &refiner->arena, refiner->graph, size, UINT64_MAX, true);
+  else
+    wave_init_abstract(wave, &refiner->arena, refiner->graph, size);
+}
+
+// A first try at floating-point code, with a third of the time.
+static bool proves_by_following(Task *task, const Pair *free_pair) {
+  const Floats *floats = free_pair->source.floats;
+  if (!floats || !floats->results.entries.count || term_is_true(free_pair->claim))
+    return false;
+  Pair pair = {.follows = true};
+  start_wave(task, &pair.wave);
+  if (pair_encode(task->refiner, task->job, &pair))
+    return false;
+  ballots_merge(task->refiner, &pair);
+  Question question = pose(&pair);
+  ProverResult answer = ask(task, &question, refiner_seconds_left(task->refiner, 0) / 3);
+  term_model_free(answer.model);
+  return answer.answer == PROVER_VALID;
+}
+
 // ---- The verdict
 
 // Whether no input leaves the source defined with a register that is not poison.
@@ -257,7 +297,11 @@ static bool is_vacuous(Task *task, Pair *pair) {
       term_not(graph, all_poison ? term_or(graph, undefined, all_poison) : undefined);
   if (term_is_const(defined))
     return term_is_false(defined);
-  return refiner_proves(task->refiner, term_not(graph, defined), 0);
+  // Samples are seldom aligned and in bounds.
+  TermModel *model = pair_has_events(pair) ? memory_scattered_sample(pair, defined) : NULL;
+  bool is_sampled = model != NULL;
+  term_model_free(model);
+  return !is_sampled && refiner_proves(task->refiner, term_not(graph, defined), 0);
 }
 
 // Whether the source computes something and shows none of it, so that any target would pass.
@@ -318,11 +362,7 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
   refiner_reset(refiner);
   Task task = {refiner, job, &result, .changes_exec = pair_changes_exec(job)};
   Pair pair = {0};
-  unsigned size = job->subtarget->wave_size;
-  if (task.changes_exec)
-    wave_init_explicit(&pair.wave, &refiner->arena, refiner->graph, size, UINT64_MAX, true);
-  else
-    wave_init_abstract(&pair.wave, &refiner->arena, refiner->graph, size);
+  start_wave(&task, &pair.wave);
   const Encoding *failed = pair_encode_checked(refiner, job, &pair);
   if (failed) {
     bool ill_formed = pair_is_ill_formed(&pair, failed);
@@ -333,7 +373,7 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
     return result;
   }
   ballots_merge(refiner, &pair);
-  Outcome outcome = decide(&task, &pair);
+  Outcome outcome = proves_by_following(&task, &pair) ? OUTCOME_PROVED : decide(&task, &pair);
   if (outcome == OUTCOME_INEXACT && !task.changes_exec)
     outcome = decide_on_more_lanes(&task);
   if (outcome == OUTCOME_PROVED) {

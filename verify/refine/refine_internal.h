@@ -36,6 +36,7 @@ typedef struct {
   VEC(Doubt) doubts;
   const char *mismatch; // why their events do not pair, or NULL
   bool concedes;        // set by the caller: see Floats
+  bool follows;         // likewise: see Following
   // The rest is set by pair_survey.
   const Term *assumption;
   VEC(const OpenBits *) choices;  // of the source, that matter

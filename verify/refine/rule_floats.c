@@ -40,6 +40,7 @@ Floats *rule_floats(Instance *instance, bool is_result, uint32_t flags) {
                        .leave_open = leave_open,
                        .fresh = fresh,
                        .context = instance};
+    floats->own_mode = floats->mode;
     instance_dispute(instance, is_unusual(instance->graph, &floats->mode),
                      "the floating-point modes in which it can match");
   }

@@ -14,6 +14,7 @@ typedef struct {
   TermSamples *samples;
   const Floats *target; // may be NULL
   Map shown;            // an observed result -> what the target shows in its place
+  Map twins;            // a first option -> the target's results that have it and are not taken
   TermVec vars, guesses;
 } Matcher;
 
@@ -51,6 +52,31 @@ static bool is_an_option(Matcher *m, const Term *value, const Term **options, un
       return false;
   }
   return true;
+}
+
+typedef struct {
+  VEC(const FloatResult *) results;
+  uint32_t taken;
+} Twins;
+
+static void index_twins(Matcher *m) {
+  MAP_EACH (entry, &m->target->results) {
+    const FloatResult *result = entry->value;
+    void **twins = map_slot_ptr(m->arena, &m->twins, result->options[0]);
+    if (!*twins)
+      *twins = ARENA_NEW(m->arena, Twins);
+    VEC_PUSH(m->arena, &((Twins *)*twins)->results, result);
+  }
+}
+
+// The same operation on the same bits. Where both functions repeat it, they pair in order.
+static const Term *seek_twin(Matcher *m, const Term **options, unsigned count) {
+  for (unsigned i = 0; i < count; i++) {
+    Twins *twins = map_get_ptr(&m->twins, options[i]);
+    if (twins)
+      return twins->results.items[twins->taken++ % twins->results.count]->bits;
+  }
+  return NULL;
 }
 
 static const Term *seek(Matcher *m, const Term **options, unsigned count) {
@@ -133,6 +159,8 @@ Map witness_guess_floats(Pair *pair, TermSamples *samples) {
   VEC_EACH (choice, &pair->choices)
     map_put_ptr(m.arena, &matters, (*choice)->var, *choice);
   read_observations(&m);
+  if (m.target)
+    index_twins(&m);
   unsigned searched = 0;
   MAP_EACH (entry, &pair->source.floats->results) {
     const FloatResult *result = entry->value;
@@ -143,7 +171,8 @@ Map witness_guess_floats(Pair *pair, TermSamples *samples) {
       unsigned count = result->option_count;
       const Term **options = arena_copy(m.arena, result->options, count * sizeof *options);
       term_substitute_all(m.graph, options, count, m.vars.items, m.guesses.items, m.vars.count);
-      wanted = wanted ? wanted : seek(&m, options, count);
+      const Term *twin = seek_twin(&m, options, count);
+      wanted = wanted ? wanted : twin ? twin : seek(&m, options, count);
       if (picks && wanted)
         pick = witness_guess_pick(pair->source.floats, m.target, result, options, wanted);
     }

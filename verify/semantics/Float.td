@@ -1,10 +1,5 @@
-// Floating point: the instructions, intrinsics and nodes. Like BuiltIn.td this is a record set of
-// its own, and it is read only when one of them is met. An operation is written once, over $a, $b
+// Floating point: the instructions, intrinsics and nodes. An operation is written once, over $a, $b
 // and $c, and each form says where those come from and where the result goes.
-include "Semantics.td"
-
-foreach name = ["zext", "sext", "trunc"] in
-  def name : SemanticsOperator;
 
 defvar Sources = [(bvor $src0), (bvor $src1), (bvor $src2)];
 defvar Modifiers = [(bvor $src0_modifiers), (bvor $src1_modifiers), (bvor $src2_modifiers)];
@@ -184,18 +179,22 @@ foreach width = [16, 32, 64] in
 
 // For the low half of the result, bit 2 of a modifier picks the source's high half and bit 0
 // negates it. Bits 3 and 1 do the same for the high half.
+class PickedHalf<int width, int i, int picks, int negates>
+    : Signed<width, (ite (bit Modifiers[i], picks), (bvslice Sources[i], width, width),
+                         (trunc width, Sources[i])), (bv 1, 0), (bit Modifiers[i], negates)>;
 class HalfOfResult<int width, Named op, int picks, int negates> {
-  list<dag> v = !foreach(i, !range(op.Count), Bind<OperandNames[i],
-      Signed<width, (ite (bit Modifiers[i], picks), (bvslice Sources[i], width, width),
-                         (trunc width, Sources[i])),
-             (bv 1, 0), (bit Modifiers[i], negates)>.v>.v) # [(bind $r, op.Value), Clamped];
+  list<dag> v = !foreach(i, !range(op.Count),
+                         Bind<OperandNames[i], PickedHalf<width, i, picks, negates>.v>.v) #
+                [(bind $r, op.Value), Clamped];
+}
+class Packed<int width, Named op> : Semantics<"V_PK_"#op.Name#"_F"#width,
+    HalfOfResult<width, op, 2, 0>.v # [(bind $low, $r)] #
+    HalfOfResult<width, op, 3, 1>.v # [(bind $vdst, (concat $r, $low))]> {
+  let SourceBits = !mul(width, 2);
 }
 foreach width = [16, 32] in
   foreach op = Arithmetic # [Named<"FMA", Fused, 3>] in
-    let SourceBits = !mul(width, 2) in
-      def : Semantics<"V_PK_"#op.Name#"_F"#width,
-                      HalfOfResult<width, op, 2, 0>.v # [(bind $low, $r)] #
-                      HalfOfResult<width, op, 3, 1>.v # [(bind $vdst, (concat $r, $low))]>;
+    def : Packed<width, op>;
 
 // Bit 3 of a modifier says that the source has 16 bits, and bit 2 which.
 class MixedSource<dag source, dag modifiers> {
@@ -204,11 +203,12 @@ class MixedSource<dag source, dag modifiers> {
                (fp_convert 32, Signed<16, half, (bit modifiers, 1), (bit modifiers, 0)>.v),
                Signed<32, source, (bit modifiers, 1), (bit modifiers, 0)>.v);
 }
+defvar MixedSources =
+    !foreach(i, !range(3), Bind<OperandNames[i], MixedSource<Sources[i], Modifiers[i]>.v>.v);
 foreach op = [Named<"FMA", Fused, 3>, Named<"MAD", Unfused, 3>] in
   let SourceBits = 32 in
     def : Semantics<"V_"#op.Name#"_MIX_F32",
-        !foreach(i, !range(3), Bind<OperandNames[i], MixedSource<Sources[i], Modifiers[i]>.v>.v) #
-        [(bind $r, op.Value), Clamped, (bind $vdst, $r)]>;
+                    MixedSources # [(bind $r, op.Value), Clamped, (bind $vdst, $r)]>;
 
 // ---- Scalar instructions
 
@@ -224,7 +224,7 @@ foreach width = [16, 32] in {
     def : Reading<"S_CMP_"#test.Name#"_F"#width, [width, width], [(bind $scc, test.Value)]>;
   foreach op = Transcendentals in
     def : Reading<"V_S_"#op.Name#"_F"#width#"_e64", [width],
-                  Output<op.Value>.v # [(bind $sdst, (zext 32, $r))]>;
+                  Output<op.Value>.v # [(bind $sdst, (zext 32, $r)), (bind $vdst, (bvor $sdst))]>;
 }
 def : Scalar<"CVT_F16_F32", [32], (fp_convert 16, $a), true>;
 def : Scalar<"CVT_F32_F16", [16], (fp_convert 32, $a)>;
@@ -285,8 +285,9 @@ def : Semantics<"llvm.amdgcn.div.scale", [
   let Ins = (ports 0:$numerator, 0:$denominator, 1:$which);
   let Outs = (ports 0:$dst, 0:$flag);
 }
-def : Semantics<"llvm.amdgcn.div.fmas", [
-  (bind $dst, (fp_opaque "div.fmas", (width_of $a), (concat $a, $b, $c, $flag)))]> {
-  let Ins = (ports 0:$a, 0:$b, 0:$c, 1:$flag);
-  let Outs = (ports 0:$dst);
-}
+foreach opcode = ["llvm.amdgcn.div.fmas", "AMDGPUISD::DIV_FMAS"] in
+  def : Semantics<opcode, [
+    (bind $dst, (fp_opaque "div.fmas", (width_of $a), (concat $a, $b, $c, $flag)))]> {
+    let Ins = (ports 0:$a, 0:$b, 0:$c, 1:$flag);
+    let Outs = (ports 0:$dst);
+  }

@@ -4,6 +4,7 @@
 
 #include "core/amdgpu/subtarget.h"
 #include "core/mir/mir.h"
+#include "verify/semantics/floats.h"
 #include "verify/semantics/machine.h"
 #include "verify/semantics/wave.h"
 
@@ -91,6 +92,7 @@ typedef struct {
   bool has_banks;            // one of the functions is past the choice of register banks
   bool loads_poison;         // memory may hold poison
   bool concedes;             // see Floats
+  Following follows;
 } EncodeContext;
 
 // Whether the function writes $exec: then it needs a wave with `exec_changes`.

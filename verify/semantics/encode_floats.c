@@ -11,6 +11,11 @@ static const Term *fresh(void *context, unsigned width) {
   return wave_fresh(e->wave, width, "unsettled", e->opens_uniform);
 }
 
+static unsigned lanes(void *context) {
+  Encoder *e = context;
+  return 2 * e->lane + e->opens_uniform;
+}
+
 static void leave_open(void *context, Element bits, const char *what) {
   Encoder *e = context;
   OpenBits open = {bits.bits, .dispute = arena_printf(e->arena, "%s: %s", e->instr->opcode, what),
@@ -30,11 +35,15 @@ Floats *encode_floats(Encoder *e) {
         floats_mode_of(e->graph, generation, e->function, e->source ? e->source->function : NULL),
         .is_target = e->source,
         .concedes = e->context->concedes,
+        .follows = e->context->follows,
         .choose = choose,
         .leave_open = leave_open,
-        .fresh = fresh};
+        .fresh = fresh,
+        .lanes = lanes};
+    floats->own_mode = floats->mode;
   }
   floats->context = e;
+  floats->source = e->source ? e->source->floats : NULL;
   floats->is_machine = !mir_is_generic(e->instr);
   floats->flags = floats->is_machine ? 0 : e->instr->flags;
   floats->poison = NULL;
@@ -46,7 +55,7 @@ bool encode_check_floats(Encoder *e) {
   if (!floats || !e->source)
     return true;
   FloatMode mode = floats_mode_of(e->graph, floats->generation, e->source->function, NULL);
-  if (memcmp(&mode, &floats->mode, sizeof mode) != 0)
+  if (!floats_same_mode(&mode, &floats->own_mode))
     return encode_fail(e, ENCODE_UNSUPPORTED, "the functions have different floating-point modes");
   // Whether an expansion of a division is right depends on how good its first guess is.
   if (floats->approximate && !(e->source->floats && e->source->floats->approximate))

@@ -76,6 +76,7 @@ Held held_resize(Encoder *e, Held held, unsigned width, Home home);
 Held held_zero_extend(Encoder *e, Held held, unsigned width);
 // Poison becomes open bits.
 Held held_freeze(Encoder *e, Held held);
+Held held_without_poison(Encoder *e, Held held);
 // Between the two forms of a lane mask. Each accepts either.
 Held held_as_lane_bits(Encoder *e, Held held);
 Held held_as_mask(Encoder *e, Held held);
@@ -115,6 +116,8 @@ bool encode_machine(Encoder *e);
 // move of an address.
 bool encode_is_memory(Encoder *e);
 bool encode_memory(Encoder *e);
+// The address of a stack object or a global, or NULL if the operand is neither.
+const Term *symbol_address(Encoder *e, const MirOperand *operand, unsigned width);
 // The value of an immediate operand; NULL if it is none.
 const Term *encode_immediate(Encoder *e, const MirOperand *operand);
 
@@ -124,6 +127,12 @@ const Term *encode_immediate(Encoder *e, const MirOperand *operand);
 struct Floats *encode_floats(Encoder *e);
 // At the end of a function: whether its floating point can be compared with its source's.
 bool encode_check_floats(Encoder *e);
+
+// ---- encode_mode.c
+
+// Whether the instruction sets denormal bits of $mode to constants.
+bool encode_is_mode_switch(const MirInstr *instr);
+bool encode_mode_switch(Encoder *e);
 
 // ---- encode_observe.c
 

@@ -156,7 +156,13 @@ bool encode_generic_record(Encoder *e, const Semantics *semantics) {
       return false;
     a.inputs[i] = fit_port(e, a.inputs[i], &semantics->inputs[i]);
   }
-  e->opens_uniform = false;
+  // What a float leaves open is the same in all lanes if it is computed on the scalar unit.
+  Place result = {0};
+  if (semantics->has_floats && !registers_place(e, &instr->operands[0], &result))
+    return false;
+  e->opens_uniform = defs == 1 && result.home == HOME_SCALAR && !result.is_condition;
+  for (size_t i = 0; i < semantics->input_count; i++)
+    e->opens_uniform &= a.inputs[i].spread == SPREAD_UNIFORM;
   if (!apply(&a))
     return false;
   for (uint32_t i = 0; i < defs; i++) {
@@ -179,6 +185,9 @@ static bool read_input(Encoder *e, const MirOperand *operand, const SemanticsPor
                        Held *held) {
   const Term *immediate = encode_immediate(e, operand);
   Place place;
+  if (operand->kind == MIR_OTHER && !(immediate = symbol_address(e, operand, port->bits)))
+    return encode_fail(e, ENCODE_UNSUPPORTED, "%s of %s is not modelled", e->instr->opcode,
+                       operand->name);
   if (immediate)
     *held = held_uniform(e, port->bits ? immediate : term_sext(e->graph, immediate, 64), NULL);
   else if (!(port->kind == PORT_LANE_BIT ? registers_read(e, operand, &place, held)
@@ -186,6 +195,9 @@ static bool read_input(Encoder *e, const MirOperand *operand, const SemanticsPor
     return false;
   if (port->kind != PORT_LANE_BIT && port->bits && held_width(*held) > port->bits)
     *held = held_slice(e, *held, 0, port->bits);
+  // A source that follows chooses the bits that the poison hides.
+  if (e->context->follows && !e->source && !held->is_lane_bits)
+    *held = held_without_poison(e, *held);
   *held = fit_port(e, held_freeze(e, *held), port);
   return true;
 }
@@ -225,6 +237,8 @@ bool encode_machine(Encoder *e) {
   Text reason = {0};
   if (!machine_decode(e->context->machine, e->context->subtarget, e->instr, &decoded, &reason)) {
     const char *why = text_finish(&reason, e->arena);
+    if (encode_is_mode_switch(e->instr))
+      return encode_mode_switch(e);
     return encode_is_memory(e) ? encode_memory(e) : encode_fail(e, ENCODE_UNSUPPORTED, "%s", why);
   }
   const Semantics *semantics = decoded.semantics;

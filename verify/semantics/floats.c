@@ -99,7 +99,9 @@ static bool gives_number(const FloatStep *s) {
   return has_trait(s, FLOAT_NEVER_NAN) && s->width > 16;
 }
 
-static bool is_free(const Floats *floats) { return !floats->is_target && !floats->is_machine; }
+bool floats_is_free(const Floats *floats) {
+  return !floats->is_target && !floats->is_machine && !floats->follows;
+}
 
 void floats_poison_if(Floats *floats, const Term *condition) {
   floats->poison = floats->poison ? term_or(floats->graph, floats->poison, condition) : condition;
@@ -127,11 +129,14 @@ static const Term *flush_result(const FloatStep *s, const Term *value) {
 static const Term *compute(FloatStep *s, bool flushes) {
   const char *letters = operand_letters(s->operation);
   s->flushes = flushes;
+  bool narrows = *s->operation->signature == 'F' && s->width < s->exact[0]->width;
+  const Term *matters = term_bool(s->graph, !narrows && !has_trait(s, FLOAT_LOSES_DENORMALS));
   for (size_t i = 0; letters[i]; i++) {
     const Term *a = s->in[i] = s->exact[i];
-    if (letters[i] == 'f')
-      s->in[i] = float_flush(s->graph, flushing(s, s->floats->mode.flushes_inputs, a->width),
-                             plain(s->floats, a));
+    if (letters[i] != 'f')
+      continue;
+    const Term *condition = flushing(s, s->floats->mode.flushes_inputs, a->width);
+    s->in[i] = float_flush(s->graph, term_and(s->graph, matters, condition), plain(s->floats, a));
   }
   unsigned first = s->other_count;
   const Term *value = flush_result(s, s->operation->compute(s));
@@ -195,7 +200,7 @@ static void note_factors(const FloatStep *s, FloatResult *result) {
 // anything outside IEEE mode.
 static const Term *may_signal(const FloatStep *s) {
   TermGraph *graph = s->graph;
-  const Term *allowed = is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH)
+  const Term *allowed = floats_is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH)
                             ? term_bool(graph, true)
                             : term_not(graph, s->floats->mode.ieee);
   const Term *any = term_bool(graph, false);
@@ -218,11 +223,34 @@ static const Term *nan_like(TermGraph *graph, const Term *wish, const Term *sign
   return term_join(graph, parts, COUNT_OF(parts));
 }
 
-// Bits that matter only where `beside` is poison.
-static const Term *open_bits(Floats *floats, unsigned width, Element beside, const char *what) {
+typedef struct {
+  VEC(const Term *) vars;
+  uint32_t taken;
+} Offer;
+
+// The target takes each variable of the source once, so all of its own are still independent.
+static const Term *shared_bits(Floats *floats, unsigned width, const Term *subject) {
+  Floats *source = floats->is_target ? floats->source : floats;
+  if (!source || !source->follows)
+    return floats->fresh(floats->context, width);
+  const char *key = arena_printf(floats->arena, "%u %u %u", subject->id, width,
+                                 floats->lanes ? floats->lanes(floats->context) : 0);
+  void **slot = map_slot_n(floats->arena, &source->offered, key, strlen(key));
+  Offer *offer = *slot ? *slot : (*slot = ARENA_NEW(floats->arena, Offer));
+  if (floats->is_target && offer->taken < offer->vars.count)
+    return offer->vars.items[offer->taken++];
+  const Term *var = floats->fresh(floats->context, width);
   if (!floats->is_target)
+    VEC_PUSH(floats->arena, &offer->vars, var);
+  return var;
+}
+
+// Bits of `subject` that matter only where `beside` is poison.
+static const Term *open_bits(Floats *floats, unsigned width, const Term *subject, Element beside,
+                             const char *what) {
+  if (!floats->is_target && !floats->follows)
     return floats->choose(floats->context, width, beside.bits ? &beside : NULL);
-  Element open = {floats->fresh(floats->context, width), beside.poison};
+  Element open = {shared_bits(floats, width, subject), beside.poison};
   floats->leave_open(floats->context, open, what);
   return open.bits;
 }
@@ -237,12 +265,12 @@ static void pick_option(const FloatStep *s, const Term *value, FloatResult *resu
       result->options[result->option_count++] = s->others[i];
       differ = term_or(graph, differ, term_ne(graph, value, s->others[i]));
     }
-  bool any_zero = is_free(s->floats) && (s->floats->flags & MIR_NSZ);
+  bool any_zero = floats_is_free(s->floats) && (s->floats->flags & MIR_NSZ);
   unsigned width = result->option_count - 1 + any_zero;
   if (!width)
     return;
   const Term *pick = result->pick =
-      open_bits(s->floats, width, (Element){NULL, differ}, "its zeros, denormals or scale");
+      open_bits(s->floats, width, value, (Element){NULL, differ}, "its zeros, denormals or scale");
   for (unsigned i = 1; i < result->option_count; i++)
     result->plain =
         term_ite(graph, term_bit(graph, pick, i - 1), result->options[i], result->plain);
@@ -258,15 +286,17 @@ static void pick_nan(const FloatStep *s, FloatResult *result) {
   result->bits = result->plain;
   if (term_is_false(beside.poison) || gives_number(s))
     return;
-  result->wish = open_bits(s->floats, s->width, beside, "which NaN it gives");
-  result->nan = nan_like(graph, result->wish, result->may_signal);
+  result->wish = open_bits(s->floats, s->width, result->plain, beside, "which NaN it gives");
+  const Term *unused = term_low_mask(graph, s->width, has_trait(s, FLOAT_IS_BFLOAT) * s->width / 2);
+  result->nan =
+      nan_like(graph, term_and(graph, result->wish, term_not(graph, unused)), result->may_signal);
   result->bits = term_ite(graph, beside.poison, result->nan, result->plain);
 }
 
 static bool may_keep_denormals(const FloatStep *s) {
   if (has_trait(s, FLOAT_SELECTS) && s->floats->generation < GFX9)
     return true;
-  return is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH);
+  return floats_is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH);
 }
 
 static const Term *remember(Floats *floats, const FloatResult *result) {
@@ -287,7 +317,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
     return value;
 
   FloatResult *result = ARENA_NEW(floats->arena, FloatResult);
-  const char *licence = is_free(floats) ? licence_of(&step) : NULL;
+  const char *licence = floats_is_free(floats) ? licence_of(&step) : NULL;
   if (licence && !floats->licence)
     floats->licence = licence;
   note_factors(&step, result);

@@ -13,20 +13,33 @@ typedef struct {
   const Term *flushes_inputs[2], *flushes_results[2]; // [1] is for 32 bits, [0] for 16 and 64
 } FloatMode;
 
+static inline bool floats_same_mode(const FloatMode *a, const FloatMode *b) {
+  return memcmp(a, b, sizeof *a) == 0;
+}
+
+// A source may leave its choices to the target: it then does as an instruction would, and takes
+// what is left open from the target's operation on the same bits. That is one of the things that it
+// may do, so a proof stands. Both sides are mostly one term then, and nothing has to be guessed.
+typedef enum { FOLLOWS_NOTHING, FOLLOWS_GENERIC, FOLLOWS_MACHINE } Following;
+
 // One side of a proof.
 typedef struct Floats {
   TermGraph *graph;
   Arena *arena;
   Generation generation;
-  FloatMode mode;
+  FloatMode mode, own_mode; // now, and that of the function
   bool is_target;
   bool concedes; // a result that flags let a pass rewrite is the source's to choose
+  Following follows;
+  struct Floats *source; // of a target that is followed; may be NULL
   // Bits for the source to choose. `beside` is NULL, or what they replace where it is poison.
   const Term *(*choose)(void *context, unsigned width, const Element *beside);
   // Notes that a refutation must hold for every value of the bits, which matter only where they
   // are poison.
   void (*leave_open)(void *context, Element open, const char *what);
   const Term *(*fresh)(void *context, unsigned width);
+  // NULL, or a number that tells apart the sets of lanes for which `fresh` makes variables.
+  unsigned (*lanes)(void *context);
   void *context;
 
   // Of the instruction in hand.
@@ -38,6 +51,7 @@ typedef struct Floats {
   const char *licence;     // a fast-math flag that permits more than is modelled
   const char *approximate; // an operation whose value is not known
   Map results;
+  Map offered; // by a source that follows: an operation -> its open bits, until the target has them
 } Floats;
 
 // A result with open bits. Floats.results leads to it from its magnitude.

@@ -35,6 +35,8 @@ typedef enum {
   FLOAT_KEEPS_PRODUCT = 1 << 8, // and what may stand between them
   FLOAT_REASSOCIATES = 1 << 9,
   FLOAT_IS_FUSED = 1 << 10,
+  FLOAT_IS_BFLOAT = 1 << 11,       // the low half of the result is zero, also in a NaN
+  FLOAT_LOSES_DENORMALS = 1 << 12, // such an operand counts as zero whatever the mode
 } FloatTrait;
 
 struct FloatOperation {
@@ -56,6 +58,8 @@ static inline unsigned float_operand_count(const FloatOperation *operation) {
 
 const Term *float_fused(TermGraph *graph, const Term *a, const Term *b, const Term *c);
 const Term *float_converted(TermGraph *graph, const Term *a, unsigned width, Rounding rounding);
+// Whether the operation in hand is a generic one of a source that makes its own choices.
+bool floats_is_free(const Floats *floats);
 // Whether an operand is a signalling NaN.
 const Term *floats_signals(Floats *floats, const Term *a);
 void floats_poison_if(Floats *floats, const Term *condition);

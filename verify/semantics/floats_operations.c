@@ -42,6 +42,12 @@ static const Term *product(TermGraph *g, FloatOp op, const Term *a, const Term *
 const Term *float_fused(TermGraph *g, const Term *a, const Term *b, const Term *c) {
   if (is_one(g, a) || is_one(g, b))
     return sum(g, product(g, FLOAT_MUL, a, b), c);
+  // A product that only rounds to zero keeps its sign.
+  if (term_is_const(c) && term_is_true(float_is_zero(g, c))) {
+    const Term *plain = product(g, FLOAT_MUL, a, b);
+    return term_ite(g, term_or(g, float_is_zero(g, a), float_is_zero(g, b)), sum(g, plain, c),
+                    plain);
+  }
   const Term *args[] = {float_absolute(g, a), float_absolute(g, b), c, sign_of_product(g, a, b)};
   return term_float(g, FLOAT_FMA, ROUND_EVEN, a->width, args);
 }
@@ -74,6 +80,15 @@ static const Term *legacy_multiply(FloatStep *s) {
   return term_ite(g, zero, term_zero(g, s->width), product(g, FLOAT_MUL, s->in[0], s->in[1]));
 }
 
+// With a zero factor it is the addend. LLVM takes +0 to be added to that, which matters for -0.
+static const Term *legacy_multiply_add(FloatStep *s) {
+  TermGraph *g = s->graph;
+  const Term *zero = term_or(g, float_is_zero(g, s->in[0]), float_is_zero(g, s->in[1]));
+  const Term *value = s->operation->variant ? fuse(s) : multiply_then_add(s);
+  allow(s, term_ite(g, zero, sum(g, term_zero(g, s->width), s->in[2]), value));
+  return term_ite(g, zero, s->in[2], value);
+}
+
 static const Term *scale(FloatStep *s) {
   TermGraph *g = s->graph;
   const Term *by = s->in[1]->width < 32 ? term_sext(g, s->in[1], 32) : s->in[1];
@@ -103,6 +118,9 @@ static const Term *same(FloatStep *s) { return s->in[0]; }
 static const Term *unknown_function(FloatStep *s, const char *name) {
   Floats *floats = s->floats;
   const char *full = arena_printf(floats->arena, "%s.%u.%u", name, s->in[0]->width, s->width);
+  for (size_t i = 0; i < 2 && !floats_same_mode(&floats->mode, &floats->own_mode); i++)
+    full = arena_printf(floats->arena, "%s.%u.%u", full, floats->mode.flushes_inputs[i]->id,
+                        floats->mode.flushes_results[i]->id);
   if (!floats->approximate)
     floats->approximate = name;
   Element value = {term_apply(s->graph, s->width, full, s->in, 1), term_bool(s->graph, true)};
@@ -144,6 +162,20 @@ const Term *float_converted(TermGraph *g, const Term *a, unsigned width, Roundin
 
 static const Term *convert(FloatStep *s) {
   return float_converted(s->graph, s->in[0], s->width, s->operation->variant);
+}
+
+// To the nearest value whose low half is zero, with ties to even. Infinity is the next such value
+// after the greatest.
+static const Term *round_to_bfloat(FloatStep *s) {
+  TermGraph *g = s->graph;
+  unsigned half = s->width / 2;
+  const Term *size = float_absolute(g, s->in[0]);
+  const Term *step = term_add(g, term_low_mask(g, s->width, half - 1),
+                              term_zext(g, term_bit(g, size, half), s->width));
+  const Term *rounded =
+      term_and(g, term_add(g, size, step), term_not(g, term_low_mask(g, s->width, half)));
+  return term_ite(g, float_is_nan(g, size), term_const(g, s->width, float_quiet_nan(s->width)),
+                  float_with_sign(g, term_msb(g, s->in[0]), rounded));
 }
 
 static const Term *from_integer(FloatStep *s) {
@@ -191,6 +223,9 @@ static const Term *to_fitting_integer(FloatStep *s) {
   const Term *above = float_power_of_two(g, a->width, (int)s->width - is_signed);
   floats_poison_if(s->floats,
                    term_ule(g, term_ite(g, term_msb(g, a), below, above), float_absolute(g, a)));
+  // Either form is right. This is the one that the subtarget's instruction has.
+  if (s->width == 16 && a->width == 16 && s->floats->generation >= GFX8)
+    return to_integer(s);
   return term_trunc(g, saturated(s, s->width < 32 ? 32 : s->width), s->width);
 }
 
@@ -268,9 +303,15 @@ static const Term *negated_if(TermGraph *g, const Term *condition, const Term *a
   return term_ite(g, condition, float_negate(g, a), a);
 }
 
+static bool follows_machine(const FloatStep *s) {
+  return !s->floats->is_target && s->floats->follows == FOLLOWS_MACHINE;
+}
+
 // Outside IEEE mode no NaN need count as signalling.
 static const Term *ieee_minimum(FloatStep *s) {
   TermGraph *g = s->graph;
+  if (follows_machine(s) && s->floats->generation < GFX12)
+    return machine_minimum(s);
   const Term *number = minimum_number(s), *signals = either_signals(s);
   allow(s, nan_if(g, term_and(g, s->floats->mode.ieee, signals), number));
   return nan_if(g, signals, number);
@@ -279,6 +320,8 @@ static const Term *ieee_minimum(FloatStep *s) {
 // Either zero will do, and a signalling NaN may count as a quiet one.
 static const Term *loose_minimum(FloatStep *s) {
   TermGraph *g = s->graph;
+  if (follows_machine(s))
+    return machine_minimum(s);
   const Term *number = minimum_number(s), *signals = either_signals(s);
   allow(s, nan_if(g, signals, number));
   if (!term_is_const(s->floats->mode.ieee))
@@ -340,6 +383,8 @@ static const Term *output_scale(FloatStep *s) {
   ROW(least, "vv", "f=ff", compute, 0, FLOAT_SELECTS),                                             \
       ROW(greatest, "vv", "f=ff", compute, 1, FLOAT_SELECTS)
 
+enum { WHOLE_PART = FLOAT_GIVES_BITS | FLOAT_LOSES_DENORMALS };
+
 static const FloatOperation operations[] = {
     ROW("add", "vv", "f=ff", add, 0, FLOAT_CONTRACTS | FLOAT_REASSOCIATES),
     ROW("sub", "vv", "f=ff", add, 1, FLOAT_CONTRACTS | FLOAT_REASSOCIATES),
@@ -349,25 +394,28 @@ static const FloatOperation operations[] = {
     ROW("mad", "vvv", "f=fff", multiply_then_add, 0,
         FLOAT_NO_DENORMALS | FLOAT_REASSOCIATES | FLOAT_IS_FUSED),
     ROW("mul_legacy", "vv", "f=ff", legacy_multiply, 0, FLOAT_APPROXIMABLE),
+    ROW("mad_legacy", "vvv", "f=fff", legacy_multiply_add, 0, FLOAT_NO_DENORMALS),
+    ROW("fma_legacy", "vvv", "f=fff", legacy_multiply_add, 1, FLOAT_APPROXIMABLE),
     ROW("ldexp", "vv", "f=fi", scale, 0, 0),
     ROW("sqrt", "v", "f=f", square_root, 0, FLOAT_APPROXIMABLE),
-    ROW("rint", "v", "f=f", integral, ROUND_EVEN, 0),
-    ROW("trunc", "v", "f=f", integral, ROUND_ZERO, 0),
+    ROW("rint", "v", "f=f", integral, ROUND_EVEN, FLOAT_LOSES_DENORMALS),
+    ROW("trunc", "v", "f=f", integral, ROUND_ZERO, FLOAT_LOSES_DENORMALS),
     ROW("floor", "v", "f=f", integral, ROUND_DOWN, 0),
     ROW("ceil", "v", "f=f", integral, ROUND_UP, 0),
-    ROW("round", "v", "f=f", integral, ROUND_AWAY, 0),
+    ROW("round", "v", "f=f", integral, ROUND_AWAY, FLOAT_LOSES_DENORMALS),
     ROW("canonicalize", "v", "f=f", same, 0, FLOAT_MUST_FLUSH),
     ROW("approximate", "sv", "f=f", approximate, 0, FLOAT_APPROXIMABLE),
     ROW("library", "sv", "f=f", library_function, 0, FLOAT_APPROXIMABLE),
     ROW("opaque", "swv", "I=x", approximate, 0, FLOAT_GIVES_BITS),
     ROW("convert", "wv", "F=f", convert, ROUND_EVEN, FLOAT_KEEPS_PRODUCT),
     ROW("convert_rtz", "wv", "F=f", convert, ROUND_ZERO, 0),
+    ROW("round_bfloat", "v", "f=f", round_to_bfloat, 0, FLOAT_IS_BFLOAT),
     ROW("from_signed", "wv", "F=i", from_integer, FLOAT_FROM_SIGNED, FLOAT_NEVER_NAN),
     ROW("from_unsigned", "wv", "F=i", from_integer, FLOAT_FROM_UNSIGNED, FLOAT_NEVER_NAN),
-    ROW("to_signed", "wv", "I=f", to_integer, FLOAT_TO_SIGNED, FLOAT_GIVES_BITS),
-    ROW("to_unsigned", "wv", "I=f", to_integer, FLOAT_TO_UNSIGNED, FLOAT_GIVES_BITS),
-    ROW("fit_signed", "wv", "I=f", to_fitting_integer, FLOAT_TO_SIGNED, FLOAT_GIVES_BITS),
-    ROW("fit_unsigned", "wv", "I=f", to_fitting_integer, FLOAT_TO_UNSIGNED, FLOAT_GIVES_BITS),
+    ROW("to_signed", "wv", "I=f", to_integer, FLOAT_TO_SIGNED, WHOLE_PART),
+    ROW("to_unsigned", "wv", "I=f", to_integer, FLOAT_TO_UNSIGNED, WHOLE_PART),
+    ROW("fit_signed", "wv", "I=f", to_fitting_integer, FLOAT_TO_SIGNED, WHOLE_PART),
+    ROW("fit_unsigned", "wv", "I=f", to_fitting_integer, FLOAT_TO_UNSIGNED, WHOLE_PART),
     ROW("compare", "vvv", "b=ffi", compare, 0, FLOAT_GIVES_BITS),
     ROW("class", "vv", "b=fi", is_of_class, 0, FLOAT_GIVES_BITS),
     BOTH_EXTREMES("min", "max", machine_minimum),

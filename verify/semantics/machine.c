@@ -269,9 +269,10 @@ typedef struct LateMachine {
 static Machine *load_floats(void) {
   Diagnostics diagnostics = {0};
   Machine *machine = checked_calloc(1, sizeof *machine);
-  TdInput input = {.path = "FloatInstrs.td", .folder = embedded_amdgpu};
-  machine->target =
-      amdgpu_target_load(&(AmdgpuOptions){.inputs = &input, .input_count = 1}, &diagnostics);
+  TdInput inputs[] = {{.path = "RareFloatInstrs.td", .folder = embedded_amdgpu},
+                      {.path = "LaneInstrs.td", .folder = embedded_amdgpu}};
+  machine->target = amdgpu_target_load(
+      &(AmdgpuOptions){.inputs = inputs, .input_count = COUNT_OF(inputs)}, &diagnostics);
   machine->semantics = semantics_new();
   bool loaded = machine->target && semantics_add_floats(machine->semantics, &diagnostics) &&
                 add_forms(machine, &diagnostics);
@@ -290,12 +291,20 @@ static const Machine *floats_of(const Machine *machine) {
   return late->machine;
 }
 
+static bool may_be_late(const char *opcode) {
+  static const char *const parts[] = {"F16", "_F32", "_F64", "_dpp", "_DPP", "_PERMLANE"};
+  if (string_starts_with(opcode, "DS_"))
+    return strstr(opcode, "PERMUTE") || strstr(opcode, "SWIZZLE");
+  bool is_alu = string_starts_with(opcode, "V_") || string_starts_with(opcode, "S_");
+  for (size_t i = 0; is_alu && i < COUNT_OF(parts); i++)
+    if (strstr(opcode, parts[i]))
+      return true;
+  return false;
+}
+
 const Form *machine_first_form(const Machine *machine, const char *opcode) {
   const Form *form = map_get(&machine->forms, opcode);
-  if (form || !(string_starts_with(opcode, "V_") || string_starts_with(opcode, "S_")))
-    return form;
-  bool is_float = strstr(opcode, "_F16") || strstr(opcode, "_F32") || strstr(opcode, "_F64");
-  return is_float ? map_get(&floats_of(machine)->forms, opcode) : NULL;
+  return form || !may_be_late(opcode) ? form : map_get(&floats_of(machine)->forms, opcode);
 }
 
 const Semantics *machine_find_semantics(const Machine *machine, const char *opcode) {
@@ -311,8 +320,9 @@ Machine *machine_load(const AmdgpuOptions *options, Diagnostics *diagnostics) {
   machine->target = load_target(&machine->arena, options, diagnostics);
   if (machine->target)
     machine->semantics = semantics_load_builtin(diagnostics);
+  const TdRecords *records = machine->semantics ? amdgpu_target_records(machine->target) : NULL;
   bool has_floats =
-      machine->semantics && td_find_def(amdgpu_target_records(machine->target), "V_ADD_F32_e64");
+      records && (td_find_def(records, "V_ADD_F32_e64") || td_find_class(records, "ParallelMove"));
   if (machine->semantics &&
       (!has_floats || semantics_add_floats(machine->semantics, diagnostics)) &&
       semantics_add_records(machine->semantics, amdgpu_target_records(machine->target),

@@ -162,6 +162,10 @@ static bool check_modelled(const Form *form, const Subtarget *subtarget, const M
     if (mir_is_reg(operand) ||
         (operand->kind == MIR_SUBREG && string_equal(expected->name, "subreg")))
       continue;
+    if (operand->kind == MIR_OTHER && expected->constants == CONSTANTS_ANY &&
+        expected->takes_register && expected->bits == 32 &&
+        string_starts_with(operand->name, "%stack."))
+      continue;
     if (operand->kind != MIR_IMM) {
       text_printf(reason, "%s of a symbol or an address is not modelled", instr->opcode);
       return false;

@@ -15,7 +15,6 @@ bool event_read_ordering(Encoder *e, Event *event);
 void event_perform(Encoder *e, Event *event);
 // A Held with one term for each lane of that spread.
 Held held_of_terms(Encoder *e, Spread spread, const Term *const *lanes);
-Held held_without_poison(Encoder *e, Held held);
 Held held_extend(Encoder *e, Held held, unsigned width, bool is_signed);
 // Applies a record that leaves nothing open. There is a Held for each of its inputs and results.
 bool memory_apply(Encoder *e, const Semantics *semantics, const Held *inputs, Held *results);
@@ -36,8 +35,6 @@ void event_execute(Encoder *e, Event *event);
 
 // ---- memory_symbol.c
 
-// The address of a stack object or a global, or NULL if the operand is neither.
-const Term *symbol_address(Encoder *e, const MirOperand *operand, unsigned width);
 bool symbol_is_move(const MirInstr *instr);
 bool encode_symbol_move(Encoder *e);
 

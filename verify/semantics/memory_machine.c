@@ -28,12 +28,20 @@ static bool has_result(const AccessForm *form) {
 
 // ---- Forms and operands
 
-static bool is_scratch_descriptor(Encoder *e, const MirOperand *operand) {
-  const MirFunction *function = e->source ? e->source->function : e->function;
+static const char PLACEHOLDER[] = "private_rsrc_reg";
+
+static const char *scratch_descriptor_of(const MirFunction *function) {
   const char *name = map_get(&function->machine_info, "scratchRSrcReg");
+  return name && *name ? name + 1 : PLACEHOLDER;
+}
+
+static bool is_scratch_descriptor(Encoder *e, const MirOperand *operand) {
+  const char *name = scratch_descriptor_of(e->source ? e->source->function : e->function);
+  // A kernel has a placeholder until the end of selection.
+  if (string_equal(name, PLACEHOLDER))
+    name = scratch_descriptor_of(e->function);
   Place place;
-  if (!operand || operand->kind != MIR_PHYSREG ||
-      !string_equal(operand->name, name && *name ? name + 1 : "private_rsrc_reg") ||
+  if (!operand || operand->kind != MIR_PHYSREG || !string_equal(operand->name, name) ||
       !registers_place(e, operand, &place))
     return false;
   for (unsigned i = 0; i < DESCRIPTOR_DWORDS; i++, place.physical.first++)

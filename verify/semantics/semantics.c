@@ -34,7 +34,7 @@ SemanticsSet *semantics_load_builtin(Diagnostics *diagnostics) {
 bool semantics_add_floats(SemanticsSet *set, Diagnostics *diagnostics) {
   Map before = set->by_opcode;
   set->by_opcode = (Map){0};
-  bool added = add_file(set, "Float.td", diagnostics);
+  bool added = add_file(set, "Late.td", diagnostics);
   MAP_EACH (entry, &before)
     map_put(&set->arena, &set->by_opcode, entry->key, entry->value);
   return added;

@@ -98,8 +98,34 @@ static const Term *is_tiny(TermGraph *graph, const Term *a) {
   return term_is_zero(graph, term_slice(graph, a, fraction, a->width - 1 - fraction));
 }
 
+// By its form alone: a whole number, a widened or flushed value, or a choice among such.
+static bool is_never_denormal(TermGraph *graph, const Term *magnitude, unsigned depth) {
+  unsigned width = magnitude->width + 1;
+  uint64_t bits;
+  if (term_as_u64(magnitude, &bits))
+    return !bits || bits >> float_fraction_bits(width);
+  const Term *whole = magnitude;
+  if (magnitude->op == TERM_EXTRACT && !magnitude->low && magnitude->args[0]->width == width)
+    whole = magnitude->args[0];
+  unsigned fraction = float_fraction_bits(width);
+  if (whole->op == TERM_ITE && term_is_false(whole->args[1]) &&
+      whole->args[0] ==
+          term_is_zero(graph, term_slice(graph, whole->args[2], fraction, width - 1 - fraction)))
+    return true;
+  if (whole->op == TERM_ITE)
+    return depth &&
+           is_never_denormal(graph, term_trunc(graph, whole->args[1], width - 1), depth - 1) &&
+           is_never_denormal(graph, term_trunc(graph, whole->args[2], width - 1), depth - 1);
+  if (whole == magnitude || !term_is_float(whole))
+    return false;
+  FloatOp op = term_float_op(whole);
+  return op == FLOAT_INTEGRAL || op == FLOAT_FROM_SIGNED || op == FLOAT_FROM_UNSIGNED ||
+         (op == FLOAT_CONVERT && whole->args[0]->width < width);
+}
+
 const Term *float_flush(TermGraph *graph, const Term *condition, const Term *a) {
-  if (term_is_false(condition))
+  enum { MAX_CHOICES = 4 };
+  if (term_is_false(condition) || is_never_denormal(graph, float_magnitude(graph, a), MAX_CHOICES))
     return a;
   const Term *lost = term_and(graph, condition, is_tiny(graph, a));
   return term_concat(

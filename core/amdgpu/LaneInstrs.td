@@ -1,0 +1,31 @@
+// The instructions that move values between lanes. They are read only when a function holds one, or
+// when a user's file includes them.
+#ifndef AMDGPU_LANE_INSTRS_TD
+#define AMDGPU_LANE_INSTRS_TD
+
+// These go through the LDS hardware, but touch no memory.
+let SubtargetPredicate = isGFX8Plus in
+  foreach name = ["DS_PERMUTE_B32", "DS_BPERMUTE_B32"] in
+    def name : VectorInst<name, "DS", VDst32,
+                          (ins VGPROp_32:$addr, VGPROp_32:$data0, u16imm:$offset)>;
+def DS_SWIZZLE_B32 : VectorInst<"ds_swizzle_b32", "DS", VDst32,
+                                (ins VGPROp_32:$addr, u16imm:$offset, Clamp:$gds)>;
+
+class ParallelMove<string mnemonic, string encoding, DAGOperand register>
+    : VectorInst<mnemonic, encoding, (outs register:$vdst),
+                 (ins register:$old, register:$src0, u16imm:$dpp_ctrl, u16imm:$row_mask,
+                      u16imm:$bank_mask, Clamp:$bound_ctrl)> {
+  let SubtargetPredicate = HasDPP;
+  let Constraints = "$vdst = $old";
+}
+def V_MOV_B32_dpp : ParallelMove<"v_mov_b32", "DPP", VGPROp_32>;
+def V_MOV_B64_DPP_PSEUDO : ParallelMove<"", "Pseudo", VGPROp_64>;
+
+let SubtargetPredicate = isGFX10Plus, Constraints = "$vdst = $vdst_in" in
+  foreach name = ["V_PERMLANE16_B32", "V_PERMLANEX16_B32"] in
+    defm name : Vop3<!con(Modified<[VRegSrc_32, SSrc_b32, SSrc_b32]>.v, (ins VGPR_32:$vdst_in),
+                          WithOpSel)>;
+let SubtargetPredicate = isGFX11Plus in
+  def V_PERMLANE64_B32 : VectorInst<"v_permlane64_b32", "E32", VDst32, (ins VRegSrc_32:$src0)>;
+
+#endif

@@ -1,0 +1,141 @@
+// The instructions of LaneInstrs.td, with their intrinsics.
+
+defvar Lane = (lane_number);
+class IsActive<dag lane> { dag v = (bit (bvlshr (exec_mask), lane), 0); }
+defvar FromIsActive = IsActive<(bvor $from)>.v;
+
+// `body` binds $dst. An intrinsic has the names of its instruction's operands.
+class LaneIntrinsic<string name, dag inputs, list<dag> body> : Semantics<"llvm.amdgcn."#name, body> {
+  let Ins = inputs;
+  let Outs = (ports 0:$dst);
+}
+class LaneInstruction<string opcode, dag inputs, list<dag> body>
+    : Semantics<opcode, body # [(bind $vdst, (bvor $dst))]> {
+  let Ins = inputs;
+  let Outs = (ports 0:$vdst);
+}
+
+// ---- Through the LDS hardware. An inactive lane gives zero.
+
+// On GFX10 and GFX11 each half of a wave of 64 keeps to itself.
+defvar Reach = (ite (bvand (since 10), (bvnot (since 12))), 31, (bvsub (wave_size), 1));
+class AddressedLane<dag address, dag by> {
+  dag v = (bvor (bvand (bvlshr (bvadd address, (zext 32, $offset)), 2), $reach),
+                (bvand by, (bvnot $reach)));
+}
+
+defvar Pull = [(bind $from, AddressedLane<(bvor $addr), Lane>.v),
+               (bind $dst, (ite FromIsActive, (read_lane $data0, $from), 0))];
+
+// Of several lanes that name the same one, the highest wins.
+class Sends<int sender> {
+  defvar number = (bv 32, sender);
+  dag v = (bvand (bit (exec_mask), sender),
+                 (bveq (bvand (bvlshr (bvadd (read_lane $addr, number), $step), 2), $reach), $own));
+}
+class LastSender<int first> {
+  list<dag> v = !foreach(sender, !range(first, !add(first, 32)),
+                         (bind $from, (ite Sends<sender>.v, sender, $from)));
+}
+defvar Push = [(bind $step, (zext 32, $offset)), (bind $own, (bvand Lane, $reach)),
+               (bind $from, (bv 32, 64))] # LastSender<0>.v #
+              [(bind $low, (bvor $from)),
+               (bind $from, (ite (bveq $reach, 31), 64, $from))] # LastSender<32>.v #
+              [(bind $from, (ite (bvult (bvor Lane, $reach), 32), $low, $from)),
+               (bind $dst, (ite (bvult $from, 64), (read_lane $data0, $from), 0))];
+
+foreach row = [["permute", "DS_PERMUTE_B32"], ["bpermute", "DS_BPERMUTE_B32"]] in {
+  defvar body = [(bind $reach, Reach)] # !if(!eq(row[0], "permute"), Push, Pull);
+  def : LaneIntrinsic<"ds."#row[0], (ports 32:$addr, 32:$data0), [(bind $offset, (bv 16, 0))] # body>;
+  def : LaneInstruction<row[1], (ports 32:$addr, 32:$data0, 16:$offset), body>;
+}
+
+// Two bits of the pattern for each lane of four.
+class InQuad<dag pattern> {
+  dag v = (bvor (bvand Lane, -4), (bvand (bvlshr (zext 32, pattern), (bvshl (bvand Lane, 3), 1)), 3));
+}
+class SwizzleMask<int index> { dag v = (zext 32, (bvslice $offset, !mul(index, 5), 5)); }
+defvar Swizzle = [
+  (require (bvor (bvult $offset, 0xc000), (bvnot (since 9))), "the rotating or FFT mode"),
+  (bind $from, (ite (bit $offset, 15), InQuad<(bvor $offset)>.v,
+                    (bvxor (bvor (bvand Lane, (bvor SwizzleMask<0>.v, 32)), SwizzleMask<1>.v),
+                           SwizzleMask<2>.v))),
+  (bind $dst, (ite FromIsActive, (read_lane $addr, $from), 0))];
+def : LaneIntrinsic<"ds.swizzle", (ports 32:$addr, 16:$offset), Swizzle>;
+def : LaneInstruction<"DS_SWIZZLE_B32", (ports 32:$addr, 16:$offset), Swizzle>;
+
+// ---- DPP. A row has 16 lanes and a bank 4.
+
+defvar Column = (bvand Lane, 15);
+defvar Row = (bvand Lane, -16);
+defvar Count = (zext 32, (trunc 4, $dpp_ctrl));
+defvar NoLane = (bv 32, 64);
+
+// From `First` to `Last`, $dpp_ctrl asks for the lane `From`.
+class Control<int first, int last, dag from, dag exists = (bv 1, 1)> {
+  dag Applies = (bvand (bvule (bvsub $dpp_ctrl, first), !sub(last, first)), exists);
+  dag From = from;
+}
+defvar BeforeGfx10 = (bvnot (since 10));
+defvar Controls = [
+  Control<0, 0xff, InQuad<(bvor $dpp_ctrl)>.v>,
+  Control<0x101, 0x10f, (ite (bvult (bvadd Column, Count), 16), (bvadd Lane, Count), NoLane)>,
+  Control<0x111, 0x11f, (ite (bvuge Column, Count), (bvsub Lane, Count), NoLane)>,
+  Control<0x121, 0x12f, (bvor Row, (bvand (bvsub Lane, Count), 15))>,
+  Control<0x130, 0x130, (bvadd Lane, 1), BeforeGfx10>,
+  Control<0x134, 0x134, (bvand (bvadd Lane, 1), 63), BeforeGfx10>,
+  Control<0x138, 0x138, (bvsub Lane, 1), BeforeGfx10>,
+  Control<0x13c, 0x13c, (bvand (bvsub Lane, 1), 63), BeforeGfx10>,
+  Control<0x140, 0x140, (bvxor Lane, 15)>,
+  Control<0x141, 0x141, (bvxor Lane, 7)>,
+  Control<0x142, 0x142, (bvsub Row, 1), BeforeGfx10>,
+  Control<0x143, 0x143, (bv 32, 31), BeforeGfx10>,
+  Control<0x150, 0x15f, (bvor Row, Count), (since 9)>,
+  Control<0x160, 0x16f, (bvxor Lane, Count), (since 10)>];
+
+// The rows that a broadcast does not reach, as far as the mask enables them.
+defvar UnreachedRows = (bvand $row_mask, (ite (bveq $dpp_ctrl, 0x142), (bv 4, 1),
+                                              (ite (bveq $dpp_ctrl, 0x143), (bv 4, 3), 0)));
+class InRows<dag rows> { dag v = (bit (bvlshr rows, (bvlshr Lane, 4)), 0); }
+
+defvar ParallelMove = [
+  (require !foldl((bvor (bv 1, 0)), Controls, any, control, !con(any, (bvor control.Applies))),
+           "that $dpp_ctrl"),
+  (bind $from, !foldl(NoLane, Controls, rest, control, (ite control.Applies, control.From, rest))),
+  (bind $moved, (ite (bvand (bvult $from, (wave_size)), FromIsActive), (read_lane $src0, $from),
+                     (ite $bound_ctrl, 0, $old))),
+  (bind $is_enabled, (bvand InRows<(bvor $row_mask)>.v,
+                            (bit (bvlshr $bank_mask, (bvlshr Column, 2)), 0))),
+  (bind $dst, (disputed "the rows that a broadcast does not reach", InRows<UnreachedRows>.v,
+                        (ite $is_enabled, $moved, $old)))];
+defvar ControlPorts = (ports 16:$dpp_ctrl, 4:$row_mask, 4:$bank_mask, 1:$bound_ctrl);
+def : LaneIntrinsic<"update.dpp", !con((ports 0:$old, 0:$src0), ControlPorts), ParallelMove>;
+def : LaneIntrinsic<"mov.dpp", !con((ports 0:$src0), ControlPorts),
+                    [(bind $old, (bvor $src0))] # ParallelMove>;
+foreach opcode = ["V_MOV_B32_dpp", "V_MOV_B64_DPP_PSEUDO"] in
+  def : LaneInstruction<opcode, !con((ports 0:$old, 0:$src0), ControlPorts), ParallelMove>;
+
+// ---- Within a row, or from the neighbouring one. Four bits select for each column.
+
+foreach other_row = [0, 1] in {
+  defvar name = !if(other_row, "permlanex16", "permlane16");
+  defvar body = [
+    (bind $from, (bvor (bvxor Row, !mul(other_row, 16)),
+                       (zext 32, (trunc 4, (bvlshr (concat $src2, $src1), (bvshl Column, 2)))))),
+    (bind $dst, (ite (bvor $fetches_inactive, FromIsActive), (read_lane $src0, $from),
+                     (ite $bound_ctrl, 0, $vdst_in)))];
+  def : LaneIntrinsic<name, (ports 0:$vdst_in, 0:$src0, 32:$src1, 32:$src2, 1:$fetches_inactive,
+                                   1:$bound_ctrl), body>;
+  def : LaneInstruction<"V_"#!toupper(name)#"_B32_e64",
+                        (ports 32:$vdst_in, 32:$src0, 32:$src1, 32:$src2), [
+    (require (bveq (bvor (bvand (bvor $src0_modifiers, $src1_modifiers), -5), $src2_modifiers), 0),
+             "that source modifier"),
+    (bind $fetches_inactive, (bit $src0_modifiers, 2)),
+    (bind $bound_ctrl, (bit $src1_modifiers, 2))] # body>;
+}
+
+// In a wave of 32 the instruction does nothing, so its result is whatever the register held.
+defvar OtherHalf = [(bind $dst, (ite (bveq (wave_size), 64), (read_lane $src0, (bvxor Lane, 32)),
+                                     (unspecified (width_of $src0))))];
+def : LaneIntrinsic<"permlane64", (ports 0:$src0), OtherHalf>;
+def : LaneInstruction<"V_PERMLANE64_B32", (ports 32:$src0), OtherHalf>;
