@@ -10,6 +10,14 @@ static const char *register_name(Encoder *e, const MirOperand *operand) {
 
 // ---- Places
 
+// Before banks are chosen, only SI_IF and its like give a bit a class, and they want a lane mask.
+static bool is_truncated_in_a_bank(Encoder *e, const MirInstr *def) {
+  if (!def || !string_equal(def->opcode, "G_TRUNC") || def->operands[1].kind != MIR_VREG)
+    return false;
+  const MirRegInfo *from = mir_reg(e->function, def->operands[1].reg);
+  return from->bank || from->reg_class;
+}
+
 static bool place_of_class(Encoder *e, const MirRegInfo *info, Place *place) {
   ClassFacts facts;
   if (!amdgpu_class_facts(info->reg_class, &facts))
@@ -18,9 +26,9 @@ static bool place_of_class(Encoder *e, const MirRegInfo *info, Place *place) {
   place->home = scalar ? HOME_SCALAR : HOME_VECTOR;
   place->width = facts.width ? facts.width : e->wave->size;
   // As in llc, an s1 in a class of the wave's size is a lane mask unless G_TRUNC made it.
-  bool truncated = info->def && string_equal(info->def->opcode, "G_TRUNC");
-  place->is_condition = scalar && place->width == e->wave->size && !truncated &&
-                        place->shape.count * place->shape.width == 1;
+  place->is_condition = scalar && place->width == e->wave->size &&
+                        place->shape.count * place->shape.width == 1 &&
+                        !is_truncated_in_a_bank(e, info->def);
   return true;
 }
 
