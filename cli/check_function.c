@@ -228,8 +228,10 @@ static Result judge(Subject *subject, uint32_t index) {
   Result result = RESULT_INIT;
   if (configuration->refusal)
     result_set(&result, VERDICT_UNSUPPORTED, "%s", configuration->refusal);
-  else if (!subject->source->blocks.count || subject->source->failed_isel)
-    result_set(&result, VERDICT_UNSUPPORTED, "the source has no body, or is marked failedISel");
+  else if (subject->source->failed_isel)
+    result_set(&result, VERDICT_UNSELECTED, "an earlier pass gave the function up");
+  else if (!subject->source->blocks.count)
+    result_set(&result, VERDICT_UNSUPPORTED, "the source has no body");
   else if (subject->plan->target)
     result = check_given(subject);
   else if (!configuration->llc.program)

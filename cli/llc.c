@@ -1,5 +1,6 @@
 #include "cli/llc.h"
 
+#include "cli/ir_targets.h"
 #include "cli/process.h"
 
 #include <glib.h>
@@ -156,13 +157,35 @@ static LlcOutcome outcome_in(Arena *arena, const MirModule *module, const Map *r
   return outcome;
 }
 
+// llc runs its passes on every function of the IR, and some crash on one that has no code.
+static void print_stand_ins(Text *out, const Compilation *compilation, const size_t *group,
+                            size_t count) {
+  Arena arena = {0};
+  Map given = {0};
+  for (size_t i = 0; i < count && compilation->ir; i++)
+    map_put(&arena, &given, compilation->functions[group[i]]->name, out);
+  for (const char *line = compilation->ir; line; line = strchr(line, '\n')) {
+    line += strspn(line, " \n");
+    const char *name = ir_defined_name(&arena, line);
+    if (!name || map_get(&given, name))
+      continue;
+    MirFunction *stand_in = mir_function_new(name);
+    stand_in->failed_isel = true;
+    mir_add_block(stand_in);
+    mir_print_function(out, stand_in);
+    mir_function_free(stand_in);
+  }
+  arena_free(&arena);
+}
+
 // Sets the outcomes if llc compiled the group. Otherwise says how it failed.
 static LlcOutcome try_group(Compilation *compilation, const size_t *group, size_t count) {
   Arena *arena = &compilation->batch.arena;
   Text input = {0};
   mir_print_ir(&input, &(MirModule){.ir = compilation->ir});
   for (size_t i = 0; i < count; i++)
-    mir_print_function(&input, compilation->functions[group[i]]);
+    mir_print_function_as_read(&input, compilation->functions[group[i]]);
+  print_stand_ins(&input, compilation, group, count);
   ProcessResult process = run(compilation->llc, &input);
   text_free(&input);
 

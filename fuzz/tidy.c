@@ -61,7 +61,7 @@ static void drop_unused_registers(MirFunction *function) {
   uint32_t *numbers = ARENA_ARRAY(&function->arena, uint32_t, function->regs.count); // One more.
   MirRegInfo *old =
       arena_copy(&function->arena, function->regs.items, function->regs.count * sizeof(MirRegInfo));
-  function->regs.count = 0;
+  function->regs.count = function->listed_regs = 0;
   VEC_EACH (block, &function->blocks) {
     for (MirInstr *instr = (*block)->first; instr; instr = instr->next) {
       for (uint32_t i = 0; i < instr->operand_count; i++) {

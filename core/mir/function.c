@@ -219,6 +219,7 @@ static MirFunction *duplicate(const MirFunction *function, bool owns_strings) {
     VEC_LAST(&clone->regs).written_number = info->written_number;
   }
   clone->next_number = function->next_number;
+  clone->listed_regs = function->listed_regs;
   VEC_EACH (livein, &function->liveins)
     VEC_PUSH(arena, &clone->liveins,
              (MirLiveIn){own(owner, livein->physreg), livein->has_vreg, livein->vreg});

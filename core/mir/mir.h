@@ -215,6 +215,7 @@ typedef struct {
   bool legalized, reg_bank_selected, selected, failed_isel, tracks_reg_liveness;
   VEC(MirRegInfo) regs;
   uint32_t next_number; // Above every written_number.
+  uint32_t listed_regs; // The first so many were read from the list under `registers:`.
   VEC(MirBlock *) blocks;
   VEC(MirLiveIn) liveins;
   VEC(MirExtraKey) extra_keys;
@@ -301,6 +302,8 @@ void mir_print_reg(Text *out, const MirFunction *function, MirReg reg);
 void mir_print_instr(Text *out, const MirFunction *function, const MirInstr *instr);
 // One YAML document. If the function was built in memory, llc 14 to 22 can all read it.
 void mir_print_function(Text *out, const MirFunction *function);
+// The same with the list of registers that it was read with, so that llc numbers them by index.
+void mir_print_function_as_read(Text *out, const MirFunction *function);
 // The document that holds the embedded IR, if there is any.
 void mir_print_ir(Text *out, const MirModule *module);
 void mir_print_module(Text *out, const MirModule *module);

@@ -228,17 +228,26 @@ static void print_name(Text *out, const char *name) {
   text_append_char(out, '"');
 }
 
+static void list_register(Text *out, const MirRegInfo *info, const char **heading) {
+  text_printf(out, "%s  - { id: %u, class: '%s' }\n", *heading, info->written_number,
+              class_or_bank(info));
+  *heading = "";
+}
+
 // The body declares every register that it mentions; a live-in one may not be among them.
-static void print_liveins(Text *out, const MirFunction *function) {
+static void print_registers(Text *out, const MirFunction *function, uint32_t listed) {
   const char *heading = "registers:\n";
+  for (MirReg reg = 0; reg < listed; reg++)
+    list_register(out, mir_reg(function, reg), &heading);
   VEC_EACH (livein, &function->liveins) {
-    const MirRegInfo *info = livein->has_vreg ? mir_reg(function, livein->vreg) : NULL;
-    if (info && !info->name && !info->def_count && (info->reg_class || info->bank)) {
-      text_printf(out, "%s  - { id: %u, class: '%s' }\n", heading, info->written_number,
-                  class_or_bank(info));
-      heading = "";
-    }
+    const MirRegInfo *info =
+        livein->has_vreg && livein->vreg >= listed ? mir_reg(function, livein->vreg) : NULL;
+    if (info && !info->name && !info->def_count && (info->reg_class || info->bank))
+      list_register(out, info, &heading);
   }
+}
+
+static void print_liveins(Text *out, const MirFunction *function) {
   text_append(out, function->liveins.count ? "liveins:\n" : "");
   VEC_EACH (livein, &function->liveins) {
     text_printf(out, "  - { reg: '$%s', virtual-reg: '", livein->physreg);
@@ -248,7 +257,7 @@ static void print_liveins(Text *out, const MirFunction *function) {
   }
 }
 
-void mir_print_function(Text *out, const MirFunction *function) {
+static void print_function(Text *out, const MirFunction *function, uint32_t listed_regs) {
   text_append(out, "---\nname:            ");
   print_name(out, function->name);
   text_append_char(out, '\n');
@@ -257,6 +266,7 @@ void mir_print_function(Text *out, const MirFunction *function) {
   text_append(out, function->selected ? "selected:        true\n" : "");
   text_append(out, function->failed_isel ? "failedISel:      true\n" : "");
   text_append(out, function->tracks_reg_liveness ? "tracksRegLiveness: true\n" : "");
+  print_registers(out, function, listed_regs);
   print_liveins(out, function);
   VEC_EACH (extra, &function->extra_keys)
     append_two(out, extra->text, "\n");
@@ -266,6 +276,14 @@ void mir_print_function(Text *out, const MirFunction *function) {
     print_block(out, function, function->blocks.items[i]);
   }
   text_append(out, "...\n");
+}
+
+void mir_print_function(Text *out, const MirFunction *function) {
+  print_function(out, function, 0);
+}
+
+void mir_print_function_as_read(Text *out, const MirFunction *function) {
+  print_function(out, function, function->listed_regs);
 }
 
 void mir_print_ir(Text *out, const MirModule *module) {

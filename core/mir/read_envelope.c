@@ -288,6 +288,7 @@ static bool build_function(MirReader *reader, const Document *document) {
   VEC_EACH (entry, &document->registers)
     if (!declare_register(reader, entry))
       return false;
+  function->listed_regs = function->regs.count;
   VEC_EACH (entry, &document->liveins)
     if (!declare_livein(reader, entry))
       return false;

@@ -51,6 +51,12 @@ static int find_difference(Pair *pair, unsigned sample_count, uint64_t seed) {
 
 Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned samples, uint64_t seed,
                           Text *reason) {
+  // Samples seldom take a given path, so it is for the prover to tell.
+  if (pair_has_branches(job)) {
+    if (reason)
+      text_append(reason, "samples cannot compare functions with branches");
+    return COMPARE_SUSPECT;
+  }
   refiner_reset(refiner);
   unsigned size = job->subtarget->wave_size;
   uint64_t lanes = 1 | (uint64_t)2 << (seed % (size - 1));

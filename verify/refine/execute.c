@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+enum { MAX_STEPS = 100000 };
+
 typedef struct {
   Arena *arena;
   TermGraph *graph;
@@ -139,6 +141,7 @@ RunStatus refine_run(Refiner *refiner, const RunJob *job, Text *listing) {
                      &assigner.state, encode_changes_exec(function));
   EncodeContext context = refiner_context(refiner, job->subtarget, &pair.wave);
   context.has_banks = encode_has_banks(function);
+  context.max_steps = MAX_STEPS;
   if (job->shown) {
     PhysRegister reg;
     context.also_observed = job->shown + (job->shown[0] == '$');

@@ -74,6 +74,8 @@ void listing_append_function(Text *out, Wave *wave, const Encoding *encoding) {
   }
   for (uint32_t i = 0; i < lines.count; i++) {
     const Step *step = &encoding->steps.items[i];
+    if (function->blocks.count > 1 && (!i || step->instr->block != step[-1].instr->block))
+      text_printf(out, " bb.%u:\n", step->instr->block->number);
     text_printf(out, "  %-*s", step->writes.count ? (int)column : 0, lines.items[i]);
     VEC_EACH (write, &step->writes) {
       text_printf(out, "%s %s = ", write == step->writes.items ? "  ;" : ",",

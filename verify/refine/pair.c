@@ -1,6 +1,7 @@
 // Encodes a source and a target on one wave and states what refinement claims of them.
 #include "verify/refine/memory_claim.h"
 #include "verify/refine/refine_internal.h"
+#include "verify/semantics/flow_graph.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -43,9 +44,13 @@ void refiner_free(Refiner *refiner) {
 
 ProverStats refiner_stats(const Refiner *refiner) { return prover_stats(refiner->prover); }
 
-void refiner_reset(Refiner *refiner) {
+void refiner_clear(Refiner *refiner) {
   term_graph_clear(refiner->graph);
   arena_reset(&refiner->arena);
+}
+
+void refiner_reset(Refiner *refiner) {
+  refiner_clear(refiner);
   refiner->deadline = g_get_monotonic_time() + (int64_t)(refiner->seconds * G_USEC_PER_SEC);
 }
 
@@ -77,6 +82,10 @@ bool pair_changes_exec(const RefineJob *job) {
   return encode_changes_exec(job->source) || encode_changes_exec(job->target);
 }
 
+bool pair_has_branches(const RefineJob *job) {
+  return flow_is_present(job->source) || flow_is_present(job->target);
+}
+
 const Term *pair_agreement(Pair *pair, uint32_t index, unsigned lane) {
   Wave *wave = &pair->wave;
   Value source = held_lane(pair->source.observations.items[index].held, lane);
@@ -85,7 +94,7 @@ const Term *pair_agreement(Pair *pair, uint32_t index, unsigned lane) {
   return value_refines(wave->graph, source, target);
 }
 
-static const Term *claim_of(Pair *pair) {
+void pair_state_claim(Pair *pair) {
   Wave *wave = &pair->wave;
   TermGraph *graph = wave->graph;
   const Term *claim = pair->target.undefined == pair->source.undefined
@@ -104,7 +113,7 @@ static const Term *claim_of(Pair *pair) {
           graph, claim,
           term_implies(graph, wave_starts_active(wave, lane), pair_agreement(pair, i, lane)));
   }
-  return claim;
+  pair->claim = claim;
 }
 
 bool refiner_check_form(Refiner *refiner, const MirFunction *function, const Subtarget *subtarget,
@@ -149,21 +158,35 @@ static bool check_single_defs(Refiner *refiner, const RefineJob *job, Encoding *
   return false;
 }
 
-static const Encoding *encode_both(Refiner *refiner, const RefineJob *job, Pair *pair, bool check) {
+const Encoding *pair_check_forms(Refiner *refiner, const RefineJob *job, Pair *pair) {
+  if (!refiner_check_form(refiner, job->source, job->subtarget, &pair->source))
+    return &pair->source;
+  bool is_sound = refiner_check_form(refiner, job->target, job->subtarget, &pair->target) &&
+                  check_single_defs(refiner, job, &pair->target);
+  return is_sound ? NULL : &pair->target;
+}
+
+EncodeContext pair_context(const Refiner *refiner, const RefineJob *job, Pair *pair) {
   EncodeContext context = refiner_context(refiner, job->subtarget, &pair->wave);
   context.concedes = pair->concedes;
   if (pair->follows)
     context.follows = job->target->selected ? FOLLOWS_MACHINE : FOLLOWS_GENERIC;
+  context.route = pair->route;
   context.has_banks = encode_has_banks(job->source) || encode_has_banks(job->target);
   context.loads_poison = memory_loads_poison(job->target);
-  if (!encode_function(&context, job->source, NULL, &pair->source) ||
-      (check && !refiner_check_form(refiner, job->source, job->subtarget, &pair->source)))
+  return context;
+}
+
+static const Encoding *encode_both(Refiner *refiner, const RefineJob *job, Pair *pair, bool check) {
+  EncodeContext context = pair_context(refiner, job, pair);
+  if (!encode_function(&context, job->source, NULL, &pair->source))
     return &pair->source;
-  if ((check && !(refiner_check_form(refiner, job->target, job->subtarget, &pair->target) &&
-                  check_single_defs(refiner, job, &pair->target))) ||
-      !encode_function(&context, job->target, &pair->source, &pair->target))
+  const Encoding *failed = check ? pair_check_forms(refiner, job, pair) : NULL;
+  if (failed)
+    return failed;
+  if (!encode_function(&context, job->target, &pair->source, &pair->target))
     return &pair->target;
-  pair->claim = claim_of(pair);
+  pair_state_claim(pair);
   return NULL;
 }
 
@@ -209,7 +232,10 @@ static void collect_open_bits(Pair *pair, const Encoding *encoding, Map *mention
 void pair_survey(Pair *pair) {
   Wave *wave = &pair->wave;
   TermGraph *graph = wave->graph;
-  TermList cone = term_cone(graph, (const Term *[]){pair->claim, pair->source.undefined}, 2);
+  TermVec roots = {pair->kept.items, pair->kept.count, 0};
+  VEC_PUSH(wave->arena, &roots, pair->claim);
+  VEC_PUSH(wave->arena, &roots, pair->source.undefined);
+  TermList cone = term_cone(graph, roots.items, roots.count);
   Map mentioned = {0};
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];

@@ -44,7 +44,7 @@ Result refine_function(Refiner *refiner, const RefineJob *job);
 typedef enum {
   COMPARE_SAME,       // on every input that was tried, which proves nothing
   COMPARE_DIFFERENT,  // on some input, whatever the source chooses
-  COMPARE_SUSPECT,    // their memory accesses differ, which need not show in memory
+  COMPARE_SUSPECT,    // they branch, or differ in memory accesses, which need not show in memory
   COMPARE_ILL_FORMED, // the target
   COMPARE_UNSUPPORTED,
 } Comparison;

@@ -35,8 +35,11 @@ typedef struct {
   const Term *claim; // wherever the source is defined
   VEC(Doubt) doubts;
   const char *mismatch; // why their events do not pair, or NULL
-  bool concedes;        // set by the caller: see Floats
-  bool follows;         // likewise: see Following
+  // Set by the caller.
+  bool concedes; // see Floats
+  bool follows;  // see Following
+  Route *route;  // see flow.h
+  TermVec kept;  // what later blocks will use of this one
   // The rest is set by pair_survey.
   const Term *assumption;
   VEC(const OpenBits *) choices;  // of the source, that matter
@@ -46,6 +49,8 @@ typedef struct {
 
 // Starts on a new function.
 void refiner_reset(Refiner *refiner);
+// Forgets all terms, but not the time that the function has used.
+void refiner_clear(Refiner *refiner);
 bool refiner_is_late(const Refiner *refiner);
 // A limit for one goal: the time that is left, but no more than `most` if that is positive.
 double refiner_seconds_left(const Refiner *refiner, double most);
@@ -57,6 +62,12 @@ bool refiner_check_form(Refiner *refiner, const MirFunction *function, const Sub
 EncodeContext refiner_context(const Refiner *refiner, const Subtarget *subtarget, Wave *wave);
 
 bool pair_changes_exec(const RefineJob *job);
+bool pair_has_branches(const RefineJob *job);
+EncodeContext pair_context(const Refiner *refiner, const RefineJob *job, Pair *pair);
+// Checks what needs no wave in both functions. Returns NULL, or the encoding that says what failed.
+const Encoding *pair_check_forms(Refiner *refiner, const RefineJob *job, Pair *pair);
+// From the two encodings.
+void pair_state_claim(Pair *pair);
 // The wave must be initialised. Returns NULL, or the encoding that failed.
 const Encoding *pair_encode(Refiner *refiner, const RefineJob *job, Pair *pair);
 // The same, and both functions must be well-formed.

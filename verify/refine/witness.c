@@ -101,6 +101,10 @@ static void add_candidates(Search *search, unsigned lane) {
   VEC_EACH (step, &target->steps)
     VEC_EACH (write, &step->writes) {
       Value value = held_lane(write->held, lane);
+      Wave *wave = &search->pair->wave;
+      if (write->held.from_mask && value_width(value) == wave->size)
+        VEC_PUSH(search->arena, candidates,
+                 wave_lane_bit(wave, value_bits(search->graph, value), lane));
       for (unsigned i = 0; i < value.count; i++)
         VEC_PUSH(search->arena, candidates, value.elements[i].bits);
     }

@@ -1,5 +1,6 @@
 // Walks a function and hands each instruction to the code for its kind.
 #include "verify/semantics/encode_internal.h"
+#include "verify/semantics/flow_graph.h"
 
 enum { MAX_TERMS = 1 << 22, MAX_BYTES = 1 << 29 };
 
@@ -32,15 +33,19 @@ void encode_undefined_if(Encoder *e, Spread spread, const Term *const *lanes) {
     e->out->undefined = term_or(e->graph, e->out->undefined, condition);
 }
 
+bool encode_writes_exec(const MirInstr *instr) {
+  for (const MirOperand *def = instr->operands; def < instr->operands + instr->operand_count; def++)
+    if (def->kind == MIR_PHYSREG && mir_is_def(def) && string_starts_with(def->name, "exec"))
+      return true;
+  return false;
+}
+
 bool encode_changes_exec(const MirFunction *function) {
-  VEC_EACH (block, &function->blocks)
-    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
-      for (uint32_t i = 0; i < instr->operand_count; i++) {
-        const MirOperand *operand = &instr->operands[i];
-        if (operand->kind == MIR_PHYSREG && mir_is_def(operand) &&
-            string_starts_with(operand->name, "exec"))
-          return true;
-      }
+  if (!function->blocks.count || flow_is_present(function))
+    return false;
+  for (const MirInstr *instr = function->blocks.items[0]->first; instr; instr = instr->next)
+    if (encode_writes_exec(instr))
+      return true;
   return false;
 }
 
@@ -56,26 +61,44 @@ static bool encode_instr(Encoder *e) {
   return observe_is_user(opcode) ? observe_user(e) : encode_machine(e);
 }
 
+Encoder encode_start(const EncodeContext *context, const MirFunction *function) {
+  Wave *wave = context->wave;
+  return (Encoder){context,
+                   wave,
+                   wave->arena,
+                   wave->graph,
+                   function,
+                   .never = term_bool(wave->graph, false),
+                   .virtuals = ARENA_ARRAY(wave->arena, Slot, function->regs.count)};
+}
+
+bool encode_next(Encoder *e, const MirInstr *instr) {
+  e->instr = instr;
+  if (term_graph_size(e->graph) > MAX_TERMS || e->arena->reserved > MAX_BYTES)
+    return encode_fail(e, ENCODE_UNSUPPORTED, "the function is too large to model in %u lane%s",
+                       e->wave->count, e->wave->count > 1 ? "s" : "");
+  VEC_PUSH(e->arena, &e->out->steps, (Step){.instr = instr});
+  return encode_instr(e);
+}
+
+static bool encode_straight_line(Encoder *e) {
+  const MirInstr *instr = e->function->blocks.count ? e->function->blocks.items[0]->first : NULL;
+  for (; instr; instr = instr->next)
+    if (!string_starts_with(instr->opcode, "DBG_") && !encode_next(e, instr))
+      return false;
+  return true;
+}
+
 bool encode_function(const EncodeContext *context, const MirFunction *function,
                      const Encoding *source, Encoding *encoding) {
-  Wave *wave = context->wave;
-  Encoder e = {context,  wave,   wave->arena, wave->graph,
-               function, source, encoding,    .never = term_bool(wave->graph, false)};
+  Encoder e = encode_start(context, function);
   *encoding = (Encoding){function, .undefined = e.never};
-  if (function->blocks.count > 1)
-    return encode_fail(&e, ENCODE_UNSUPPORTED, "several basic blocks");
-  registers_init(&e);
-  for (e.instr = function->blocks.count ? function->blocks.items[0]->first : NULL; e.instr;
-       e.instr = e.instr->next) {
-    if (string_starts_with(e.instr->opcode, "DBG_"))
-      continue;
-    if (term_graph_size(wave->graph) > MAX_TERMS || wave->arena->reserved > MAX_BYTES)
-      return encode_fail(&e, ENCODE_UNSUPPORTED, "the function is too large to model in %u lane%s",
-                         wave->count, wave->count > 1 ? "s" : "");
-    VEC_PUSH(e.arena, &encoding->steps, (Step){.instr = e.instr});
-    if (!encode_instr(&e))
-      return false;
-  }
+  e.source = source;
+  e.out = encoding;
+  registers_start_exec(&e);
+  if (!(flow_is_present(function) ? flow_run(&e) : encode_straight_line(&e)))
+    return false;
+  e.instr = NULL;
   return encode_check_floats(&e) && observe_end(&e);
 }
 

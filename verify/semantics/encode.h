@@ -22,6 +22,7 @@ typedef struct {
   bool is_lane_bits; // a lane mask, held as one bit in each lane
   bool from_mask;    // computed from a lane mask by scalar instructions
   bool is_undef;     // G_IMPLICIT_DEF or the like, which each use in a source may see differently
+  const Term *exec;  // for lane bits in a function with branches: the lanes that computed them
 } Held;
 
 static inline Value held_lane(Held held, unsigned lane) {
@@ -67,6 +68,7 @@ typedef struct {
 typedef enum { ENCODE_DONE, ENCODE_ILL_FORMED, ENCODE_UNSUPPORTED } EncodeStatus;
 
 typedef struct Trace Trace;
+typedef struct Route Route;
 
 // All of it lives in the wave's arena and graph.
 typedef struct {
@@ -93,9 +95,13 @@ typedef struct {
   bool loads_poison;         // memory may hold poison
   bool concedes;             // see Floats
   Following follows;
+  // For a function with branches: see flow.h. A concrete wave needs no route, and 0 steps stand for
+  // a few passes over the function.
+  Route *route;
+  uint32_t max_steps;
 } EncodeContext;
 
-// Whether the function writes $exec: then it needs a wave with `exec_changes`.
+// Whether a function without branches writes $exec: then it needs a wave with `exec_changes`.
 bool encode_changes_exec(const MirFunction *function);
 
 // With no `source`, the function is itself a source, and says what is observed. Otherwise it is a
@@ -103,6 +109,8 @@ bool encode_changes_exec(const MirFunction *function);
 bool encode_function(const EncodeContext *context, const MirFunction *function,
                      const Encoding *source, Encoding *encoding);
 
+bool encode_writes_exec(const MirInstr *instr);
+bool encode_is_return(const char *opcode);
 // Whether the results can take any value when one operand can.
 bool encode_passes_undef(const char *opcode);
 // Whether the function is past the choice of register banks.

@@ -43,6 +43,7 @@ typedef struct {
   Slot *virtuals;
   Map physicals;
   uint32_t next_source_step; // from which the source's next return is sought
+  bool has_branches;
   // For the bits that are being left open.
   unsigned lane;
   bool opens_uniform;
@@ -50,6 +51,10 @@ typedef struct {
 
 // ---- encode.c
 
+// Has no `out` yet.
+Encoder encode_start(const EncodeContext *context, const MirFunction *function);
+// Any instruction but those of control flow.
+bool encode_next(Encoder *e, const MirInstr *instr);
 bool encode_fail(Encoder *e, EncodeStatus status, const char *format, ...) PRINTF_LIKE(3, 4);
 const Term *encode_open_bits(Encoder *e, unsigned width, const Element *beside, bool extends);
 // The behaviour is undefined if the condition holds in an active lane.
@@ -91,7 +96,8 @@ void held_lane_poison(Encoder *e, Held held, const Term **lanes);
 
 // ---- encode_registers.c
 
-void registers_init(Encoder *e);
+// Gives $exec the value that the wave has for it.
+void registers_start_exec(Encoder *e);
 bool registers_place(Encoder *e, const MirOperand *operand, Place *place);
 // The slot of the operand's register, or of its first 32 bits.
 Slot *registers_slot(Encoder *e, const MirOperand *operand, const Place *place);
@@ -134,9 +140,16 @@ bool encode_check_floats(Encoder *e);
 bool encode_is_mode_switch(const MirInstr *instr);
 bool encode_mode_switch(Encoder *e);
 
+// ---- flow_run.c
+
+// Encodes one path through a function with branches.
+bool flow_run(Encoder *e);
+
 // ---- encode_observe.c
 
 bool observe_is_user(const char *opcode);
+// Whether registers of this kind also carry values from one instruction to another.
+bool observe_is_carrier(PhysKind kind);
 bool observe_user(Encoder *e);
 bool observe_end(Encoder *e);
 

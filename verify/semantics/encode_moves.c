@@ -64,6 +64,9 @@ static bool encode_copy(Encoder *e) {
                                   : registers_read_typed(e, use, &held);
     return read && registers_write(e, def, held_nonzero(e, held));
   }
+  // Where lanes come and go, a mask also holds what the inactive ones computed.
+  if (e->has_branches && from.is_condition && to.is_condition)
+    return registers_read(e, use, &from, &held) && registers_write(e, def, held);
   // Between registers with classes every bit moves, whatever their types say.
   bool moves_all = use->kind == MIR_VREG && mir_reg(e->function, use->reg)->reg_class &&
                    !from.is_condition && !to.is_condition;

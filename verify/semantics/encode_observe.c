@@ -2,14 +2,14 @@
 // physical registers that the source wrote. A target is read as the source says.
 #include "verify/semantics/encode_internal.h"
 
-static bool is_return(const char *opcode) {
+bool encode_is_return(const char *opcode) {
   return string_starts_with(opcode, "S_ENDPGM") || string_starts_with(opcode, "SI_RETURN") ||
          string_starts_with(opcode, "S_SETPC_B64");
 }
 
 // Tests also keep values alive with S_NOP.
 bool observe_is_user(const char *opcode) {
-  return opcode[0] == 'S' && (is_return(opcode) || string_equal(opcode, "S_NOP"));
+  return opcode[0] == 'S' && (encode_is_return(opcode) || string_equal(opcode, "S_NOP"));
 }
 
 static bool read_in_source(Encoder *e, const MirOperand *operand, Held *held) {
@@ -121,7 +121,7 @@ bool observe_user(Encoder *e) {
     uint32_t position = e->next_source_step;
     model = next_source_user(e);
     bool differs = !model || !string_equal(model->opcode, instr->opcode);
-    if (differs && !is_return(instr->opcode)) {
+    if (differs && !encode_is_return(instr->opcode)) {
       e->next_source_step = position;
       return true;
     }
@@ -131,7 +131,7 @@ bool observe_user(Encoder *e) {
     if (instr->operand_count < model->operand_count)
       return encode_fail(e, ENCODE_ILL_FORMED, "%s has fewer operands than in the source",
                          instr->opcode);
-    if (is_return(instr->opcode) && instr->next && !model->next)
+    if (encode_is_return(instr->opcode) && instr->next && !model->next)
       return encode_fail(e, ENCODE_ILL_FORMED, "%s follows the return", instr->next->opcode);
   }
   for (uint32_t i = 0; i < model->operand_count; i++)
@@ -204,15 +204,17 @@ static bool needs_register(Encoder *e, const MirOperand *operand, PhysKind kind)
   return needs;
 }
 
-// $scc, $vcc and $m0 also carry values from one instruction to another. Once the source has read
-// its value back, the target may need the register for something else.
+bool observe_is_carrier(PhysKind kind) {
+  return kind == PHYS_SCC || kind == PHYS_VCC || kind == PHYS_M0;
+}
+
+// Once the source has read its value back, the target may need a carrier for something else.
 static bool is_reused(Encoder *e, const Observation *wanted) {
-  static const PhysKind carriers[] = {PHYS_SCC, PHYS_VCC, PHYS_M0};
-  for (size_t i = 0; i < COUNT_OF(carriers) && wanted->was_read; i++)
-    if (is_of_kind(wanted->operand, carriers[i]))
-      return count_writes(e->out, carriers[i]) > count_writes(e->source, carriers[i]) &&
-             needs_register(e, wanted->operand, carriers[i]);
-  return false;
+  PhysRegister reg;
+  return wanted->was_read && wanted->operand->kind == MIR_PHYSREG &&
+         amdgpu_physical_register(wanted->operand->name, &reg) && observe_is_carrier(reg.kind) &&
+         count_writes(e->out, reg.kind) > count_writes(e->source, reg.kind) &&
+         needs_register(e, wanted->operand, reg.kind);
 }
 
 // Tests also return results in $vcc, so its reuse is neither proved nor refuted.

@@ -149,8 +149,7 @@ static Held read_physical(Encoder *e, PhysRegister reg) {
   return held_join(e, parts, count);
 }
 
-void registers_init(Encoder *e) {
-  e->virtuals = ARENA_ARRAY(e->arena, Slot, e->function->regs.count);
+void registers_start_exec(Encoder *e) {
   e->exec = e->wave->exec;
   Held exec = held_uniform(e, e->exec, NULL);
   exec.from_mask = true;
@@ -390,6 +389,7 @@ bool registers_write(Encoder *e, const MirOperand *operand, Held held) {
   if (place.home == HOME_SCALAR && !held.is_lane_bits && held.spread != SPREAD_UNIFORM &&
       !is_unbanked_copy(e, &place) && !make_scalar(e, operand, &held))
     return false;
+  held.exec = !held.is_lane_bits || !e->has_branches ? NULL : held.exec ? held.exec : e->exec;
   if (held_width(held) > place.width && held_width(held) > place.shape.count * place.shape.width)
     held = held_slice(e, held, 0, place.width);
   VEC_PUSH(e->arena, &VEC_LAST(&e->out->steps).writes, (Write){*operand, held});

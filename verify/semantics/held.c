@@ -179,10 +179,12 @@ Held held_as_mask(Encoder *e, Held held) {
   if (!held.is_lane_bits)
     return held;
   TermGraph *graph = e->graph;
+  const Term *now = e->exec, *exec = e->exec = held.exec ? held.exec : now;
   const Term *active = held_ballot(e, held_freeze(e, held)).lanes[0].elements[0].bits;
+  e->exec = now;
   const Term *any = held_open(e, (Shape){1, e->wave->size}, true).lanes[0].elements[0].bits;
   Held result =
-      held_uniform(e, term_or(graph, active, term_and(graph, any, term_not(graph, e->exec))), NULL);
+      held_uniform(e, term_or(graph, active, term_and(graph, any, term_not(graph, exec))), NULL);
   result.from_mask = true;
   return result;
 }

@@ -118,6 +118,16 @@ static const void *lane_bit_key(const Term *mask, unsigned lane) {
   return int_to_ptr(((uintptr_t)mask->id + 1) * WAVE_MAX_LANES + lane);
 }
 
+void wave_enter_block(Wave *wave, const Term *exec) {
+  char name[40];
+  snprintf(name, sizeof name, "first of %u", exec->id);
+  wave->exec = exec;
+  wave->first_lane = term_var(wave->graph, 32, name);
+  // A promise of uniformity holds for the lanes of its own block.
+  wave->assumed_uniform = wave->images = (Map){0};
+  map_put_ptr(wave->arena, &wave->lane_bits, lane_bit_key(exec, 0), term_bool(wave->graph, true));
+}
+
 // Follows bitwise operators down to masks whose bits are known, so that a condition that went
 // through scalar instructions is again the term that it was.
 static const Term *lane_bit(Wave *wave, const Term *mask, unsigned lane, unsigned depth) {
@@ -240,7 +250,7 @@ static const Term *in_other_lane(Wave *wave, const Term *term, const Term *numbe
 
 const Term *wave_first_lane(Wave *wave, const Term *exec, const Term *const *lanes) {
   if (wave->abstract_lane)
-    return in_other_lane(wave, lanes[0], NULL);
+    return in_other_lane(wave, lanes[0], wave->first_lane);
   // With no lane active, which only a changed exec allows, the hardware reads lane 0.
   const Term *result = lanes[wave->exec_changes ? 0 : wave->count - 1];
   for (unsigned lane = wave->count; lane-- > 0;)

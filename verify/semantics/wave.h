@@ -43,7 +43,8 @@ typedef struct {
   unsigned count; // of modelled lanes; "lane" below is an index among them
   uint8_t numbers[WAVE_MAX_LANES];
   const Term *abstract_lane; // its number; NULL in an explicit wave
-  const Term *exec;          // at the start
+  const Term *exec;          // at the start, of the function or of the block in hand
+  const Term *first_lane;    // its number in that block; NULL in a function without branches
   bool exec_changes;         // so lanes that start inactive matter too
   const WaveState *state;    // NULL when the inputs are variables
   VEC(WaveInput) inputs;     // in order of first use
@@ -58,11 +59,18 @@ void wave_init_explicit(Wave *wave, Arena *arena, TermGraph *graph, unsigned siz
 void wave_init_concrete(Wave *wave, Arena *arena, TermGraph *graph, unsigned size,
                         const WaveState *state, bool exec_changes);
 
+// For an abstract wave: what follows runs with the variable `exec`. The lane is active in it, and
+// counts as active in all those before it.
+void wave_enter_block(Wave *wave, const Term *exec);
+
 static inline bool wave_is_per_lane(PhysKind kind) {
   return kind == PHYS_VGPR || kind == PHYS_AGPR;
 }
 static inline const void *wave_register_key(PhysKind kind, unsigned dword) {
   return int_to_ptr(dword << 8 | (kind + 1));
+}
+static inline PhysKind wave_register_kind(const void *key) {
+  return (PhysKind)(((uintptr_t)key & 0xff) - 1);
 }
 // The register's entry in `state`, which is added if it is missing.
 RegisterValue *wave_state_register(Arena *arena, WaveState *state, PhysKind kind, unsigned dword);
