@@ -19,6 +19,9 @@ typedef struct {
   Lockstep *lockstep;
   Proved *proved; // by block index
   const FlowBlock *block;
+  bool is_first_try; // which gets a third of the time
+  bool has_floats;
+  const char *vacuity;
 } Proof;
 
 static const Proved *proved_before(const Proof *proof, const FlowBlock *block) {
@@ -116,10 +119,14 @@ static Outcome prove_block(Proof *proof, BlockPair *block) {
                   .undefined = block->source.undefined};
   if (own->before)
     own->undefined = term_or(pair->wave.graph, own->undefined, own->before->undefined);
+  if (!proof->block->rank &&
+      decide_is_never(task, pair, term_not(pair->wave.graph, own->undefined)))
+    proof->vacuity = "the source is undefined on every input";
   if (term_is_true(pair->claim) && !pair->source.open.count)
     return OUTCOME_PROVED;
   Question question = pose_block(proof, block, own);
-  ProverResult answer = decide_ask(task, &question, refiner_seconds_left(task->refiner, 0));
+  ProverResult answer = decide_ask(
+      task, &question, refiner_seconds_left(task->refiner, 0) / (proof->is_first_try ? 3 : 1));
   if (answer.answer == PROVER_VALID)
     return OUTCOME_PROVED;
   if (answer.answer == PROVER_UNKNOWN) {
@@ -127,7 +134,7 @@ static Outcome prove_block(Proof *proof, BlockPair *block) {
     task->result->out_of_budget = true;
     return OUTCOME_UNDECIDED;
   }
-  const char *excuse = decide_excuse(task, pair);
+  const char *excuse = proof->is_first_try ? NULL : decide_excuse(task, pair);
   give_up(proof, excuse ? excuse : disagreement(pair, answer.model));
   term_model_free(answer.model);
   return OUTCOME_INEXACT;
@@ -152,6 +159,7 @@ static Outcome run_round(Proof *proof, bool proves) {
     BlockPair block;
     proof->block = *each;
     lockstep_encode(proof->lockstep, *each, &block);
+    proof->has_floats |= block.source.floats && block.source.floats->results.entries.count;
     Outcome outcome = block.failed ? report_failure(proof, &block)
                       : proves     ? prove_block(proof, &block)
                                    : OUTCOME_PROVED;
@@ -171,25 +179,47 @@ static const char *build_graphs(Proof *proof) {
   return flow_graph_difference(arena, &proof->source, &proof->target);
 }
 
-static Outcome prove_blocks(Proof *proof) {
-  EncodeContext context = pair_context(proof->task->refiner, proof->task->job, &proof->pair);
+// Rounds without the solver find which phis are the same in all lanes, and what is unsupported.
+static Outcome survey_blocks(Proof *proof, bool follows) {
+  Refiner *refiner = proof->task->refiner;
+  proof->pair = (Pair){.follows = follows};
+  proof->is_first_try = follows;
+  wave_init_abstract(&proof->pair.wave, &refiner->arena, refiner->graph,
+                     proof->task->job->subtarget->wave_size);
+  EncodeContext context = pair_context(refiner, proof->task->job, &proof->pair);
   proof->lockstep = lockstep_new(&context, &proof->source, &proof->target);
-  proof->proved = ARENA_ARRAY(context.wave->arena, Proved, proof->source.function->blocks.count);
-  // Rounds without the solver find which phis are the same in all lanes, and what is unsupported.
-  for (bool proves = false;;) {
-    Outcome outcome = run_round(proof, proves);
-    bool is_settled = !lockstep_must_repeat(proof->lockstep);
-    if (outcome != OUTCOME_PROVED || (proves && is_settled))
-      return outcome;
-    proves = is_settled;
-  }
+  Outcome outcome;
+  do
+    outcome = run_round(proof, false);
+  while (outcome == OUTCOME_PROVED && lockstep_must_repeat(proof->lockstep));
+  return outcome;
+}
+
+static Outcome prove_blocks(Proof *proof) {
+  Outcome outcome;
+  do
+    outcome = run_round(proof, true);
+  while (outcome == OUTCOME_PROVED && lockstep_must_repeat(proof->lockstep));
+  return outcome;
+}
+
+// A first try at floating-point code: see Following.
+static bool proves_by_following(Proof *proof) {
+  Result ignored = RESULT_INIT;
+  Task task = {proof->task->refiner, proof->task->job, .result = &ignored};
+  Proof first = {&task, proof->source, proof->target, .proved = proof->proved};
+  bool proves =
+      survey_blocks(&first, true) == OUTCOME_PROVED && prove_blocks(&first) == OUTCOME_PROVED;
+  proof->vacuity = first.vacuity;
+  result_free(&ignored);
+  return proves;
 }
 
 Outcome blocks_decide(Task *task, const char **vacuity) {
   Refiner *refiner = task->refiner;
   Proof proof = {.task = task};
-  wave_init_abstract(&proof.pair.wave, &refiner->arena, refiner->graph,
-                     task->job->subtarget->wave_size);
+  proof.pair.wave.arena = &refiner->arena;
+  proof.pair.wave.graph = refiner->graph;
   const Encoding *failed = pair_check_forms(refiner, task->job, &proof.pair);
   if (failed)
     return decide_failure(task, &proof.pair, failed);
@@ -198,11 +228,12 @@ Outcome blocks_decide(Task *task, const char **vacuity) {
     result_set(task->result, VERDICT_UNSUPPORTED, "%s", problem);
     return OUTCOME_UNDECIDED;
   }
-  Outcome outcome = prove_blocks(&proof);
+  proof.proved = ARENA_ARRAY(&refiner->arena, Proved, task->job->source->blocks.count);
+  Outcome outcome = survey_blocks(&proof, false);
+  if (outcome == OUTCOME_PROVED && !(proof.has_floats && proves_by_following(&proof)))
+    outcome = prove_blocks(&proof);
   if (outcome == OUTCOME_INEXACT)
     return paths_refute(task, proof.block->index) ? OUTCOME_REFUTED : OUTCOME_UNDECIDED;
-  const Term *undefined = outcome == OUTCOME_PROVED ? proof.proved[0].undefined : NULL;
-  if (undefined && !term_is_false(undefined) && refiner_proves(refiner, undefined, 0))
-    *vacuity = "the source is undefined on every input";
+  *vacuity = proof.vacuity;
   return outcome;
 }
