@@ -78,10 +78,7 @@ if(GISELLE_FUZZ AND NOT GISELLE_SANITIZE)
   foreach(library core_rules core_table core_select core_amdgpu)
     target_compile_options(${library} PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls)
   endforeach()
-  # Other targets test these two, so the select target has plain copies of its own.
-  file(GLOB judging CONFIGURE_DEPENDS core/mir/*.c verify/term/*.c)
-  target_sources(giselle-fuzz-select PRIVATE ${judging})
-  target_compile_options(giselle-fuzz-select PRIVATE -fno-sanitize=fuzzer-no-link)
+  include(ci/cmake/fuzz_select.cmake)
 endif()
 
 if(BUILD_TESTING)

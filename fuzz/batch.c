@@ -80,8 +80,8 @@ static void record(Batch *batch, const MirFunction *source, const Compiled *comp
     count_reason(campaign_table(campaign, "skipped"), names[judged],
                  judged == JUDGED_DECLINED ? compiled->message
                                            : text_string(batch->worker->judge.reason));
-  for (size_t i = 0; i < compiled->rule_count; i++)
-    campaign->rule_counts[i] += compiled->rule_counts[i];
+  VEC_EACH (rule, &compiled->path.fired_rules)
+    campaign->rule_counts[*rule]++;
   if (is_new && judged != JUDGED_UNSUPPORTED)
     VEC_EACH (block, &compiled->function->blocks)
       for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)

@@ -97,41 +97,45 @@ bool builtin_has_passes(const char *passes) {
          string_equal(passes, "combine,instruction-select");
 }
 
+// The combiner fails only when its rules undo each other.
+static bool combine(const Builtin *builtin, const Planned *planned, MirFunction *function,
+                    Compiled *compiled) {
+  Diagnostics diagnostics = {0};
+  if (!amdgpu_combine(planned->combiner, function, &(ExecOptions){.path = &compiled->path},
+                      &diagnostics)) {
+    compiled->fault = FAULT_HANG;
+    compiled->message = "the combine rules form a cycle";
+    compiled->log = arena_strdup(&function->arena, text_string(&diagnostics.text));
+  }
+  diag_free(&diagnostics);
+  VEC_EACH (rule, &compiled->path.fired_rules)
+    *rule += builtin_table(builtin)->rules.count;
+  return !compiled->fault;
+}
+
+static bool select_instructions(const Planned *planned, MirFunction *function, Compiled *compiled) {
+  SelectFailure failure;
+  if (amdgpu_select_observed(planned->selector, function, &(ExecOptions){.path = &compiled->path},
+                             &failure))
+    return true;
+  compiled->message = failure.reason;
+  return false;
+}
+
 static void compile(void *context, const CompileJob *job) {
   bool combines = string_starts_with(job->setting.passes, "combine");
   bool selects = !string_equal(job->setting.passes, "combine");
   Planned planned = plan_for(context, job->setting.subtarget, combines);
-  size_t pattern_count = builtin_table(context)->rules.count;
-  size_t rule_count = pattern_count + builtin_combine_table(context)->rules.count;
-  uint32_t *counts = checked_realloc(NULL, rule_count * sizeof *counts);
-  uint8_t edges[COMPILER_EDGE_COUNT];
-  ExecOptions selecting = {.rule_counts = counts, .edges = edges, .edge_count = sizeof edges};
-  ExecOptions combining = selecting;
-  combining.rule_counts += pattern_count;
   bool wanted = true;
   for (size_t i = 0; i < job->count && wanted; i++) {
-    memset(counts, 0, rule_count * sizeof *counts);
-    memset(edges, 0, sizeof edges);
-    MirFunction *function = mir_function_clone(job->functions[i]);
-    Compiled compiled = {.rule_counts = counts, .rule_count = rule_count, .edges = edges};
-    Diagnostics diagnostics = {0};
-    SelectFailure failure;
-    // The combiner fails only when its rules undo each other.
-    if (combines && !amdgpu_combine(planned.combiner, function, &combining, &diagnostics)) {
-      compiled.fault = FAULT_HANG;
-      compiled.message = "the combine rules form a cycle";
-      compiled.log = text_string(&diagnostics.text);
-    } else if (selects &&
-               !amdgpu_select_observed(planned.selector, function, &selecting, &failure)) {
-      compiled.message = failure.reason;
-    } else {
+    MirFunction *function = mir_function_borrow(job->functions[i]);
+    Compiled compiled = {0};
+    if ((!combines || combine(context, &planned, function, &compiled)) &&
+        (!selects || select_instructions(&planned, function, &compiled)))
       compiled.function = function;
-    }
     wanted = job->receive(job->state, i, &compiled);
-    diag_free(&diagnostics);
     mir_function_free(function);
   }
-  free(counts);
 }
 
 static void print_command(void *context, Text *out, const Setting *setting, const char *path) {

@@ -18,7 +18,7 @@ const Table *builtin_table(const Builtin *builtin);
 const Table *builtin_combine_table(const Builtin *builtin);
 
 bool builtin_has_passes(const char *passes);
-// Its rule counts are those of the first table above, then those of the second.
+// It numbers the rules of the first table above, then those of the second.
 Compiler builtin_compiler(Builtin *builtin);
 
 #endif

@@ -3,7 +3,7 @@
 #define GISELLE_FUZZ_COMPILER_H
 
 #include "core/amdgpu/subtarget.h"
-#include "core/mir/mir.h"
+#include "core/select/executor.h"
 
 typedef enum {
   FAULT_NONE,
@@ -15,17 +15,12 @@ typedef enum {
   FAULT_KIND_COUNT
 } FaultKind;
 
-enum { COMPILER_EDGE_COUNT = 1 << 14 };
-
 // With neither a function nor a fault, the compiler declined the input.
 typedef struct {
   const MirFunction *function;
   FaultKind fault;
   const char *message, *log; // Each may be NULL.
-  // From a compiler that has a match table, for this function alone.
-  const uint32_t *rule_counts;
-  size_t rule_count;
-  const uint8_t *edges; // COMPILER_EDGE_COUNT of them.
+  ExecPath path;             // Empty unless the compiler has a match table.
 } Compiled;
 
 // What runs, and for which subtarget.

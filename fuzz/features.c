@@ -1,7 +1,5 @@
 #include "fuzz/features.h"
 
-#include <glib.h>
-
 // Keeps the kinds of feature apart.
 enum { TAG_EDGE = 1, TAG_RULE, TAG_MADE, TAG_REWRITTEN, TAG_FOLDED };
 
@@ -22,24 +20,12 @@ static uint64_t type_hash(const MirRegInfo *info) {
 }
 
 static void add_table_features(Features *features, const Subtarget *subtarget,
-                               const Compiled *compiled) {
-  for (size_t i = 0; i < compiled->rule_count; i++)
-    if (compiled->rule_counts[i])
-      add(features, TAG_RULE, i,
-          subtarget->generation << 8 | subtarget->wave_size | subtarget->real_true16);
-  // Few edges are taken, so whole blocks are skipped.
-  for (size_t start = 0; compiled->edges && start < COMPILER_EDGE_COUNT; start += 32) {
-    uint64_t words[4];
-    memcpy(words, compiled->edges + start, sizeof words);
-    if (!(words[0] | words[1] | words[2] | words[3]))
-      continue;
-    for (size_t i = 0; i < 4; i++)
-      for (uint64_t word = GUINT64_FROM_LE(words[i]); word;) {
-        int byte = __builtin_ctzll(word) / 8;
-        add(features, TAG_EDGE, start + 8 * i + (size_t)byte, 0);
-        word &= ~(0xffULL << 8 * byte);
-      }
-  }
+                               const ExecPath *path) {
+  VEC_EACH (rule, &path->fired_rules)
+    add(features, TAG_RULE, *rule,
+        subtarget->generation << 8 | subtarget->wave_size | subtarget->real_true16);
+  VEC_EACH (step, &path->failed_steps)
+    add(features, TAG_EDGE, *step, 0);
 }
 
 // The opcode, and for each immediate whether it is zero, inline or a literal.
@@ -85,7 +71,6 @@ static void add_rewrites(Features *features, const MirFunction *source, const Mi
 void features_of(const Subtarget *subtarget, const MirFunction *source, const Compiled *compiled,
                  Features *features) {
   features->count = 0;
-  add_table_features(features, subtarget, compiled);
   const MirInstr *after[MAX_TRACKED_REGS] = {0};
   index_defs(compiled->function, after);
   VEC_EACH (block, &source->blocks)
@@ -96,4 +81,5 @@ void features_of(const Subtarget *subtarget, const MirFunction *source, const Co
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
       if (!mir_is_generic(instr))
         add(features, TAG_MADE, shape_hash(instr), subtarget->generation);
+  add_table_features(features, subtarget, &compiled->path);
 }

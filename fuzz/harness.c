@@ -2,11 +2,18 @@
 
 #include <stdlib.h>
 
+// The first is above the size of a corpus after a night. Entries take about 6 KB each.
+enum { MAX_PARSED = 1 << 14, RECENT_COUNT = 1 << 18, MAX_ATTEMPTS = 8 };
+
 struct Harness {
   const Breeder *breeder;
-  // The input seen or made last, and its text. No function if that was not a sample.
+  // libFuzzer hands the same corpus entries back again and again, as text.
+  Arena arena;
+  Map parsed; // Text -> Sample *, with no function if the text is not a sample.
+  // The input seen or made last, and its text. It may borrow from a parsed one.
   Sample sample;
   Text text;
+  uint16_t recent[RECENT_COUNT]; // Parts of the hashes of inputs made lately.
 };
 
 void harness_set_default_flags(int *argc, char ***argv) {
@@ -31,19 +38,55 @@ static void forget(Harness *harness) {
   text_truncate(&harness->text, 0);
 }
 
+static void forget_parsed(Harness *harness) {
+  MAP_EACH (entry, &harness->parsed)
+    mir_function_free(((Sample *)entry->value)->function);
+  arena_free(&harness->arena);
+  harness->parsed = (Map){0};
+}
+
 void harness_free(Harness *harness) {
   forget(harness);
+  forget_parsed(harness);
   text_free(&harness->text);
   free(harness);
+}
+
+// NULL if the input is not a sample.
+static const Sample *parse(Harness *harness, const uint8_t *data, size_t size) {
+  if (!size)
+    return NULL;
+  const char *text = (const char *)data;
+  Sample *sample = map_get_n(&harness->parsed, text, size);
+  if (!sample) {
+    Arena *arena = &harness->arena;
+    sample = ARENA_NEW(arena, Sample);
+    *map_slot_n(arena, &harness->parsed, arena_copy(arena, text, size), size) = sample;
+    sample_read(harness->breeder, text, size, sample);
+  }
+  return sample->function ? sample : NULL;
 }
 
 const Sample *harness_read(Harness *harness, const uint8_t *data, size_t size) {
   if (size != harness->text.length || memcmp(data, text_string(&harness->text), size)) {
     forget(harness);
-    if (size && sample_read(harness->breeder, (const char *)data, size, &harness->sample))
+    if (harness->parsed.entries.count >= MAX_PARSED)
+      forget_parsed(harness);
+    const Sample *parsed = parse(harness, data, size);
+    if (parsed) {
+      harness->sample = (Sample){parsed->subtarget, mir_function_borrow(parsed->function)};
       text_append_n(&harness->text, (const char *)data, size);
+    }
   }
   return harness->sample.function ? &harness->sample : NULL;
+}
+
+// Many edits change nothing, or do what an earlier one did.
+static bool repeats(Harness *harness) {
+  uint64_t hash = hash_bytes(harness->text.bytes, harness->text.length);
+  uint16_t *slot = &harness->recent[hash % RECENT_COUNT], before = *slot;
+  *slot = (uint16_t)(hash / RECENT_COUNT);
+  return *slot == before;
 }
 
 static size_t breed(Harness *harness, const Sample *donor, uint8_t *out, size_t max_size,
@@ -51,7 +94,7 @@ static size_t breed(Harness *harness, const Sample *donor, uint8_t *out, size_t 
   const Breeder *breeder = harness->breeder;
   Sample *sample = &harness->sample;
   Random random = {seed};
-  for (int attempt = 0; attempt < 8; attempt++) {
+  for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
     if (sample->function) {
       breeder_mutate(breeder, &random, sample, donor, true);
     } else {
@@ -60,11 +103,12 @@ static size_t breed(Harness *harness, const Sample *donor, uint8_t *out, size_t 
     }
     text_truncate(&harness->text, 0);
     sample_print(&harness->text, breeder, sample);
-    if (harness->text.length <= max_size) {
+    if (harness->text.length > max_size) {
+      forget(harness);
+    } else if (!repeats(harness) || attempt == MAX_ATTEMPTS) {
       memcpy(out, harness->text.bytes, harness->text.length);
       return harness->text.length;
     }
-    forget(harness);
   }
   return 0;
 }
@@ -77,11 +121,6 @@ size_t harness_mutate(Harness *harness, uint8_t *data, size_t size, size_t max_s
 
 size_t harness_cross(Harness *harness, const uint8_t *data, size_t size, const uint8_t *other,
                      size_t other_size, uint8_t *out, size_t max_size, unsigned seed) {
-  Sample donor;
-  bool has_donor = sample_read(harness->breeder, (const char *)other, other_size, &donor);
   harness_read(harness, data, size);
-  size_t length = breed(harness, has_donor ? &donor : NULL, out, max_size, seed);
-  if (has_donor)
-    mir_function_free(donor.function);
-  return length;
+  return breed(harness, parse(harness, other, other_size), out, max_size, seed);
 }

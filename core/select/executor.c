@@ -49,7 +49,7 @@ static uint32_t successor(Executor *executor, const Step *step, uint32_t positio
 
 const TableRule *exec_match(Executor *executor, MirInstr *root) {
   const StepVec *steps = &executor->plan->table->steps;
-  const ExecOptions *options = &executor->options;
+  ExecPath *path = executor->options.path;
   const TableRule *rule = NULL;
   executor->matched[0] = root;
   for (uint32_t position = 0; position < steps->count;) {
@@ -59,10 +59,8 @@ const TableRule *exec_match(Executor *executor, MirInstr *root) {
     if (step->kind == STEP_TRY)
       rule = step->rule;
     uint32_t next = successor(executor, step, position);
-    if (options->edge_count) {
-      uint8_t *edge = &options->edges[(2 * position + (next == step->fail)) % options->edge_count];
-      *edge += *edge != UINT8_MAX;
-    }
+    if (path && next == step->fail && step->kind != STEP_TRY && step->kind != STEP_REJECT)
+      VEC_PUSH(&executor->function->arena, &path->failed_steps, position);
     position = next;
   }
   return NULL;
@@ -136,8 +134,8 @@ const TableRule *exec_run(Executor *executor, MirInstr *root) {
     trace_match(executor, root, rule);
   if (!rule)
     return NULL;
-  if (executor->options.rule_counts)
-    executor->options.rule_counts[rule->index]++;
+  if (executor->options.path)
+    VEC_PUSH(&executor->function->arena, &executor->options.path->fired_rules, rule->index);
   exec_apply(executor, rule);
   return rule;
 }

@@ -79,14 +79,16 @@ const char *exec_plan_skip_reason(const ExecPlan *plan, const TableRule *rule);
 // Whether the rule runs on this subtarget.
 bool exec_plan_enables(const ExecPlan *plan, const TableRule *rule);
 
+// The way taken through a table, for a fuzzer. It grows in the function's arena. A table is a tree,
+// so a check that passes shows in what fails or fires after it.
+typedef struct {
+  VEC(uint32_t) failed_steps, fired_rules; // Positions in the table, and TableRule.index.
+} ExecPath;
+
 // All optional.
 typedef struct {
-  Text *trace;           // Gains each rule tried, with the check that failed.
-  uint32_t *rule_counts; // One per TableRule.index: times fired.
-  // Saturating counters for a fuzzer. Step i uses 2i when it passes and 2i + 1 when it fails,
-  // modulo `edge_count`.
-  uint8_t *edges;
-  size_t edge_count;
+  Text *trace; // Gains each rule tried, with the check that failed.
+  ExecPath *path;
   // Replaces mir_replace_uses, for a driver that keeps use lists.
   void (*replace_uses)(void *context, MirReg from, MirReg to);
   void *context;

@@ -14,7 +14,6 @@ enum { PROVER_RESOURCES = 1000000, SAMPLES = 16 };
 static struct {
   AmdgpuCombiner **combiners; // By subtarget.
   AmdgpuTarget *target;
-  uint32_t *rule_counts;
   bool *has_fired;
   Refiner *refiner;
   Breeder *breeder;
@@ -22,7 +21,7 @@ static struct {
 } fuzzer;
 
 // The edges of the match table are all the same code to the instrumentation.
-__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t edges[1 << 12];
+__attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t edges[1 << 12];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
@@ -39,7 +38,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   if (!ready)
     _Exit(2);
   const Table *table = amdgpu_combine_table(target);
-  fuzzer.rule_counts = checked_calloc(table->rules.count, sizeof *fuzzer.rule_counts);
   fuzzer.has_fired = checked_calloc(table->rules.count, sizeof *fuzzer.has_fired);
   fuzzer.refiner = refiner_new(checker, &(ProverOptions){.resources = PROVER_RESOURCES});
   fuzzer.breeder =
@@ -62,19 +60,19 @@ static void fail(const char *what, const char *detail) {
 typedef enum { FIRED_NONE, FIRED_KNOWN, FIRED_NEW } Fired;
 
 static Fired combine(const Sample *sample, MirFunction *function) {
-  size_t rule_count = amdgpu_combine_table(fuzzer.target)->rules.count;
-  memset(fuzzer.rule_counts, 0, rule_count * sizeof *fuzzer.rule_counts);
-  ExecOptions options = {
-      .rule_counts = fuzzer.rule_counts, .edges = edges, .edge_count = sizeof edges};
+  ExecPath path = {0};
+  ExecOptions options = {.path = &path};
   Diagnostics diagnostics = {0};
   if (!amdgpu_combine(fuzzer.combiners[sample->subtarget], function, &options, &diagnostics) ||
       !mir_check_function(function, &diagnostics))
     fail("combining failed", text_string(&diagnostics.text));
-  Fired fired = FIRED_NONE;
-  for (size_t i = 0; i < rule_count; i++) {
-    if (fuzzer.rule_counts[i] && fired != FIRED_NEW)
-      fired = fuzzer.has_fired[i] ? FIRED_KNOWN : FIRED_NEW;
-    fuzzer.has_fired[i] |= fuzzer.rule_counts[i] != 0;
+  VEC_EACH (step, &path.failed_steps)
+    edges[2 * *step % sizeof edges]++;
+  Fired fired = path.fired_rules.count ? FIRED_KNOWN : FIRED_NONE;
+  VEC_EACH (rule, &path.fired_rules) {
+    edges[(2 * *rule + 1) % sizeof edges]++;
+    fired = fuzzer.has_fired[*rule] ? fired : FIRED_NEW;
+    fuzzer.has_fired[*rule] = true;
   }
   return fired;
 }

@@ -2,11 +2,13 @@
 // with the prover if it reaches something new.
 //
 // GISELLE_RULES names a .td file of further rules, and GISELLE_OPS the families of operations.
+// GISELLE_RECORD names a file that gets the text of each input that was compared.
 #include "fuzz/builtin.h"
 #include "fuzz/features.h"
 #include "fuzz/harness.h"
 #include "fuzz/judge.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { PROVER_RESOURCES = 200000 };
@@ -17,12 +19,13 @@ static struct {
   Judge judge;
   Breeder *breeder;
   Harness *harness;
-  uint8_t reached[FEATURE_SPACE];
+  FILE *record;
+  uint64_t reached[FEATURE_SPACE / 64];
 } fuzzer;
 
 // Rules fired, edges of the match table and forms of the output are all the same code to the
 // instrumentation.
-__attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t counters[1 << 15];
+__attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t counters[1 << 13];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
@@ -33,6 +36,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   Builtin *builtin = builtin_load((StringVec){.items = &rules, .count = rules && *rules},
                                   (StringVec){0}, &diagnostics);
   bool ready = builtin && (!ops || families_parse(ops, &families, &diagnostics));
+  const char *record = getenv("GISELLE_RECORD");
+  if (record && *record && !(fuzzer.record = fopen(record, "w"))) {
+    diag_file_error(&diagnostics, record, "cannot write: %s", strerror(errno));
+    ready = false;
+  }
   diag_flush(&diagnostics, stderr);
   if (!ready)
     _Exit(2);
@@ -48,13 +56,17 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
 
 HARNESS_DEFINE_MUTATORS(fuzzer.harness)
 
-// Whether any of them is new.
+// Whether any of them is new. libFuzzer scans every counter after every run, and tells eight
+// ranges of counts apart, so eight features share a counter.
 static bool count_features(const Features *features) {
+  static const uint8_t ranges[] = {1, 2, 3, 4, 8, 16, 32, 128};
   bool is_new = false;
   for (uint32_t i = 0; i < features->count; i++) {
-    is_new |= !fuzzer.reached[features->items[i]];
-    fuzzer.reached[features->items[i]] = true;
-    counters[features->items[i] % sizeof counters] = 1;
+    uint32_t feature = features->items[i];
+    uint64_t *word = &fuzzer.reached[feature / 64], bit = 1ULL << feature % 64;
+    is_new |= !(*word & bit);
+    *word |= bit;
+    counters[feature % sizeof counters] = ranges[feature / sizeof counters % sizeof ranges];
   }
   return is_new;
 }
@@ -70,17 +82,24 @@ static void abort_if_confirmed(const Setting *setting, const MirFunction *source
   examination_free(&examination);
 }
 
+typedef struct {
+  CompileJob job;
+  Judged judged;
+} Run;
+
 static bool receive(void *state, size_t index, const Compiled *compiled) {
-  const CompileJob *job = state;
-  const MirFunction *source = job->functions[index];
+  Run *run = state;
+  const Setting *setting = &run->job.setting;
+  const MirFunction *source = run->job.functions[index];
   if (!compiled->function)
     return true;
   Features features;
-  features_of(job->setting.subtarget, source, compiled, &features);
+  features_of(setting->subtarget, source, compiled, &features);
   Symptom symptom;
-  if (judge_compiled(&fuzzer.judge, &job->setting, source, compiled, count_features(&features),
-                     &symptom) == JUDGED_WRONG)
-    abort_if_confirmed(&job->setting, source);
+  run->judged =
+      judge_compiled(&fuzzer.judge, setting, source, compiled, count_features(&features), &symptom);
+  if (run->judged == JUDGED_WRONG)
+    abort_if_confirmed(setting, source);
   return true;
 }
 
@@ -91,12 +110,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!sample)
     return 0;
   const MirFunction *function = sample->function;
-  CompileJob job = {.setting = {.subtarget = breeder_subtarget(fuzzer.breeder, sample->subtarget),
-                                .passes = "instruction-select"},
-                    .functions = &function,
-                    .count = 1,
-                    .receive = receive,
-                    .state = &job};
-  fuzzer.compiler.compile(fuzzer.compiler.context, &job);
+  Setting setting = {.subtarget = breeder_subtarget(fuzzer.breeder, sample->subtarget),
+                     .passes = "instruction-select"};
+  Run run = {{setting, &function, 1, .receive = receive, .state = &run}, JUDGED_DECLINED};
+  fuzzer.compiler.compile(fuzzer.compiler.context, &run.job);
+  if (fuzzer.record && (run.judged == JUDGED_SAME || run.judged == JUDGED_PROVED))
+    fwrite(data, 1, size, fuzzer.record);
   return 0;
 }
