@@ -2,7 +2,6 @@
 
 #include "core/support/arena.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,7 +12,7 @@ enum { MAX_TUPLE_DWORDS = 32 };
 static bool take_word(const char **text, const char *word) {
   const char *at = *text;
   for (; *word; word++, at++)
-    if (tolower((unsigned char)*at) != *word)
+    if (*at != *word && (*at < 'A' || *at > 'Z' || *at - 'A' + 'a' != *word))
       return false;
   *text = at;
   return true;
@@ -21,7 +20,7 @@ static bool take_word(const char **text, const char *word) {
 
 static bool take_number(const char **text, unsigned *number) {
   const char *start = *text;
-  for (*number = 0; isdigit((unsigned char)**text) && *number < 100000; ++*text)
+  for (*number = 0; **text >= '0' && **text <= '9' && *number < 100000; ++*text)
     *number = *number * 10 + (unsigned)(**text - '0');
   return *text != start && (*start != '0' || *text == start + 1);
 }
@@ -129,9 +128,6 @@ bool amdgpu_class_facts(const char *name, ClassFacts *facts) {
     ClassBank bank;
     unsigned width; // 0 when it follows the prefix
   } prefixes[] = {
-      {"vgpr_lo16", CLASS_VGPR, 16},    {"vgpr_hi16", CLASS_VGPR, 16},
-      {"sgpr_lo16", CLASS_SGPR, 16},    {"sgpr_hi16", CLASS_SGPR, 16},
-      {"sreg_lo16", CLASS_SGPR, 16},    {"agpr_lo16", CLASS_AGPR, 16},
       {"vgpr_", CLASS_VGPR, 0},         {"sreg_", CLASS_SGPR, 0},
       {"vreg_", CLASS_VGPR, 0},         {"sgpr_", CLASS_SGPR, 0},
       {"agpr_", CLASS_AGPR, 0},         {"areg_", CLASS_AGPR, 0},
@@ -139,6 +135,9 @@ bool amdgpu_class_facts(const char *name, ClassFacts *facts) {
       {"ttmp_", CLASS_SGPR, 0},         {"ccr_sgpr_", CLASS_SGPR, 0},
       {"gfx_ccr_sgpr_", CLASS_SGPR, 0}, {"pseudo_sreg_", CLASS_SGPR, 0},
       {"sregorlds_", CLASS_SGPR, 0},    {"vregorlds_", CLASS_VGPR, 0},
+      {"vgpr_lo16", CLASS_VGPR, 16},    {"vgpr_hi16", CLASS_VGPR, 16},
+      {"sgpr_lo16", CLASS_SGPR, 16},    {"sgpr_hi16", CLASS_SGPR, 16},
+      {"sreg_lo16", CLASS_SGPR, 16},    {"agpr_lo16", CLASS_AGPR, 16},
       {"m0_class", CLASS_SGPR, 32},     {"scc_class", CLASS_SGPR, 1},
   };
   for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
@@ -148,13 +147,15 @@ bool amdgpu_class_facts(const char *name, ClassFacts *facts) {
     *facts = (ClassFacts){prefixes[i].bank, prefixes[i].width, false};
     if (facts->width)
       return *rest == '\0' || *rest == '_';
+    if (*rest < '0' || *rest > '9')
+      continue;
     if (!take_number(&rest, &facts->width) || (*rest != '\0' && *rest != '_'))
       return false;
     if (facts->width == 1) {
       *facts = (ClassFacts){CLASS_LANE_MASK, 0, false};
       return true;
     }
-    facts->aligned = strstr(rest, "lign2") != NULL;
+    facts->aligned = *rest && strstr(rest, "lign2");
     return is_class_width(facts->width);
   }
   return false;

@@ -4,12 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define __SANITIZE_ADDRESS__ 1 // NOLINT: gcc's spelling.
-#endif
-#endif
-
 // Under ASan a gap follows each allocation, so that overruns inside a chunk are seen.
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -54,7 +48,7 @@ static void use_chunk(Arena *arena, ArenaChunk *chunk) {
 }
 
 __attribute__((noinline)) static void add_chunk(Arena *arena, size_t needed) {
-  size_t size = arena->reserved / 2;
+  size_t size = arena->reserved / 16 * 8;
   size = size < SMALLEST_CHUNK ? SMALLEST_CHUNK : size > LARGEST_CHUNK ? LARGEST_CHUNK : size;
   if (size < needed)
     size = needed;
@@ -63,7 +57,7 @@ __attribute__((noinline)) static void add_chunk(Arena *arena, size_t needed) {
   use_chunk(arena, chunk);
 }
 
-static void *allocate(Arena *arena, size_t size) {
+void *arena_take_slowly(Arena *arena, size_t size) {
   if (size > PTRDIFF_MAX)
     require_memory(NULL);
   size_t padded = (size + 7 + GUARD_BYTES) & ~(size_t)7;
@@ -75,15 +69,13 @@ static void *allocate(Arena *arena, size_t size) {
   return memory;
 }
 
-void *arena_alloc(Arena *arena, size_t size) { return memset(allocate(arena, size), 0, size); }
-
 void *arena_copy(Arena *arena, const void *data, size_t size) {
-  void *copy = allocate(arena, size);
+  void *copy = arena_take(arena, size);
   return size ? memcpy(copy, data, size) : copy;
 }
 
 char *arena_strndup(Arena *arena, const char *string, size_t length) {
-  char *copy = allocate(arena, length + 1);
+  char *copy = arena_take(arena, length + 1);
   if (length)
     memcpy(copy, string, length);
   copy[length] = '\0';
@@ -98,7 +90,7 @@ char *arena_vprintf(Arena *arena, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
   size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-  char *string = allocate(arena, size);
+  char *string = arena_take(arena, size);
   vsnprintf(string, size, format, again);
   va_end(again);
   return string;

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define PRINTF_LIKE(format_index, first_argument)                                                  \
   __attribute__((format(printf, format_index, first_argument)))
@@ -20,10 +21,36 @@ typedef struct {
   size_t reserved; // Bytes taken from malloc.
 } Arena;
 
-// Zeroed memory, aligned to 8 bytes.
-void *arena_alloc(Arena *arena, size_t size);
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1 // NOLINT: gcc's spelling.
+#endif
+#endif
+
+// arena_take, for when the chunk is full or ASan must be told.
+void *arena_take_slowly(Arena *arena, size_t size);
+
+// Memory that is not zeroed, aligned to 8 bytes.
+static inline void *arena_take(Arena *arena, size_t size) {
+#ifndef __SANITIZE_ADDRESS__
+  // What is left of a chunk is a multiple of 8.
+  if (size < (uintptr_t)arena->end - (uintptr_t)arena->next) {
+    void *memory = arena->next;
+    arena->next += (size + 7) & ~(size_t)7;
+    return memory;
+  }
+#endif
+  return arena_take_slowly(arena, size);
+}
+
+// The same, zeroed.
+static inline void *arena_alloc(Arena *arena, size_t size) {
+  return memset(arena_take(arena, size), 0, size);
+}
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
+// For a caller that fills every item.
+#define ARENA_UNSET(arena, Type, count) ((Type *)arena_take(arena, sizeof(Type) * (size_t)(count)))
 
 void *arena_copy(Arena *arena, const void *data, size_t size);
 char *arena_strdup(Arena *arena, const char *string);

@@ -3,45 +3,34 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static inline char *reserve(Text *text, size_t extra) {
-  if (text->length + extra >= text->capacity) {
-    text->capacity = (text->length + extra) * 2 + 64;
-    text->bytes = checked_realloc(text->bytes, text->capacity);
-  }
-  return text->bytes + text->length;
+void text_grow(Text *text, size_t extra) {
+  text->capacity = (text->length + extra) * 2 + 64;
+  text->bytes = checked_realloc(text->bytes, text->capacity);
 }
-
-void text_append_n(Text *text, const char *bytes, size_t length) {
-  char *end = reserve(text, length);
-  if (length)
-    memcpy(end, bytes, length);
-  end[length] = '\0';
-  text->length += length;
-}
-
-void text_append_char(Text *text, char c) { text_append_n(text, &c, 1); }
 
 // Printing MIR is mostly register numbers, and printf would dominate it.
 void text_append_int(Text *text, int64_t number) {
-  char digits[20];
-  size_t start = sizeof digits;
   uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+  size_t length = 1 + (number < 0);
+  for (uint64_t power = 10; power <= rest; power *= 10)
+    length++;
+  char *start = text_reserve(text, length), *digit = start + length;
+  text->length += length;
+  *start = '-';
+  *digit = '\0';
   do
-    digits[--start] = (char)('0' + rest % 10);
+    *--digit = (char)('0' + rest % 10);
   while (rest /= 10);
-  if (number < 0)
-    digits[--start] = '-';
-  text_append_n(text, digits + start, sizeof digits - start);
 }
 
 void text_vprintf(Text *text, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
-  char *end = reserve(text, 0);
+  char *end = text_reserve(text, 0);
   size_t room = text->capacity - text->length;
   size_t length = (size_t)vsnprintf(end, room, format, arguments);
   if (length >= room)
-    vsnprintf(reserve(text, length), length + 1, format, again);
+    vsnprintf(text_reserve(text, length), length + 1, format, again);
   va_end(again);
   text->length += length;
 }

@@ -11,11 +11,25 @@ typedef struct {
   size_t length, capacity;
 } Text;
 
-void text_append_n(Text *text, const char *bytes, size_t length);
+void text_grow(Text *text, size_t extra);
+// Where `extra` more bytes and a NUL can go.
+static inline char *text_reserve(Text *text, size_t extra) {
+  if (text->length + extra >= text->capacity)
+    text_grow(text, extra);
+  return text->bytes + text->length;
+}
+
+static inline void text_append_n(Text *text, const char *bytes, size_t length) {
+  char *end = text_reserve(text, length);
+  text->length += length;
+  if (length)
+    memcpy(end, bytes, length);
+  end[length] = '\0';
+}
 static inline void text_append(Text *text, const char *string) {
   text_append_n(text, string, strlen(string));
 }
-void text_append_char(Text *text, char c);
+static inline void text_append_char(Text *text, char c) { text_append_n(text, &c, 1); }
 void text_append_int(Text *text, int64_t number);
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprintf(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
@@ -28,11 +42,20 @@ void text_truncate(Text *text, size_t length);
 char *text_finish(Text *text, Arena *arena);
 void text_free(Text *text);
 
+// Names are short and most differ early, so a loop is done before a call to strcmp has begun.
 static inline bool string_equal(const char *a, const char *b) {
-  return a == b || (a && b && *a == *b && strcmp(a, b) == 0);
+  if (a == b || !a || !b)
+    return a == b;
+  for (; *a == *b; a++, b++)
+    if (!*a)
+      return true;
+  return false;
 }
 static inline bool string_starts_with(const char *string, const char *prefix) {
-  return !*prefix || (*string == *prefix && strncmp(string, prefix, strlen(prefix)) == 0);
+  for (; *prefix; string++, prefix++)
+    if (*string != *prefix)
+      return false;
+  return true;
 }
 bool string_ends_with(const char *string, const char *suffix);
 

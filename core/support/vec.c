@@ -9,9 +9,10 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
   if (grown < needed)
     grown = needed;
   assert(grown <= UINT32_MAX);
-  void *copy = arena_alloc(arena, grown * item_size);
+  char *copy = arena_take(arena, grown * item_size);
   if (count)
     memcpy(copy, items, count * item_size);
+  memset(copy + count * item_size, 0, (grown - count) * item_size);
   *capacity = (uint32_t)grown;
   return copy;
 }

@@ -165,14 +165,26 @@ static bool check_widths(const Form *form, Text *problem) {
 
 // ---- Forms
 
+static uint64_t failures_of(Machine *machine, const TdRecord *predicate) {
+  void **slot = map_slot_ptr(&machine->arena, &machine->failures, predicate);
+  if (!*slot) {
+    uint64_t *bits = *slot = ARENA_NEW(&machine->arena, uint64_t);
+    for (uint32_t i = 0; i < machine->usual.count; i++)
+      *bits |= (uint64_t)machine_predicate_fails(predicate, &machine->usual.items[i]) << i;
+  }
+  return *(uint64_t *)*slot;
+}
+
 // MIR does not say in which True16 mode llc ran, and the default differs between versions. Both
 // modes write instructions that the hardware has.
 static void add_predicate(Machine *machine, Form *form, const TdRecord *predicate) {
   const char *name = td_name(predicate);
   if (string_equal(name, "UseRealTrue16Insts") || string_equal(name, "UseFakeTrue16Insts"))
     predicate = td_find_def(amdgpu_target_records(machine->target), "HasTrue16BitInsts");
-  if (*td_get_string(predicate, "CondString"))
-    VEC_PUSH(&machine->arena, &form->predicates, predicate);
+  if (!*td_get_string(predicate, "CondString"))
+    return;
+  VEC_PUSH(&machine->arena, &form->predicates, predicate);
+  form->missing_on |= failures_of(machine, predicate);
 }
 
 // The place for an error: the user's Semantics record, or else the instruction.
@@ -198,6 +210,7 @@ static Form *add_form(Machine *machine, const char *opcode, const TargetInstr *l
   *form = (Form){.semantics = semantics,
                  .layout = layout,
                  .operands = operands,
+                 .usual = &machine->usual,
                  .encoding = encoding_of(layout->record),
                  .vector = is_vector(layout, operands),
                  .reads_vcc = lists(layout->implicit_uses, layout->implicit_use_count, "VCC"),
@@ -220,6 +233,8 @@ static Form *add_form(Machine *machine, const char *opcode, const TargetInstr *l
 
 static bool add_forms(Machine *machine, Diagnostics *diagnostics) {
   unsigned earlier_errors = diagnostics->error_count;
+  for (size_t i = 0; i < subtarget_configuration_count() && i < 64; i++)
+    VEC_PUSH(&machine->arena, &machine->usual, subtarget_configuration(i));
   const TargetDesc *target = amdgpu_target_description(machine->target);
   for (size_t i = 0; i < target_instr_count(target); i++) {
     const TargetInstr *instr = target_instr_at(target, i);

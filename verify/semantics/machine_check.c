@@ -232,9 +232,9 @@ static bool check_constant_bus(const Check *c) {
 // ---- Instructions
 
 static bool check_instr(Check *c) {
-  const TdRecord *predicate = machine_failed_predicate(c->form, c->subtarget);
-  if (predicate)
-    return fault(c, "does not exist on %s: it needs %s", c->subtarget->cpu, td_name(predicate));
+  if (!machine_form_exists(c->form, c->subtarget))
+    return fault(c, "does not exist on %s: it needs %s", c->subtarget->cpu,
+                 td_name(machine_failed_predicate(c->form, c->subtarget)));
   if (!machine_check_counts(c->form, c->instr, c->reason))
     return false;
   for (size_t i = 0; i < c->form->layout->operand_count; i++) {

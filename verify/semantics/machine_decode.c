@@ -2,13 +2,28 @@
 #include "verify/semantics/machine_form.h"
 
 // A predicate that cannot be read is taken to hold.
+bool machine_predicate_fails(const TdRecord *predicate, const Subtarget *subtarget) {
+  bool holds = true;
+  return amdgpu_evaluate_predicate(subtarget, predicate, &holds) && !holds;
+}
+
 const TdRecord *machine_failed_predicate(const Form *form, const Subtarget *subtarget) {
-  VEC_EACH (predicate, &form->predicates) {
-    bool holds = true;
-    if (amdgpu_evaluate_predicate(subtarget, *predicate, &holds) && !holds)
+  VEC_EACH (predicate, &form->predicates)
+    if (machine_predicate_fails(*predicate, subtarget))
       return *predicate;
-  }
   return NULL;
+}
+
+bool machine_form_exists(const Form *form, const Subtarget *subtarget) {
+  if (!form->predicates.count)
+    return true;
+  // They are in order of family, and each family has at least one.
+  for (uint32_t i = subtarget->family; i < form->usual->count; i++) {
+    const Subtarget *usual = &form->usual->items[i];
+    if (usual->family == subtarget->family && subtarget_equal(usual, subtarget))
+      return !(form->missing_on >> i & 1);
+  }
+  return !machine_failed_predicate(form, subtarget);
 }
 
 const Form *machine_form_of(const Machine *machine, const Subtarget *subtarget,
@@ -18,7 +33,7 @@ const Form *machine_form_of(const Machine *machine, const Subtarget *subtarget,
     return first;
   const Form *nearest = NULL;
   for (const Form *form = first; form; form = form->next) {
-    if (machine_failed_predicate(form, subtarget))
+    if (!machine_form_exists(form, subtarget))
       continue;
     if (form->layout->operand_count == mir_explicit_count(instr))
       return form;

@@ -30,6 +30,8 @@ enum {
   PLACE_FIRST = -6,    // where in a tuple an indirect move starts counting
 };
 
+typedef VEC(Subtarget) Subtargets;
+
 typedef struct Form {
   struct Form *next; // another form of the opcode, from an earlier llc
   const Semantics *semantics;
@@ -39,6 +41,9 @@ typedef struct Form {
   bool vector;
   bool reads_vcc, reads_m0, writes_exec;
   VEC(const TdRecord *) predicates;
+  // Predicates are slow to run, so they are decided for the usual subtargets at once.
+  const Subtargets *usual;
+  uint64_t missing_on; // a bit for each of those on which one fails
   int inputs[SEMANTICS_MAX_INPUTS], results[SEMANTICS_MAX_RESULTS]; // places
 } Form;
 
@@ -48,6 +53,8 @@ struct Machine {
   SemanticsSet *semantics;
   MemoryIsa *memory;
   Map forms; // opcode -> its first Form
+  Subtargets usual;
+  Map failures; // predicate -> uint64_t *, the bits of the usual subtargets on which it fails
   struct LateMachine *floats;
 };
 
@@ -56,6 +63,8 @@ const Form *machine_first_form(const Machine *machine, const char *opcode);
 
 // Whether the name of the operand's kind ends in `type`, such as "f64".
 bool machine_operand_is(const Form *form, size_t index, const char *type);
+bool machine_predicate_fails(const TdRecord *predicate, const Subtarget *subtarget);
+bool machine_form_exists(const Form *form, const Subtarget *subtarget);
 // The first predicate of the form that fails, or NULL.
 const TdRecord *machine_failed_predicate(const Form *form, const Subtarget *subtarget);
 // The form that `instr` is written in, or else the one that comes nearest; NULL if there is none.
