@@ -12,7 +12,7 @@ static void add(Features *features, uint64_t tag, uint64_t first, uint64_t secon
         hash_combine(hash_combine(hash_combine(0, tag), first), second) % FEATURE_SPACE;
 }
 
-static uint64_t name_hash(const char *name) { return hash_bytes(name, strlen(name)); }
+static uint64_t name_hash(const char *name) { return hash_name(name, strlen(name)); }
 
 static uint64_t type_hash(const MirRegInfo *info) {
   return (uint64_t)info->type.bits << 16 | info->type.elements << 8 |

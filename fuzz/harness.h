@@ -23,8 +23,8 @@ void harness_set_default_flags(int *argc, char ***argv);
 Harness *harness_new(const Breeder *breeder);
 void harness_free(Harness *harness);
 
-// NULL if the input is not a sample. The result lasts until the next call with this harness. No text
-// is parsed twice, and what the mutator has just written is not parsed at all.
+// NULL if the input is not a sample. The result lasts until the next call with this harness. No
+// text is parsed twice, and what the mutator has just written is not parsed at all.
 const Sample *harness_read(Harness *harness, const uint8_t *data, size_t size);
 size_t harness_mutate(Harness *harness, uint8_t *data, size_t size, size_t max_size, unsigned seed);
 size_t harness_cross(Harness *harness, const uint8_t *data, size_t size, const uint8_t *other,

@@ -183,7 +183,7 @@ bool amdgpu_subregister_name(SubregRange range, char name[AMDGPU_SUBREGISTER_NAM
     return false;
   if (range.width == 16 && range.offset % 16 == 0) {
     int used = first ? snprintf(name, size, "sub%u_", first) : 0;
-    snprintf(name + used, size - used, range.offset % 32 ? "hi16" : "lo16");
+    memcpy(name + used, range.offset % 32 ? "hi16" : "lo16", sizeof "lo16");
     return true;
   }
   if (range.offset % 32 || range.width % 32 || count == 0 || (count > 12 && count != 16))

@@ -4,6 +4,9 @@
 #include <assert.h>
 #include <stdlib.h>
 
+// What a register and the instruction that defines it usually take.
+enum { BYTES_PER_REG = 256 };
+
 MirType mir_pointer(uint32_t address_space) {
   static const uint8_t widths[] = {64, 64, 32, 32, 64, 32, 32, 160, 128, 192};
   return (MirType){.kind = MIR_TYPE_POINTER,
@@ -31,21 +34,6 @@ const char *mir_flag_name(unsigned index) {
 #define FLAG_NAME(id, text) text,
   static const char *const names[] = {MIR_INSTR_FLAGS(FLAG_NAME)};
   return names[index];
-}
-
-uint32_t mir_def_count(const MirInstr *instr) {
-  uint32_t count = 0;
-  while (count < instr->operand_count &&
-         (instr->operands[count].flags & (MIR_DEF | MIR_IMPLICIT)) == MIR_DEF)
-    count++;
-  return count;
-}
-
-uint32_t mir_explicit_count(const MirInstr *instr) {
-  uint32_t count = instr->operand_count;
-  while (count && (instr->operands[count - 1].flags & MIR_IMPLICIT))
-    count--;
-  return count;
 }
 
 MirFunction *mir_function_new(const char *name) {
@@ -85,13 +73,15 @@ MirInstr *mir_instr_new(MirFunction *function, const char *opcode, const MirOper
   MirInstr *instr = ARENA_NEW(&function->arena, MirInstr);
   instr->opcode = opcode;
   instr->operand_count = count;
-  instr->operands = operands ? arena_copy(&function->arena, operands, count * sizeof *operands)
-                             : ARENA_ARRAY(&function->arena, MirOperand, count);
+  instr->operands = ARENA_UNSET(&function->arena, MirOperand, count);
+  for (uint32_t i = 0; i < count; i++)
+    instr->operands[i] = operands ? operands[i] : (MirOperand){0};
   return instr;
 }
 
 // Counts an operand into its register's defs and uses (change 1) or out of them (change -1).
-static void track(MirFunction *function, MirInstr *instr, const MirOperand *operand, int change) {
+static inline void track(MirFunction *function, MirInstr *instr, const MirOperand *operand,
+                         int change) {
   if (operand->kind != MIR_VREG || !instr->block)
     return;
   MirRegInfo *info = mir_reg(function, operand->reg);
@@ -203,8 +193,12 @@ static void clone_block(MirFunction *clone, Arena *owner, const MirBlock *origin
 }
 
 static MirFunction *duplicate(const MirFunction *function, bool owns_strings) {
-  MirFunction *clone = mir_function_new(function->name);
+  MirFunction *clone = checked_calloc(1, sizeof *clone);
   Arena *arena = &clone->arena, *owner = owns_strings ? arena : NULL;
+  // A borrowed function is about to be edited or selected.
+  arena_expect(arena,
+               (size_t)function->regs.count * (owns_strings ? BYTES_PER_REG : 3 * BYTES_PER_REG));
+  clone->name = arena_strdup(arena, function->name);
   clone->loc = function->loc;
   clone->legalized = function->legalized;
   clone->reg_bank_selected = function->reg_bank_selected;
@@ -212,11 +206,11 @@ static MirFunction *duplicate(const MirFunction *function, bool owns_strings) {
   clone->failed_isel = function->failed_isel;
   clone->tracks_reg_liveness = function->tracks_reg_liveness;
   // A pass that works on the copy will add some.
-  VEC_RESERVE(arena, &clone->regs, function->regs.count + function->regs.count / 2);
+  VEC_RESERVE(arena, &clone->regs, 2 * (size_t)function->regs.count);
   VEC_EACH (info, &function->regs) {
-    mir_add_reg(clone, info->type, own(owner, info->bank), own(owner, info->reg_class));
-    VEC_LAST(&clone->regs).name = own(owner, info->name);
-    VEC_LAST(&clone->regs).written_number = info->written_number;
+    clone->regs.items[clone->regs.count++] =
+        (MirRegInfo){own(owner, info->name), own(owner, info->bank), own(owner, info->reg_class),
+                     info->type, .written_number = info->written_number};
   }
   clone->next_number = function->next_number;
   clone->listed_regs = function->listed_regs;

@@ -168,8 +168,19 @@ struct MirInstr {
 };
 
 // The leading operands that are explicit defs.
-uint32_t mir_def_count(const MirInstr *instr);
-uint32_t mir_explicit_count(const MirInstr *instr);
+static inline uint32_t mir_def_count(const MirInstr *instr) {
+  uint32_t count = 0;
+  while (count < instr->operand_count &&
+         (instr->operands[count].flags & (MIR_DEF | MIR_IMPLICIT)) == MIR_DEF)
+    count++;
+  return count;
+}
+static inline uint32_t mir_explicit_count(const MirInstr *instr) {
+  uint32_t count = instr->operand_count;
+  while (count && (instr->operands[count - 1].flags & MIR_IMPLICIT))
+    count--;
+  return count;
+}
 static inline bool mir_is_generic(const MirInstr *instr) {
   return instr->opcode[0] == 'G' && instr->opcode[1] == '_';
 }

@@ -69,6 +69,11 @@ void *arena_take_slowly(Arena *arena, size_t size) {
   return memory;
 }
 
+void arena_expect(Arena *arena, size_t size) {
+  if (size > (uintptr_t)arena->end - (uintptr_t)arena->next)
+    add_chunk(arena, (size + 7) & ~(size_t)7);
+}
+
 void *arena_copy(Arena *arena, const void *data, size_t size) {
   void *copy = arena_take(arena, size);
   return size ? memcpy(copy, data, size) : copy;
@@ -112,6 +117,13 @@ void arena_reset(Arena *arena) {
   ArenaChunk *kept = *largest;
   if (!kept)
     return;
+  // One that filled several chunks is likely to be filled as far again.
+  size_t wanted = arena->reserved < LARGEST_CHUNK ? arena->reserved : LARGEST_CHUNK;
+  if (kept->size < wanted) {
+    arena_free(arena);
+    add_chunk(arena, wanted);
+    return;
+  }
   *largest = kept->previous;
   arena_free(arena);
   use_chunk(arena, kept);

@@ -58,7 +58,9 @@ char *arena_strndup(Arena *arena, const char *string, size_t length);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
-// Drops every allocation but keeps the largest chunk for reuse.
+// Takes room for about so many bytes of allocations in one piece.
+void arena_expect(Arena *arena, size_t size);
+// Drops every allocation but keeps one chunk for reuse.
 void arena_reset(Arena *arena);
 // Leaves the arena empty and usable.
 void arena_free(Arena *arena);

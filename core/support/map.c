@@ -16,8 +16,29 @@ uint64_t hash_bytes(const void *bytes, size_t length) {
   return hash_combine(hash_combine(hash, word), 0);
 }
 
-static MapEntry string_key(const char *key, size_t length) {
-  return (MapEntry){key, NULL, (uint32_t)hash_bytes(key, length), (uint32_t)length};
+// Reads whole words, the last of which may overlap the one before.
+uint64_t hash_name(const char *name, size_t length) {
+  uint64_t hash = length, word;
+  if (length >= sizeof word) {
+    for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+      memcpy(&word, name + at, sizeof word);
+      hash = hash_combine(hash, word);
+    }
+    memcpy(&word, name + length - sizeof word, sizeof word);
+  } else if (length >= sizeof(uint32_t)) {
+    uint32_t first, last;
+    memcpy(&first, name, sizeof first);
+    memcpy(&last, name + length - sizeof last, sizeof last);
+    word = (uint64_t)first << 32 | last;
+  } else {
+    const unsigned char *bytes = (const unsigned char *)name;
+    word = length ? (uint32_t)bytes[0] << 24 | bytes[length / 2] << 16 | bytes[length - 1] << 8 : 0;
+  }
+  return hash_combine(hash_combine(hash, word), 0);
+}
+
+static inline MapEntry string_key(const char *key, size_t length) {
+  return (MapEntry){key, NULL, (uint32_t)hash_name(key, length), (uint32_t)length};
 }
 
 static MapEntry pointer_key(const void *key) {

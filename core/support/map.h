@@ -42,6 +42,8 @@ static inline void *int_to_ptr(uintptr_t number) {
 }
 
 uint64_t hash_bytes(const void *bytes, size_t length);
+// Quicker on short strings. Nothing that is stored may depend on it.
+uint64_t hash_name(const char *name, size_t length);
 static inline uint64_t hash_combine(uint64_t hash, uint64_t word) {
   hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
   return hash ^ (hash >> 32);

@@ -9,10 +9,9 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
   if (grown < needed)
     grown = needed;
   assert(grown <= UINT32_MAX);
-  char *copy = arena_take(arena, grown * item_size);
+  void *copy = arena_take(arena, grown * item_size);
   if (count)
     memcpy(copy, items, count * item_size);
-  memset(copy + count * item_size, 0, (grown - count) * item_size);
   *capacity = (uint32_t)grown;
   return copy;
 }

@@ -12,7 +12,7 @@
 
 typedef VEC(const char *) StringVec;
 
-// A copy of the first `count` items with room for at least `needed`.
+// A copy of the first `count` items with room for at least `needed`. That room is not zeroed.
 void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity, size_t needed,
                size_t item_size);
 

@@ -49,6 +49,21 @@ static int find_difference(Pair *pair, unsigned sample_count, uint64_t seed) {
   return sample;
 }
 
+// One lane that stands for each is half the work of two, and shows all that they would unless lanes
+// depend on one another. False if they do, or if anything is amiss.
+static bool agree_lane_by_lane(Refiner *refiner, const RefineJob *job, unsigned samples,
+                               uint64_t seed) {
+  Pair pair = {0};
+  wave_init_abstract(&pair.wave, &refiner->arena, refiner->graph, job->subtarget->wave_size);
+  if (pair_encode_checked(refiner, job, &pair))
+    return false;
+  if (term_is_true(pair.claim) || !samples)
+    return true;
+  return !pair_has_events(&pair) && !pair.source.assumes_uniformity &&
+         find_difference(&pair, samples, seed) < 0 && !pair.has_stand_ins &&
+         !term_mentions(pair.wave.graph, pair.assumption, &pair.wave.exec, 1);
+}
+
 Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned samples, uint64_t seed,
                           Text *reason) {
   // Samples seldom take a given path, so it is for the prover to tell.
@@ -58,11 +73,14 @@ Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned sampl
     return COMPARE_SUSPECT;
   }
   refiner_reset(refiner);
+  bool changes_exec = pair_changes_exec(job);
+  if (!changes_exec && agree_lane_by_lane(refiner, job, samples, seed))
+    return COMPARE_SAME;
+  refiner_reset(refiner);
   unsigned size = job->subtarget->wave_size;
   uint64_t lanes = 1 | (uint64_t)2 << (seed % (size - 1));
   Pair pair = {0};
-  wave_init_explicit(&pair.wave, &refiner->arena, refiner->graph, size, lanes,
-                     pair_changes_exec(job));
+  wave_init_explicit(&pair.wave, &refiner->arena, refiner->graph, size, lanes, changes_exec);
   const Encoding *failed = pair_encode_checked(refiner, job, &pair);
   if (failed) {
     if (reason)

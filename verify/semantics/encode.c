@@ -82,6 +82,7 @@ bool encode_next(Encoder *e, const MirInstr *instr) {
 }
 
 static bool encode_straight_line(Encoder *e) {
+  VEC_RESERVE(e->arena, &e->out->steps, mir_instr_count(e->function));
   const MirInstr *instr = e->function->blocks.count ? e->function->blocks.items[0]->first : NULL;
   for (; instr; instr = instr->next)
     if (!string_starts_with(instr->opcode, "DBG_") && !encode_next(e, instr))

@@ -98,7 +98,13 @@ void held_lane_poison(Encoder *e, Held held, const Term **lanes);
 
 // Gives $exec the value that the wave has for it.
 void registers_start_exec(Encoder *e);
-bool registers_place(Encoder *e, const MirOperand *operand, Place *place);
+bool registers_find_place(Encoder *e, const MirOperand *operand, Place *place);
+static inline bool registers_place(Encoder *e, const MirOperand *operand, Place *place) {
+  if (operand->kind != MIR_VREG || operand->subreg || !e->virtuals[operand->reg].has_place)
+    return registers_find_place(e, operand, place);
+  *place = e->virtuals[operand->reg].place;
+  return true;
+}
 // The slot of the operand's register, or of its first 32 bits.
 Slot *registers_slot(Encoder *e, const MirOperand *operand, const Place *place);
 // As it was written, which may be narrower or wider than the place, or lane bits.

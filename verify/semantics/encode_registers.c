@@ -70,7 +70,7 @@ static bool place_of_virtual(Encoder *e, MirReg reg, Place *place) {
   return true;
 }
 
-bool registers_place(Encoder *e, const MirOperand *operand, Place *place) {
+bool registers_find_place(Encoder *e, const MirOperand *operand, Place *place) {
   if (operand->kind == MIR_PHYSREG) {
     *place = (Place){.is_physical = true};
     if (!amdgpu_physical_register(operand->name, &place->physical))
@@ -86,8 +86,8 @@ bool registers_place(Encoder *e, const MirOperand *operand, Place *place) {
   if (!slot->has_place && !place_of_virtual(e, operand->reg, &slot->place))
     return false;
   slot->has_place = true;
+  slot->place.whole = slot->place.width;
   *place = slot->place;
-  place->whole = place->width;
   if (!operand->subreg)
     return true;
   SubregRange range;

@@ -43,11 +43,9 @@ Held held_slice(Encoder *e, Held held, unsigned low, unsigned width) {
   Value *lanes = renew_lanes(e, &result);
   for (unsigned lane = 0; lane < held_lane_count(e, held.spread); lane++) {
     Value value = held.lanes[lane];
-    unsigned step = value_shape(value).width, unit = step;
-    while (low % unit || width % unit || step % unit)
-      unit--;
-    if (low / step == (low + width - 1) / step)
-      unit = width;
+    unsigned step = value_shape(value).width;
+    bool in_one_element = low % step + width <= step;
+    unsigned unit = in_one_element ? width : common_divisor(common_divisor(step, width), low);
     lanes[lane] = value_extract(e->arena, e->graph, value, low, (Shape){width / unit, unit});
   }
   return result;

@@ -1,7 +1,9 @@
 #include "verify/semantics/value.h"
 
 Value value_scalar(Arena *arena, TermGraph *graph, const Term *bits, const Term *poison) {
-  return value_split(arena, graph, bits, poison, 1);
+  Element *element = ARENA_UNSET(arena, Element, 1);
+  *element = (Element){bits, poison ? poison : term_bool(graph, false)};
+  return (Value){element, 1};
 }
 
 Value value_split(Arena *arena, TermGraph *graph, const Term *bits, const Term *poison,
@@ -14,10 +16,6 @@ Value value_split(Arena *arena, TermGraph *graph, const Term *bits, const Term *
     elements[i] = (Element){count == 1 ? bits : term_slice(graph, bits, i * width, width), poison};
   return (Value){elements, count};
 }
-
-Shape value_shape(Value value) { return (Shape){value.count, value.elements[0].bits->width}; }
-
-unsigned value_width(Value value) { return value.count * value.elements[0].bits->width; }
 
 const Term *value_bits(TermGraph *graph, Value value) {
   if (value.count == 1)
@@ -70,7 +68,7 @@ Value value_insert(Arena *arena, TermGraph *graph, Value value, unsigned low, Va
   return (Value){elements, value.count};
 }
 
-static unsigned common_divisor(unsigned a, unsigned b) {
+unsigned common_divisor(unsigned a, unsigned b) {
   while (b) {
     unsigned rest = a % b;
     a = b;

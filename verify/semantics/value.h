@@ -21,13 +21,20 @@ typedef struct {
   unsigned width; // of one element
 } Shape;
 
+// The greatest.
+unsigned common_divisor(unsigned a, unsigned b);
+
 // A scalar. `poison` may be NULL for never.
 Value value_scalar(Arena *arena, TermGraph *graph, const Term *bits, const Term *poison);
 // Cuts `bits` into `count` elements that share `poison`, which may be NULL for never.
 Value value_split(Arena *arena, TermGraph *graph, const Term *bits, const Term *poison,
                   unsigned count);
-Shape value_shape(Value value);
-unsigned value_width(Value value);
+static inline Shape value_shape(Value value) {
+  return (Shape){value.count, value.elements[0].bits->width};
+}
+static inline unsigned value_width(Value value) {
+  return value.count * value.elements[0].bits->width;
+}
 // All elements joined; whether any of them is poison.
 const Term *value_bits(TermGraph *graph, Value value);
 const Term *value_poison(TermGraph *graph, Value value);

@@ -1,5 +1,7 @@
 #include "verify/semantics/wave.h"
 
+#include "core/support/text.h"
+
 #include <stdio.h>
 
 // Past this depth a mask is indexed by a shift, which is as right and only slower to decide.
@@ -51,6 +53,22 @@ RegisterValue *wave_state_register(Arena *arena, WaveState *state, PhysKind kind
   return &VEC_LAST(&state->registers);
 }
 
+// "v3.0" or "s4.0": the register, then the lane.
+static const Term *input_variable(Wave *wave, PhysKind kind, unsigned dword, unsigned number,
+                                  unsigned width) {
+  Text name = {0};
+  if (kind == PHYS_VGPR || kind == PHYS_SGPR)
+    text_append_char(&name, kind == PHYS_VGPR ? 'v' : 's');
+  else
+    text_printf(&name, "file%u_", (unsigned)kind);
+  text_append_int(&name, dword);
+  text_append_char(&name, '.');
+  text_append_int(&name, number);
+  const Term *variable = term_var(wave->graph, width, name.bytes);
+  text_free(&name);
+  return variable;
+}
+
 static WaveInput make_input(Wave *wave, PhysKind kind, unsigned dword) {
   unsigned count = wave_is_per_lane(kind) ? wave->count : 1, width = kind == PHYS_SCC ? 1 : 32;
   WaveInput input = {kind, dword, ARENA_ARRAY(wave->arena, const Term *, count)};
@@ -61,13 +79,7 @@ static WaveInput make_input(Wave *wave, PhysKind kind, unsigned dword) {
       input.lanes[lane] = term_const(wave->graph, width, given ? given->lanes[number] : 0);
       continue;
     }
-    char name[40];
-    const char *file = kind == PHYS_VGPR ? "v" : kind == PHYS_SGPR ? "s" : NULL;
-    if (file)
-      snprintf(name, sizeof name, "%s%u.%u", file, dword, number);
-    else
-      snprintf(name, sizeof name, "file%u_%u.%u", (unsigned)kind, dword, number);
-    input.lanes[lane] = term_var(wave->graph, width, name);
+    input.lanes[lane] = input_variable(wave, kind, dword, number, width);
     if (wave->abstract_lane && wave_is_per_lane(kind))
       mark(wave, &wave->varying, input.lanes[lane]);
   }

@@ -38,9 +38,15 @@ static const Rewrite *table_for(TermOp op) {
   }
 }
 
+static const Rewrite *first_row(TermGraph *graph, TermOp op) {
+  const Rewrite **row = &graph->rewrites[op];
+  if (!*row)
+    for (*row = table_for(op); (*row)->name && (*row)->op != op;)
+      ++*row;
+  return *row;
+}
+
 static const Term *apply_table(TermGraph *graph, const Rewrite *row, TermOp op, const Term *term) {
-  while (row->name && row->op != op)
-    row++;
   for (; row->name && row->op == op; row++) {
     const Term *result = row->guard(term) ? row->action(graph, term) : NULL;
     if (!result || result == term)
@@ -57,24 +63,28 @@ static const Term *normalise(TermGraph *graph, const Term *term) {
   const Term *result = graph->slots[term->id].normal[graph->words];
   if (result)
     return result;
-  const Rewrite *table = table_for(term->op);
   // Derived operators are always replaced, so that no other code meets them.
-  if (graph->depth >= MAX_REWRITE_DEPTH && table != rewrites_derived)
+  if (graph->depth >= MAX_REWRITE_DEPTH && table_for(term->op) != rewrites_derived)
     return term;
   // Until it is done the term stands for itself, so that no cycle of rewrites can loop.
   graph->slots[term->id].normal[graph->words] = term;
   graph->depth++;
-  result = apply_table(graph, table, term->op, term);
+  result = apply_table(graph, first_row(graph, term->op), term->op, term);
   if (!result)
     result = apply_table(graph, rewrites_any, TERM_OP_COUNT, term);
   graph->depth--;
   return graph->slots[term->id].normal[graph->words] = result ? result : term;
 }
 
-static const Term *fold(TermGraph *graph, const Term *shape, const Term *const *args) {
-  for (unsigned i = 0; i < shape->arity; i++)
+static bool all_const(const Term *const *args, unsigned count) {
+  for (unsigned i = 0; i < count; i++)
     if (!term_is_const(args[i]))
-      return NULL;
+      return false;
+  return true;
+}
+
+__attribute__((noinline)) static const Term *fold(TermGraph *graph, const Term *shape,
+                                                  const Term *const *args) {
   const uint64_t *few[3];
   const uint64_t **inputs = shape->arity <= COUNT_OF(few)
                                 ? few
@@ -88,10 +98,11 @@ static const Term *fold(TermGraph *graph, const Term *shape, const Term *const *
 
 static const Term *make(TermGraph *graph, const Term *shape, const Term *const *args) {
   assert(shape->width >= 1 && shape->width <= TERM_MAX_WIDTH);
-  const Term *constant = fold(graph, shape, args);
-  if (!constant && graph->depth == 0 && shape->op >= TERM_ITE)
+  if (all_const(args, shape->arity))
+    return fold(graph, shape, args);
+  if (graph->depth == 0 && shape->op >= TERM_ITE)
     term_note_width(graph, shape->width);
-  return constant ? constant : normalise(graph, term_intern(graph, shape, args));
+  return normalise(graph, term_intern(graph, shape, args));
 }
 
 const Term *term_unary(TermGraph *graph, TermOp op, const Term *a) {

@@ -8,7 +8,7 @@
 
 _Static_assert(sizeof(mp_limb_t) == sizeof(uint64_t), "limbs are shared with GMP");
 
-enum { FIRST_TABLE_SIZE = 1024 };
+enum { FIRST_TABLE_SIZE = 512 };
 
 static const struct {
   const char *name;
@@ -101,10 +101,14 @@ void term_graph_free(TermGraph *graph) {
 
 void term_graph_clear(TermGraph *graph) {
   arena_reset(&graph->arena);
+  graph->bools[0] = graph->bools[1] = NULL;
   graph->count = graph->fresh_count = graph->epoch = 0;
   graph->stack = (TermVec){0};
   memset(graph->widths_in_use, 0, sizeof graph->widths_in_use);
-  resize_table(graph, FIRST_TABLE_SIZE);
+  if (graph->table_mask < FIRST_TABLE_SIZE)
+    memset((void *)graph->table, 0, FIRST_TABLE_SIZE * sizeof *graph->table);
+  else
+    resize_table(graph, FIRST_TABLE_SIZE);
 }
 
 size_t term_graph_size(const TermGraph *graph) { return graph->count; }
@@ -112,9 +116,13 @@ void term_graph_use_words(TermGraph *graph, bool use) { graph->words = use; }
 
 static bool has_name(const Term *term) { return term->op == TERM_VAR || term->op == TERM_APPLY; }
 
+static inline uint64_t hash_head(TermOp op, unsigned width, unsigned low) {
+  return hash_combine(op | (uint64_t)width << 8, low);
+}
+
 // Depends on structure alone, not on ids or addresses.
-static uint64_t hash_term(const Term *shape, const Term *const *args) {
-  uint64_t hash = hash_combine(shape->op | (uint64_t)shape->width << 8, shape->low);
+static inline uint64_t hash_term(const Term *shape, const Term *const *args) {
+  uint64_t hash = hash_head(shape->op, shape->width, shape->low);
   if (shape->op == TERM_CONST) {
     for (unsigned i = 0; i < term_limb_count(shape->width); i++)
       hash = hash_combine(hash, shape->limbs[i]);
@@ -126,24 +134,22 @@ static uint64_t hash_term(const Term *shape, const Term *const *args) {
   return hash;
 }
 
-static bool is_same(const Term *term, const Term *shape, const Term *const *args) {
+static inline bool is_same(const Term *term, const Term *shape, const Term *const *args) {
   if (term->op != shape->op || term->width != shape->width || term->low != shape->low ||
       term->arity != shape->arity)
     return false;
   for (unsigned i = 0; i < term->arity; i++)
     if (term->args[i] != args[i])
       return false;
-  if (term->op == TERM_CONST)
-    return memcmp(term->limbs, shape->limbs, term_limb_count(term->width) * sizeof(uint64_t)) == 0;
+  for (unsigned i = 0; term->op == TERM_CONST && i < term_limb_count(term->width); i++)
+    if (term->limbs[i] != shape->limbs[i])
+      return false;
   return !has_name(term) || string_equal(term->name, shape->name);
 }
 
 static Term *copy_term(Arena *arena, const Term *shape, const Term *const *args) {
-  Term *term = arena_alloc(arena, sizeof *term + shape->arity * sizeof *args);
-  term->op = shape->op;
-  term->width = shape->width;
-  term->low = shape->low;
-  term->arity = shape->arity;
+  Term *term = arena_take(arena, sizeof *term + shape->arity * sizeof *args);
+  *term = (Term){.op = shape->op, .width = shape->width, .arity = shape->arity, .low = shape->low};
   for (unsigned i = 0; i < term->arity; i++)
     term->args[i] = args[i];
   if (term->op == TERM_CONST)
@@ -153,14 +159,9 @@ static Term *copy_term(Arena *arena, const Term *shape, const Term *const *args)
   return term;
 }
 
-const Term *term_intern(TermGraph *graph, const Term *shape, const Term *const *args) {
-  assert(shape->width >= 1 && shape->width <= TERM_MAX_WIDTH);
-  uint64_t hash = hash_term(shape, args);
-  unsigned index = hash & graph->table_mask;
-  for (const Term *old; (old = graph->table[index]); index = (index + 1) & graph->table_mask)
-    if (old->hash == hash && is_same(old, shape, args))
-      return old;
-
+// `index` is the free place in the table at which the search for it ended.
+static const Term *add_term(TermGraph *graph, const Term *shape, const Term *const *args,
+                            uint64_t hash, unsigned index) {
   Term *term = copy_term(&graph->arena, shape, args);
   term->hash = hash;
   term->id = graph->count;
@@ -176,7 +177,31 @@ const Term *term_intern(TermGraph *graph, const Term *shape, const Term *const *
   return term;
 }
 
+const Term *term_intern(TermGraph *graph, const Term *shape, const Term *const *args) {
+  assert(shape->width >= 1 && shape->width <= TERM_MAX_WIDTH);
+  uint64_t hash = hash_term(shape, args);
+  unsigned index = hash & graph->table_mask;
+  for (const Term *old; (old = graph->table[index]); index = (index + 1) & graph->table_mask)
+    if (old->hash == hash && is_same(old, shape, args))
+      return old;
+  return add_term(graph, shape, args, hash, index);
+}
+
+// term_intern for a constant of one limb. Half of all searches are for one.
+static const Term *const_narrow(TermGraph *graph, unsigned width, uint64_t value) {
+  assert(width >= 1);
+  uint64_t hash = hash_combine(hash_head(TERM_CONST, width, 0), value);
+  unsigned index = hash & graph->table_mask;
+  for (const Term *old; (old = graph->table[index]); index = (index + 1) & graph->table_mask)
+    if (old->op == TERM_CONST && old->width == width && old->limbs[0] == value)
+      return old;
+  Term shape = {.op = TERM_CONST, .width = width, .limbs = &value};
+  return add_term(graph, &shape, NULL, hash, index);
+}
+
 const Term *term_const_limbs(TermGraph *graph, unsigned width, const uint64_t *limbs) {
+  if (width <= 64)
+    return const_narrow(graph, width, limbs[0]);
   return term_intern(graph, &(Term){.op = TERM_CONST, .width = width, .limbs = limbs}, NULL);
 }
 
@@ -195,11 +220,13 @@ static const Term *const_extended(TermGraph *graph, unsigned width, uint64_t low
 }
 
 const Term *term_const(TermGraph *graph, unsigned width, uint64_t value) {
-  return const_extended(graph, width, value, 0);
+  return width <= 64 ? const_narrow(graph, width, value & low_bits(width))
+                     : const_extended(graph, width, value, 0);
 }
 
 const Term *term_const_signed(TermGraph *graph, unsigned width, int64_t value) {
-  return const_extended(graph, width, value, value < 0 ? UINT64_MAX : 0);
+  return width <= 64 || value >= 0 ? term_const(graph, width, value)
+                                   : const_extended(graph, width, value, UINT64_MAX);
 }
 
 const Term *term_const_mpz(TermGraph *graph, unsigned width, const mpz_t value) {
@@ -212,7 +239,12 @@ const Term *term_const_mpz(TermGraph *graph, unsigned width, const mpz_t value) 
   return const_truncated(graph, width, limbs);
 }
 
-const Term *term_bool(TermGraph *graph, bool value) { return term_const(graph, 1, value); }
+const Term *term_bool(TermGraph *graph, bool value) {
+  if (!graph->bools[value])
+    graph->bools[value] = term_const(graph, 1, value);
+  return graph->bools[value];
+}
+
 const Term *term_zero(TermGraph *graph, unsigned width) { return term_const(graph, width, 0); }
 const Term *term_ones(TermGraph *graph, unsigned width) {
   return term_const_signed(graph, width, -1);
@@ -238,9 +270,6 @@ const Term *term_apply(TermGraph *graph, unsigned width, const char *name, const
   Term shape = {.op = TERM_APPLY, .width = width, .name = name, .arity = count};
   return term_intern(graph, &shape, args);
 }
-
-bool term_is_const(const Term *term) { return term->op == TERM_CONST; }
-bool term_is_false(const Term *term) { return term_is_const(term) && term->active_bits == 0; }
 
 bool term_is_true(const Term *term) {
   if (!term_is_const(term))

@@ -30,6 +30,8 @@ struct TermGraph {
   unsigned fresh_count;
   bool words;
   uint64_t widths_in_use[4]; // a bit for each width below 256 at which the caller has computed
+  const Term *bools[2];      // once they are built
+  const Rewrite *rewrites[TERM_OP_COUNT]; // where to start in its table, once that is known
   TermVec stack;
   RewriteObserver *observer;
   void *observer_context;

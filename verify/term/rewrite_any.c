@@ -42,10 +42,13 @@ static unsigned run_length(const Term *term, unsigned low, bool ones_too) {
   }
   if (!term_is_const(term) || (term_const_bit(term, low) && !ones_too))
     return 0;
-  unsigned end = low + 1;
-  while (end < term->width && term_const_bit(term, end) == term_const_bit(term, low))
-    end++;
-  return end - low;
+  uint64_t run = term_const_bit(term, low) ? UINT64_MAX : 0;
+  for (unsigned at = low; at < term->width; at += 64 - at % 64) {
+    uint64_t others = (term->limbs[at / 64] ^ run) >> at % 64;
+    if (others)
+      return min_unsigned(at + (unsigned)__builtin_ctzll(others), term->width) - low;
+  }
+  return term->width - low;
 }
 
 bool may_split_at_runs(const Term *term) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SUGGESTIONS = 64 };
+enum { MAX_SUGGESTIONS = 64, USUAL_TERMS = 64 };
 
 struct TermSamples {
   Valuation valuation; // first, so that the callback can get from one to the other
@@ -95,6 +95,7 @@ TermSamples *term_samples_new(TermGraph *graph, unsigned count, uint64_t seed) {
   TermSamples *samples = checked_calloc(1, sizeof *samples);
   samples->valuation = (Valuation){.graph = graph, .count = count, .leaf = draw};
   samples->seed = seed;
+  arena_expect(&samples->valuation.arena, USUAL_TERMS * sizeof(uint64_t) * count);
   return samples;
 }
 

@@ -190,9 +190,11 @@ const Term *term_rebuild_mapped(TermGraph *graph, const Term *like, const Term *
 const char *term_op_name(TermOp op);
 // Whether a value's bits only pass through the term: slices, joins, fills and complements.
 bool term_is_wiring(const Term *term);
-bool term_is_const(const Term *term);
+static inline bool term_is_const(const Term *term) { return term->op == TERM_CONST; }
 // Whether the term is the constant with no bit set, or with every bit set, at any width.
-bool term_is_false(const Term *term);
+static inline bool term_is_false(const Term *term) {
+  return term_is_const(term) && !term->active_bits;
+}
 bool term_is_true(const Term *term);
 // Whether the term is a constant below 2^64, and then its value.
 bool term_as_u64(const Term *term, uint64_t *value);

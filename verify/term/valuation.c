@@ -27,7 +27,8 @@ static const uint64_t *evaluate(Valuation *valuation, const Term *term) {
 const uint64_t *valuation_get(Valuation *valuation, const Term *term) {
   if (term->id >= valuation->values.count) {
     VEC_RESERVE(&valuation->arena, &valuation->values, valuation->graph->count);
-    valuation->values.count = valuation->values.capacity;
+    while (valuation->values.count < valuation->values.capacity)
+      valuation->values.items[valuation->values.count++] = NULL;
   }
   const uint64_t **values = valuation->values.items;
   TermVec *stack = &valuation->stack;
