@@ -122,7 +122,8 @@ static const char *register_problem(const Check *check, const MirOperand *operan
       !string_starts_with(check->instr->opcode, "DBG_") &&
       !is_livein(check->function, operand->reg))
     return "is read but never defined";
-  if (!info->type.kind && !info->reg_class)
+  // MIR has no place for the type of a live-in that no instruction mentions yet.
+  if (!info->type.kind && !info->reg_class && !is_livein(check->function, operand->reg))
     return "has no type and no register class";
   if (info->def_count > 1 && !info->reg_class && mir_is_def(operand) && info->def == check->instr)
     return "is defined more than once";

@@ -156,12 +156,17 @@ static bool check_spread(Lockstep *l, Side *side, Link *link, const FlowBlock *t
                          const MirOperand *reg, const Place *place, Held held) {
   Encoder *e = &side->e;
   bool is_scalar = side->graph->is_token[reg->reg] || place->home == HOME_SCALAR;
-  if (held.spread == SPREAD_UNIFORM || held.is_lane_bits || !link->is_uniform)
+  if (held.spread == SPREAD_UNIFORM || place->is_condition || !link->is_uniform)
     return true;
   if (held.spread == SPREAD_DIVERGENT && is_scalar)
     return encode_fail(e, e->source ? ENCODE_ILL_FORMED : ENCODE_UNSUPPORTED,
                        "a divergent value is put in the scalar register %s",
                        encode_register_name(e->arena, e->function, reg));
+  // Agreement would not rule this out where the source is poison.
+  if (held.spread == SPREAD_DIVERGENT && link->is_scalar && e->source)
+    l->pair->mismatch =
+        arena_printf(e->arena, "%s may differ from lane to lane, and the source's does not",
+                     encode_register_name(e->arena, e->function, reg));
   link->is_uniform = link->is_scalar;
   l->must_repeat |= !link->is_scalar && to->first <= l->block->first;
   return true;
@@ -202,21 +207,28 @@ static bool is_constant(Encoder *e, Held held) {
          term_is_const(value_poison(e->graph, held.lanes[0]));
 }
 
+// An instruction clears the bits of the lanes that have left, unless scalar ones merge them in.
+static bool keeps_lanes(Encoder *e, const MirInstr *def, const MirOperand *reg,
+                        const Place *place) {
+  return !place->is_condition || flow_holds_mask(def, place) ||
+         encode_fail(e, ENCODE_UNSUPPORTED, "the lane mask %s is read after lanes left its loop",
+                     encode_register_name(e->arena, e->function, reg));
+}
+
 // After the loop, each lane has what it had when it left, and a scalar what the last lanes had.
 static bool leave_loop(Lockstep *l, Link *link) {
   Encoder *e = &l->source.e;
   Held source = {0}, target;
-  if (link->def && !read_result(e, link->def, link->reg, link->place, &source))
+  if (link->def && !(read_result(e, link->def, link->reg, link->place, &source) &&
+                     keeps_lanes(e, link->def, &link->reg, &link->place)))
     return false;
-  if (link->def && link->place.is_condition && !flow_holds_mask(link->def, &link->place))
-    return encode_fail(e, ENCODE_UNSUPPORTED, "the lane mask %s is read after lanes left its loop",
-                       label_of(l, &link->reg));
   make_values(l, link);
   bool stays = link->def && is_constant(e, source);
   if (link->def && !stays)
     l->source.after_loop[link->reg.reg] = link->value;
   VEC_EACH (part, &link->parts) {
-    if (!read_result(&l->target.e, part->def, part->reg, part->place, &target))
+    if (!read_result(&l->target.e, part->def, part->reg, part->place, &target) ||
+        (link->def && !keeps_lanes(&l->target.e, part->def, &part->reg, &part->place)))
       return false;
     if (is_constant(e, target) && (stays || !link->def))
       continue;

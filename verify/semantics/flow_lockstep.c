@@ -176,6 +176,37 @@ static bool may_precede_end_cf(Walk *walk, const MirInstr *instr) {
   return model && model->has_prefix && !walk->side->e.out->trace && !observe_is_user(instr->opcode);
 }
 
+// The copy that a phi becomes must come before the instruction that reads its mask.
+static bool ends_region_in_place(const Walk *walk) {
+  const MirOperand *mask = control_of(walk->block->last_end_cf).mask;
+  return mask->kind == MIR_VREG && block_of_def(walk->side, mask) == walk->block;
+}
+
+static bool comes_later_in_source(const Walk *walk, const MirInstr *instr) {
+  const MirInstr *end = walk->model->block->last_end_cf;
+  MirOperand namesake;
+  for (const MirInstr *later = end ? end->next : NULL; later; later = later->next)
+    if (mir_def_count(later) && later->operands[0].kind == MIR_VREG &&
+        links_namesake(walk->l, later->operands[0].reg, &namesake) &&
+        mir_reg(walk->side->e.function, namesake.reg)->def == instr)
+      return true;
+  return !walk->model->has_prefix;
+}
+
+// Selection may not move the work of lanes to where they have not come back.
+static void check_lanes_are_back(Walk *walk, const MirInstr *instr) {
+  Encoder *e = &walk->side->e;
+  if (!walk->model || !e->function->selected || !ends_region_in_place(walk))
+    return;
+  bool is_vector = string_starts_with(instr->opcode, "V_");
+  VEC_EACH (write, &VEC_LAST(&e->out->steps).writes)
+    is_vector |= write->operand.kind == MIR_VREG &&
+                 e->virtuals[write->operand.reg].place.home == HOME_VECTOR;
+  if (is_vector && comes_later_in_source(walk, instr))
+    walk->l->pair->mismatch = arena_printf(
+        e->arena, "the target's %s runs before the lanes have come back", instr->opcode);
+}
+
 static bool walk_body(Walk *walk) {
   Encoder *e = &walk->side->e;
   const FlowBlock *block = walk->block;
@@ -187,9 +218,12 @@ static bool walk_body(Walk *walk) {
       continue;
     if (!(control.kind ? use_control(walk, &control) : encode_next(e, instr)))
       return false;
-    if (is_prefix && control.kind != CONTROL_END_CF && !may_precede_end_cf(walk, instr))
+    if (!is_prefix || control.kind == CONTROL_END_CF)
+      continue;
+    if (!may_precede_end_cf(walk, instr))
       return encode_fail(e, ENCODE_UNSUPPORTED, "%s before the end of a divergent region",
                          instr->opcode);
+    check_lanes_are_back(walk, instr);
   }
   return true;
 }

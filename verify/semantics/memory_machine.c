@@ -44,9 +44,12 @@ static bool is_scratch_descriptor(Encoder *e, const MirOperand *operand) {
   if (!operand || operand->kind != MIR_PHYSREG || !string_equal(operand->name, name) ||
       !registers_place(e, operand, &place))
     return false;
-  for (unsigned i = 0; i < DESCRIPTOR_DWORDS; i++, place.physical.first++)
-    if (registers_slot(e, operand, &place)->step != NO_STEP)
+  for (unsigned i = 0; i < DESCRIPTOR_DWORDS; i++, place.physical.first++) {
+    Held held = registers_slot(e, operand, &place)->held;
+    if (held.lanes && value_bits(e->graph, held.lanes[0]) !=
+                          wave_input(e->wave, place.physical.kind, place.physical.first)[0])
       return false;
+  }
   return true;
 }
 
