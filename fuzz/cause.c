@@ -162,12 +162,22 @@ static bool has_sign_under_integer(const Subtarget *subtarget, const MirFunction
   return found;
 }
 
-// One pattern serves floats of all widths.
-static void drop_float_width(Text *opcode) {
-  const char *bytes = text_string(opcode);
-  if (string_ends_with(bytes, "_F16") || string_ends_with(bytes, "_F32") ||
-      string_ends_with(bytes, "_F64"))
-    text_truncate(opcode, opcode->length - strlen("_F32"));
+// One pattern serves floats of all widths, and minima as well as maxima.
+static void generalise_float_opcode(Text *opcode) {
+  const char *name = text_string(opcode);
+  if (!string_ends_with(name, "_F16") && !string_ends_with(name, "_F32") &&
+      !string_ends_with(name, "_F64"))
+    return;
+  bool orders = strstr(name, "_MIN") || strstr(name, "_MAX");
+  text_truncate(opcode, orders ? strlen("V_") : opcode->length - strlen("_F32"));
+  text_append(opcode, orders ? "MIN or MAX" : "");
+}
+
+static bool freezes_a_bit(const MirFunction *function) {
+  VEC_EACH (info, &function->regs)
+    if (info->def && info->type.bits == 1 && string_equal(info->def->opcode, "G_FREEZE"))
+      return true;
+  return false;
 }
 
 static void append_miscompile(Text *out, const char *pass, const MirFunction *source,
@@ -188,17 +198,21 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
                 strstr(pass, "combine") ? operation_class(flagged->opcode) : "an instruction");
     return;
   }
+  // It would not have survived reduction if its user were at fault, where the fault shows.
+  if (examination->target->selected && freezes_a_bit(source)) {
+    text_append(out, "a wrong value from G_FREEZE");
+    return;
+  }
   Text selected = {0};
   if (examination->target->selected)
     text_append_opcode(&selected, parting_instruction(result, "target"));
-  drop_float_width(&selected);
+  generalise_float_opcode(&selected);
   // One faulty matcher shows in endless shapes of source, but they end in one instruction.
   if (string_starts_with(text_string(&selected), "V_") ||
       string_starts_with(text_string(&selected), "S_")) {
     Text generic = {0};
     text_append_opcode(&generic, parting_instruction(result, "source"));
-    text_printf(out, "%s becomes a wrong %s", operation_class(text_string(&generic)),
-                selected.bytes);
+    text_printf(out, "%s becomes a wrong %s", operation_class(text_string(&generic)), selected.bytes);
     text_free(&generic);
   } else {
     text_append(out, gives_poison ? "poison from " : "a wrong value from ");

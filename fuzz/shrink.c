@@ -15,7 +15,11 @@ typedef enum {
   SHRINK_SET_CONSTANT,  // A G_CONSTANT's value becomes `argument`.
   SHRINK_SET_MODE,      // The function's floating-point mode becomes `argument`.
   SHRINK_TO_ONE_BLOCK,  // By the first way at each branch if `argument`, or else the last.
+  SHRINK_OBSERVE_USE,  // An access goes, and the function observes its use `operand` instead.
+  SHRINK_PLAINER_ACCESS, // A memory operand loses the word `argument` of `qualifiers`.
 } ShrinkKind;
+
+static const char *const qualifiers[] = {"volatile ", "invariant ", "syncscope(\"agent\") "};
 
 // How many of the first inputs are tried in place of a value.
 enum { MAX_STAND_INS = 4 };
@@ -35,6 +39,8 @@ uint64_t function_cost(const MirFunction *function) {
   VEC_EACH (block, &function->blocks) {
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
       cost += 40 * (uint64_t)__builtin_popcount(instr->flags) + 10 * (uint64_t)instr->operand_count;
+      for (size_t i = 0; instr->memory && i < COUNT_OF(qualifiers); i++)
+        cost += strstr(instr->memory, qualifiers[i]) ? 5 : 0;
       if (instr_is_input(instr)) {
         cost += 20;
       } else if (is_constant(instr)) {
@@ -116,6 +122,15 @@ static void offer_for_def(Lister *lister, const MirInstr *instr, uint32_t index)
     offer(lister, SHRINK_TO_CONSTANT, index, value);
 }
 
+static void offer_for_access(Lister *lister, const MirInstr *instr) {
+  for (uint32_t i = 0; i < instr->operand_count; i++)
+    if (is_use(&instr->operands[i]))
+      offer(lister, SHRINK_OBSERVE_USE, i, 0);
+  for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
+    if (strstr(instr->memory, qualifiers[i]))
+      offer(lister, SHRINK_PLAINER_ACCESS, 0, (int64_t)i);
+}
+
 static void offer_for_instr(Lister *lister, const MirInstr *instr) {
   uint32_t def_count = mir_def_count(instr), explicit_count = mir_explicit_count(instr);
   for (uint32_t i = 0; i < def_count; i++)
@@ -133,6 +148,8 @@ static void offer_for_instr(Lister *lister, const MirInstr *instr) {
       offer(lister, SHRINK_DROP_OBSERVED, explicit_count + first, run);
   for (uint32_t flags = instr->flags; flags; flags &= flags - 1)
     offer(lister, SHRINK_CLEAR_FLAGS, 0, flags & -flags);
+  if (instr->memory)
+    offer_for_access(lister, instr);
   bool has_effect = !def_count || instr->memory || instr->operands[0].kind != MIR_VREG ||
                     !(mir_is_generic(instr) || string_equal(instr->opcode, "COPY")) ||
                     strstr(instr->opcode, "SIDE_EFFECTS");
@@ -227,6 +244,31 @@ static bool observe_only(Builder *builder, MirReg value) {
   return true;
 }
 
+static bool observe_use(Builder *builder, MirInstr *access, MirReg value) {
+  MirFunction *function = builder->function;
+  const MirRegInfo *info = mir_reg(function, value);
+  if (function->blocks.count > 1 || !ends_program(access->block->last) || info->reg_class ||
+      !can_build(kind_of(function, value)) || !is_removable(function, access))
+    return false;
+  builder->before = access->block->last;
+  builder_observe(builder, builder->before, value);
+  mir_remove(function, access);
+  return true;
+}
+
+static void drop_qualifier(MirFunction *function, MirInstr *access, const char *word) {
+  const char *found = strstr(access->memory, word);
+  access->memory = arena_printf(&function->arena, "%.*s%s", (int)(found - access->memory),
+                                access->memory, found + strlen(word));
+}
+
+// Tidying keeps an access, even if nothing reads it.
+static void replace_def(MirFunction *function, MirInstr *instr, MirReg old, MirReg value) {
+  mir_replace_uses(function, old, value);
+  if (instr->memory && is_removable(function, instr))
+    mir_remove(function, instr);
+}
+
 static MirReg fresh_value(Builder *builder, const MirInstr *instr, Shrink shrink) {
   MirReg old = instr->operands[shrink.operand].reg;
   Kind kind = kind_of(builder->function, old);
@@ -260,14 +302,16 @@ static bool apply(const Generator *generator, MirFunction *function, Shrink shri
   case SHRINK_TO_CONSTANT:
     if (!can_build(kind_of(function, operand->reg)))
       return false;
-    mir_replace_uses(function, operand->reg, fresh_value(&builder, instr, shrink));
+    replace_def(function, instr, operand->reg, fresh_value(&builder, instr, shrink));
     break;
-  case SHRINK_TO_REGISTER: mir_replace_uses(function, operand->reg, (MirReg)shrink.argument); break;
+  case SHRINK_TO_REGISTER: replace_def(function, instr, operand->reg, (MirReg)shrink.argument); break;
   case SHRINK_USE_REGISTER:
     mir_set_operand(function, instr, shrink.operand, mir_use((MirReg)shrink.argument));
     break;
   case SHRINK_CLEAR_FLAGS: instr->flags &= ~(uint32_t)shrink.argument; break;
   case SHRINK_TO_ONE_BLOCK: return branches_remove(function, shrink.argument);
+  case SHRINK_OBSERVE_USE: return observe_use(&builder, instr, operand->reg);
+  case SHRINK_PLAINER_ACCESS: drop_qualifier(function, instr, qualifiers[shrink.argument]); break;
   case SHRINK_SET_MODE: document_set_mode(function, (uint32_t)shrink.argument); break;
   case SHRINK_SET_CONSTANT: *operand = mir_cimm(operand->bits, shrink.argument); break;
   }
