@@ -225,6 +225,45 @@ static size_t find_suspect(Compilation *compilation, const size_t *group, size_t
   return count;
 }
 
+// The opcode, flag or intrinsic that this llc is too old to read, or NULL.
+static const char *unknown_name(Arena *arena, const LlcOutcome *failure) {
+  if (failure->status != LLC_REJECTED || !failure->log)
+    return NULL;
+  const char *name = line_after(arena, failure->log, "unknown machine instruction name '");
+  if (!name && strstr(failure->log, "unknown intrinsic name"))
+    name = line_after(arena, failure->log, "intrinsic(@");
+  return name ? arena_strndup(arena, name, strcspn(name, "')")) : NULL;
+}
+
+static bool mentions(const MirInstr *instr, const char *name) {
+  bool found = string_equal(instr->opcode, name);
+  for (unsigned i = 0; i < MIR_FLAG_COUNT; i++)
+    found |= (instr->flags >> i & 1) && string_equal(mir_flag_name(i), name);
+  for (uint32_t i = 0; i < instr->operand_count; i++)
+    found |=
+        instr->operands[i].kind == MIR_INTRINSIC && string_equal(instr->operands[i].name, name);
+  return found;
+}
+
+// Rejects all the functions that hold the name, with no run for each. Returns how many are left.
+static size_t reject_all_with(Compilation *compilation, size_t *group, size_t count,
+                              const char *name) {
+  const char *message = arena_printf(&compilation->batch.arena, "it does not know %s", name);
+  size_t left = 0;
+  for (size_t i = 0; i < count; i++) {
+    bool holds = false;
+    VEC_EACH (block, &compilation->functions[group[i]]->blocks)
+      for (const MirInstr *instr = (*block)->first; instr && !holds; instr = instr->next)
+        holds = mentions(instr, name);
+    if (holds)
+      compilation->batch.outcomes[group[i]] =
+          (LlcOutcome){.status = LLC_REJECTED, .message = message, .log = ""};
+    else
+      group[left++] = group[i];
+  }
+  return left;
+}
+
 // A failing group is split around its suspect, or else halved. llc works in order, so what comes
 // before a suspect is likely to pass, and what comes after has not been tried.
 static void compile_group(Compilation *compilation, size_t *group, size_t count) {
@@ -236,6 +275,12 @@ static void compile_group(Compilation *compilation, size_t *group, size_t count)
     if (count == 1) {
       compilation->batch.outcomes[*group] = failure;
       return;
+    }
+    const char *name = unknown_name(&compilation->batch.arena, &failure);
+    size_t left = name ? reject_all_with(compilation, group, count, name) : count;
+    if (left < count) {
+      count = left;
+      continue;
     }
     size_t suspect = find_suspect(compilation, group, count, failure.log), done = count / 2;
     compile_group(compilation, group, suspect < count ? suspect : done);

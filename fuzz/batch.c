@@ -91,7 +91,7 @@ static void record(Batch *batch, const MirFunction *source, const Compiled *comp
 // A proof that runs out of effort costs as much as a hundred functions, and with floats many do.
 static Judged judge_within_budget(Batch *batch, const MirFunction *source, const Compiled *compiled,
                                   bool is_new, Symptom *symptom) {
-  static const double VAIN_SHARE = 0.1, VAIN_ALLOWANCE = 0.2;
+  static const double VAIN_SHARE = 0.1, VAIN_ALLOWANCE = 0.2, MORE_THAN_SAMPLES = 0.005;
   Worker *worker = batch->worker;
   Campaign *campaign = worker->campaign;
   Lane *lane = batch->lane;
@@ -104,9 +104,10 @@ static Judged judge_within_budget(Batch *batch, const MirFunction *source, const
   g_mutex_unlock(&campaign->mutex);
   double start = campaign_seconds(campaign);
   Judged judged = judge_compiled(&judge, &batch->setting, source, compiled, is_new, symptom);
-  if (is_new && judged == JUDGED_SAME) {
+  double seconds = campaign_seconds(campaign) - start;
+  if (judged == JUDGED_SAME && seconds > MORE_THAN_SAMPLES) {
     CAMPAIGN_LOCK(campaign);
-    lane->spent_in_vain += campaign_seconds(campaign) - start;
+    lane->spent_in_vain += seconds;
   }
   return judged;
 }

@@ -31,7 +31,7 @@ static const char *operation_class(const char *name) {
       {" G_UADDO G_USUBO G_UADDE G_USUBE ", "carry"},
       {" G_UADDSAT G_USUBSAT G_SADDSAT G_SSUBSAT ", "saturating add"},
       {" G_USHLSAT G_SSHLSAT ", "saturating shift"},
-      {" G_UDIV G_SDIV G_UREM G_SREM ", "division"},
+      {" G_UDIV G_SDIV G_UREM G_SREM G_UDIVREM G_SDIVREM ", "division"},
       {" G_AMDGPU_MAD_U64_U32 G_AMDGPU_MAD_I64_I32 ", "mad_64_32"},
       {" llvm.amdgcn.mul.u24 llvm.amdgcn.mul.i24 ", "mul24"},
       {" G_FMINNUM G_FMAXNUM G_FMINNUM_IEEE G_FMAXNUM_IEEE G_AMDGPU_FMED3 llvm.amdgcn.fmed3 ",
@@ -212,7 +212,8 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
       string_starts_with(text_string(&selected), "S_")) {
     Text generic = {0};
     text_append_opcode(&generic, parting_instruction(result, "source"));
-    text_printf(out, "%s becomes a wrong %s", operation_class(text_string(&generic)), selected.bytes);
+    text_printf(out, "%s becomes a wrong %s", operation_class(text_string(&generic)),
+                selected.bytes);
     text_free(&generic);
   } else {
     text_append(out, gives_poison ? "poison from " : "a wrong value from ");

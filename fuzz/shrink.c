@@ -4,18 +4,18 @@
 #include "fuzz/builder.h"
 
 typedef enum {
-  SHRINK_REMOVE_RUN,    // Of the `argument` instructions from here, those whose results go unused.
-  SHRINK_DROP_OBSERVED, // `argument` implicit operands from `operand` on.
-  SHRINK_OBSERVE_ONLY,  // The def `operand` becomes all that the function observes.
-  SHRINK_TO_INPUT,      // The def `operand` becomes an input; in a VGPR if `argument` and it may.
-  SHRINK_TO_CONSTANT,   // ...becomes the constant `argument`.
-  SHRINK_TO_REGISTER,   // ...becomes the register `argument`.
-  SHRINK_USE_REGISTER,  // The use `operand` alone reads the register `argument`.
-  SHRINK_CLEAR_FLAGS,   // Those in `argument`.
-  SHRINK_SET_CONSTANT,  // A G_CONSTANT's value becomes `argument`.
-  SHRINK_SET_MODE,      // The function's floating-point mode becomes `argument`.
-  SHRINK_TO_ONE_BLOCK,  // By the first way at each branch if `argument`, or else the last.
-  SHRINK_OBSERVE_USE,  // An access goes, and the function observes its use `operand` instead.
+  SHRINK_REMOVE_RUN,     // Of the `argument` instructions from here, those whose results go unused.
+  SHRINK_DROP_OBSERVED,  // `argument` implicit operands from `operand` on.
+  SHRINK_OBSERVE_ONLY,   // The def `operand` becomes all that the function observes.
+  SHRINK_TO_INPUT,       // The def `operand` becomes an input; in a VGPR if `argument` and it may.
+  SHRINK_TO_CONSTANT,    // ...becomes the constant `argument`.
+  SHRINK_TO_REGISTER,    // ...becomes the register `argument`.
+  SHRINK_USE_REGISTER,   // The use `operand` alone reads the register `argument`.
+  SHRINK_CLEAR_FLAGS,    // Those in `argument`.
+  SHRINK_SET_CONSTANT,   // A G_CONSTANT's value becomes `argument`.
+  SHRINK_SET_MODE,       // The function's floating-point mode becomes `argument`.
+  SHRINK_TO_ONE_BLOCK,   // By the first way at each branch if `argument`, or else the last.
+  SHRINK_OBSERVE_USE,    // An access goes, and the function observes its use `operand` instead.
   SHRINK_PLAINER_ACCESS, // A memory operand loses the word `argument` of `qualifiers`.
 } ShrinkKind;
 
@@ -304,7 +304,9 @@ static bool apply(const Generator *generator, MirFunction *function, Shrink shri
       return false;
     replace_def(function, instr, operand->reg, fresh_value(&builder, instr, shrink));
     break;
-  case SHRINK_TO_REGISTER: replace_def(function, instr, operand->reg, (MirReg)shrink.argument); break;
+  case SHRINK_TO_REGISTER:
+    replace_def(function, instr, operand->reg, (MirReg)shrink.argument);
+    break;
   case SHRINK_USE_REGISTER:
     mir_set_operand(function, instr, shrink.operand, mir_use((MirReg)shrink.argument));
     break;

@@ -72,6 +72,17 @@ static bool read_memory_operands(MirReader *reader, const char **memory) {
                             : reader_expected(reader, "a memory operand in parentheses");
 }
 
+// llc prints a type once for all the operands that must share it, even if two of them are defs.
+static void infer_second_type(MirFunction *function, const MirInstr *instr) {
+  const MirOperand *defs = instr->operands;
+  if (instr->operand_count < 2 || !mir_is_def(&defs[1]) || defs[0].kind != MIR_VREG ||
+      defs[1].kind != MIR_VREG || mir_reg(function, defs[1].reg)->type.kind)
+    return;
+  const char *signature = mir_generic_signature(instr->opcode);
+  if (signature && string_starts_with(signature, "00="))
+    mir_reg(function, defs[1].reg)->type = mir_reg(function, defs[0].reg)->type;
+}
+
 static bool read_instruction(MirReader *reader, MirBlock *block) {
   SourceLoc loc = reader_loc(reader, reader->at);
   reader->operands.count = 0;
@@ -92,6 +103,7 @@ static bool read_instruction(MirReader *reader, MirBlock *block) {
   instr->attributes = attributes;
   instr->memory = memory;
   instr->loc = loc;
+  infer_second_type(reader->function, instr);
   mir_insert(reader->function, block, NULL, instr);
   return true;
 }
