@@ -91,6 +91,7 @@ typedef struct {
   const Subtarget *subtarget;
   Wave *wave;
   const char *also_observed; // NULL, or a physical register, at the end
+  const char *stack_pointer; // NULL, or the register that selection has put in place of $sp_reg
   bool has_banks;            // one of the functions is past the choice of register banks
   bool loads_poison;         // memory may hold poison
   bool concedes;             // see Floats

@@ -96,6 +96,8 @@ void held_lane_poison(Encoder *e, Held held, const Term **lanes);
 
 // ---- encode_registers.c
 
+// False unless the operand is a physical register that is known.
+bool registers_physical(const Encoder *e, const MirOperand *operand, PhysRegister *reg);
 // Gives $exec the value that the wave has for it.
 void registers_start_exec(Encoder *e);
 bool registers_find_place(Encoder *e, const MirOperand *operand, Place *place);

@@ -10,6 +10,14 @@ static const char *register_name(Encoder *e, const MirOperand *operand) {
 
 // ---- Places
 
+bool registers_physical(const Encoder *e, const MirOperand *operand, PhysRegister *reg) {
+  if (operand->kind != MIR_PHYSREG)
+    return false;
+  const char *chosen = e->context->stack_pointer;
+  return amdgpu_physical_register(
+      chosen && string_equal(operand->name, "sp_reg") ? chosen : operand->name, reg);
+}
+
 // Before banks are chosen, only SI_IF and its like give a bit a class, and they want a lane mask.
 static bool is_truncated_in_a_bank(Encoder *e, const MirInstr *def) {
   if (!def || !string_equal(def->opcode, "G_TRUNC") || def->operands[1].kind != MIR_VREG)
@@ -73,7 +81,7 @@ static bool place_of_virtual(Encoder *e, MirReg reg, Place *place) {
 bool registers_find_place(Encoder *e, const MirOperand *operand, Place *place) {
   if (operand->kind == MIR_PHYSREG) {
     *place = (Place){.is_physical = true};
-    if (!amdgpu_physical_register(operand->name, &place->physical))
+    if (!registers_physical(e, operand, &place->physical))
       return encode_fail(e, ENCODE_UNSUPPORTED, "the register $%s", operand->name);
     place->home = wave_is_per_lane(place->physical.kind) ? HOME_VECTOR : HOME_SCALAR;
     place->whole = place->width = place->physical.width;

@@ -240,22 +240,24 @@ static bool leave_loop(Lockstep *l, Link *link) {
 }
 
 // A mask that scalar instructions have merged mentions the conditions of other lanes, which later
-// blocks could not compare. So it is compared here, and the source goes on with the target's.
+// blocks could not compare. So it is compared here, and the source goes on with the target's. That
+// also settles the inactive lanes of one that they have yet to merge.
 static void share_mask(Lockstep *l, const MirOperand *def) {
   Encoder *e = &l->source.e;
   Slot *slot = &e->virtuals[def->reg];
-  if (!l->source.is_shared[def->reg] || !slot->place.is_condition || slot->held.is_lane_bits ||
-      !slot->held.from_mask)
+  bool is_whole = slot->held.is_lane_bits ? mir_reg(e->function, def->reg)->reg_class != NULL
+                                          : slot->held.from_mask;
+  if (!l->source.is_shared[def->reg] || !slot->place.is_condition || !is_whole)
     return;
   for (const MirOperand *reg = def; reg->kind == MIR_VREG;) {
     const MirInstr *maker = mir_reg(e->function, reg->reg)->def;
     MirOperand namesake;
-    if (!maker || maker->block != l->block->mir)
+    if (!maker || maker->block != l->block->mir || !e->virtuals[reg->reg].place.is_condition)
       break;
     if (links_namesake(l, reg->reg, &namesake)) {
       Held target = l->target.e.virtuals[namesake.reg].held;
       if (!target.lanes || target.is_lane_bits || target.spread != SPREAD_UNIFORM ||
-          held_width(target) != held_width(slot->held))
+          held_width(target) != e->wave->size)
         break;
       agree_on_masks(l, label_of(l, def), slot->held, target);
       slot->held = target;

@@ -176,12 +176,6 @@ static bool may_precede_end_cf(Walk *walk, const MirInstr *instr) {
   return model && model->has_prefix && !walk->side->e.out->trace && !observe_is_user(instr->opcode);
 }
 
-// The copy that a phi becomes must come before the instruction that reads its mask.
-static bool ends_region_in_place(const Walk *walk) {
-  const MirOperand *mask = control_of(walk->block->last_end_cf).mask;
-  return mask->kind == MIR_VREG && block_of_def(walk->side, mask) == walk->block;
-}
-
 static bool comes_later_in_source(const Walk *walk, const MirInstr *instr) {
   const MirInstr *end = walk->model->block->last_end_cf;
   MirOperand namesake;
@@ -196,7 +190,7 @@ static bool comes_later_in_source(const Walk *walk, const MirInstr *instr) {
 // Selection may not move the work of lanes to where they have not come back.
 static void check_lanes_are_back(Walk *walk, const MirInstr *instr) {
   Encoder *e = &walk->side->e;
-  if (!walk->model || !e->function->selected || !ends_region_in_place(walk))
+  if (!walk->model || !e->function->selected)
     return;
   bool is_vector = string_starts_with(instr->opcode, "V_");
   VEC_EACH (write, &VEC_LAST(&e->out->steps).writes)

@@ -4,18 +4,17 @@
 
 typedef VEC(const void *) Keys;
 
-static void add_keys(Arena *arena, const MirOperand *operand, Keys *keys) {
+static void add_keys(const Encoder *e, const MirOperand *operand, Keys *keys) {
   PhysRegister reg;
-  if (operand->kind != MIR_PHYSREG || !amdgpu_physical_register(operand->name, &reg) ||
-      reg.kind == PHYS_EXEC || reg.kind == PHYS_NULL)
+  if (!registers_physical(e, operand, &reg) || reg.kind == PHYS_EXEC || reg.kind == PHYS_NULL)
     return;
   for (unsigned i = 0; i * 32 < reg.width; i++)
-    VEC_PUSH(arena, keys, wave_register_key(reg.kind, reg.first + i));
+    VEC_PUSH(e->arena, keys, wave_register_key(reg.kind, reg.first + i));
 }
 
 static void note_writer(Side *side, const MirOperand *def, const FlowBlock *block) {
   Keys keys = {0};
-  add_keys(side->e.arena, def, &keys);
+  add_keys(&side->e, def, &keys);
   VEC_EACH (key, &keys) {
     void **writer = map_slot_ptr(side->e.arena, &side->first_writers, *key);
     if (!*writer || ((const FlowBlock *)*writer)->rank > block->rank)
@@ -80,7 +79,7 @@ void physicals_leave(Lockstep *l) {
   VEC_EACH (seen, &l->pair->source.observations) {
     Keys keys = {0};
     if (!seen->user && !seen->label)
-      add_keys(arena, seen->operand, &keys);
+      add_keys(&l->source.e, seen->operand, &keys);
     VEC_EACH (key, &keys) {
       map_put_ptr(arena, &compared, *key, seen->operand);
       if (!(seen->was_read && observe_is_carrier(wave_register_kind(*key))))
@@ -90,7 +89,7 @@ void physicals_leave(Lockstep *l) {
   VEC_EACH (step, &l->pair->target.steps)
     VEC_EACH (write, &step->writes) {
       Keys keys = {0};
-      add_keys(arena, &write->operand, &keys);
+      add_keys(&l->target.e, &write->operand, &keys);
       VEC_EACH (key, &keys)
         if (map_get_ptr(&l->results, *key) && !map_get_ptr(&compared, *key))
           l->pair->mismatch = arena_printf(
