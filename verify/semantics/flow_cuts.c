@@ -73,9 +73,8 @@ static Held any_value_at(Encoder *e, const MirInstr *def, const Place *place, bo
 
 // Whether the target has a whole mask where the source has a bit in each lane.
 static bool becomes_mask(const Link *link, const LinkPart *part) {
-  return link->place.is_condition &&
-         (flow_holds_mask(part->def, &part->place) ||
-          (!part->place.shape.width && part->place.home == HOME_SCALAR));
+  return link->is_lane_wise && (flow_holds_mask(part->def, &part->place) ||
+                                (!part->place.shape.width && part->place.home == HOME_SCALAR));
 }
 
 static Held part_value(Encoder *e, const Link *link, const LinkPart *part) {
@@ -98,8 +97,7 @@ static Held part_value(Encoder *e, const Link *link, const LinkPart *part) {
 static void make_values(Lockstep *l, Link *link) {
   Encoder *e = &l->source.e, *target = &l->target.e;
   if (link->def)
-    link->value =
-        any_value_at(e, link->def, &link->place, link->is_uniform && !link->place.is_condition);
+    link->value = any_value_at(e, link->def, &link->place, link->is_uniform && !link->is_lane_wise);
   VEC_EACH (part, &link->parts) {
     if (!link->def) {
       part->value = any_value_at(target, part->def, &part->place, link->is_uniform);

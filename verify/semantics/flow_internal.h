@@ -64,8 +64,9 @@ typedef struct {
   Place place;
   VEC(LinkPart) parts;
   bool is_phi;
-  bool is_scalar;  // in either function
-  bool is_uniform; // scalar, or not yet seen to vary
+  bool is_scalar;    // in either function
+  bool is_lane_wise; // one bit in each lane: in the vcc bank, or with no bank and a mask for it
+  bool is_uniform;   // scalar, or not yet seen to vary
   Held value;
 } Link;
 

@@ -99,10 +99,13 @@ static bool classify(Lockstep *l, Link *link, bool rejoins) {
                                  flow_holds_mask(link->def, &link->place));
   bool is_mixed = false;
   link->is_scalar = in_source;
+  link->is_lane_wise = link->place.is_condition;
   VEC_EACH (part, &link->parts) {
     bool in_target =
         is_scalar(&l->target, &part->reg, &part->place) || flow_holds_mask(part->def, &part->place);
     link->is_scalar |= in_target;
+    link->is_lane_wise |= link->def && !in_source && flow_width(&link->place) == 1 &&
+                          flow_holds_mask(part->def, &part->place);
     is_mixed |= link->def && in_target != in_source;
   }
   link->is_uniform = link->is_scalar || (link->def && !rejoins && !link->place.is_condition);
