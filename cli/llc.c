@@ -88,7 +88,8 @@ static const char *describe_end(Arena *arena, const ProcessResult *process) {
 static const char *describe_verifier_error(Arena *arena, const char *log) {
   const char *report = strstr(log, "*** Bad machine code: ") + strlen("*** Bad machine code: ");
   const char *instruction = line_after(arena, report, "- instruction: ");
-  return arena_printf(arena, "%.*s%s%s", (int)strcspn(report, "*\n"), report,
+  const char *line = line_from(arena, report), *end = strstr(line, "***");
+  return arena_printf(arena, "%.*s%s%s", (int)(end ? (size_t)(end - line) : strlen(line)), line,
                       instruction ? "in " : "", instruction ? instruction : "");
 }
 

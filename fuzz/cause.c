@@ -238,7 +238,7 @@ void cause_print(Text *out, const Setting *setting, const MirFunction *source,
     return;
   }
   text_append(out, symptom->kind == FAULT_HANG ? "no end" : symptom->text);
-  if (symptom->kind != FAULT_ILL_FORMED) {
+  if (!message_blames_opcode(symptom->kind, symptom->text)) {
     text_append(out, ", on ");
     append_operations(out, source, NULL);
   }

@@ -83,7 +83,7 @@ static Judged wrong(Symptom *symptom, FaultKind kind, const char *message) {
   while (string_ends_with(text_string(&text), ","))
     text_truncate(&text, text.length - 1);
   Text opcode = {0};
-  text_append_opcode(&opcode, quoted && kind == FAULT_ILL_FORMED ? quoted : "");
+  text_append_opcode(&opcode, quoted && message_blames_opcode(kind, words) ? quoted : "");
   if (!strstr(text_string(&text), text_string(&opcode)))
     text_printf(&text, " in %s", opcode.bytes);
   text_free(&opcode);

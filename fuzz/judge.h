@@ -32,6 +32,10 @@ static inline bool symptom_equal(const Symptom *a, const Symptom *b) {
   return a->kind == b->kind && string_equal(a->text, b->text);
 }
 const char *fault_name(FaultKind kind);
+// Whether the instruction that a message quotes says more of the fault than its source does.
+static inline bool message_blames_opcode(FaultKind kind, const char *message) {
+  return kind == FAULT_ILL_FORMED || strstr(message, "constant bus");
+}
 // The first word of an instruction's text, or of a message about one, that is an opcode.
 void text_append_opcode(Text *out, const char *instruction);
 
