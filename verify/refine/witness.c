@@ -124,11 +124,31 @@ static bool holds_value(Search *search, const Term *candidate, Element value) {
   return true;
 }
 
+static bool have_same_support(Search *search, const Term *a, const Term *b) {
+  size_t both = term_support(search->graph, (const Term *[]){a, b}, 2).count;
+  return term_support(search->graph, &a, 1).count == both &&
+         term_support(search->graph, &b, 1).count == both;
+}
+
+// Samples cannot tell apart conditions that seldom hold.
+static const Term *find_condition(Search *search, unsigned lane, Element value) {
+  const Term *best = NULL;
+  VEC_EACH (each, &search->candidates[lane]) {
+    const Term *candidate = *each;
+    if (candidate == value.bits)
+      return candidate;
+    if (!best && candidate->width == 1 && search->comparisons <= MAX_COMPARISONS &&
+        holds_value(search, candidate, value) && have_same_support(search, candidate, value.bits))
+      best = candidate;
+  }
+  return best;
+}
+
 // The target's first value of `width` bits or more whose low bits are `value`; else a narrower one.
 static const Term *find_holder(Search *search, unsigned lane, Element value, unsigned width) {
   if (!search->candidates[lane].count)
     add_candidates(search, lane);
-  const Term *best = NULL;
+  const Term *best = width == 1 ? find_condition(search, lane, value) : NULL;
   VEC_EACH (candidate, &search->candidates[lane]) {
     if (search->comparisons > MAX_COMPARISONS || (best && best->width >= width))
       break;
