@@ -75,7 +75,9 @@ def replay_faults(result: dict[str, Any]) -> Iterator[str]:
         if command is None:
             continue
         run = subprocess.run(["sh", "-c", command], capture_output=True, text=True, check=False)
-        shown = example.get("parting", {}).get(side, {}).get("value")
+        parting = example.get("parting", {}).get(side, {})
+        is_untouched_memory = parting.get("register") == "it" and "instruction" not in parting
+        shown = None if is_untouched_memory else parting.get("value")
         if run.returncode not in (0, 1) or (shown and "?" not in shown and not any(
                 re.search(rf"[ x?]{re.escape(shown.removeprefix('0x'))}(\W|$)", line)
                 for line in run.stdout.splitlines())):

@@ -132,8 +132,10 @@ static Outcome prove_block(Proof *proof, BlockPair *block) {
   if (answer.answer == PROVER_UNKNOWN) {
     give_up(proof, answer.reason);
     task->result->out_of_budget = true;
-    return OUTCOME_UNDECIDED;
+    return OUTCOME_INEXACT;
   }
+  // Nearly every float has a disputed NaN, so a dispute is no likely cause.
+  pair->disputes.count = 0;
   const char *excuse = proof->is_first_try ? NULL : decide_excuse(task, pair);
   give_up(proof, excuse ? excuse : disagreement(pair, answer.model));
   term_model_free(answer.model);

@@ -70,8 +70,8 @@ ProverResult decide_ask(Task *task, const Question *question, double seconds) {
 
 // ---- Replay
 
-// Executes both functions on constants. What is left to decide are the open bits alone.
-static bool replay(Task *task, const WaveState *state) {
+// What is left to decide on constants are the open bits alone.
+bool decide_replay(Task *task, const WaveState *state) {
   Refiner *refiner = task->refiner;
   Pair pair = {.concedes = true};
   wave_init_concrete(&pair.wave, &refiner->arena, refiner->graph, task->job->subtarget->wave_size,
@@ -92,6 +92,7 @@ static bool replay(Task *task, const WaveState *state) {
 static bool replay_model(Task *task, Pair *pair, TermModel *model) {
   Wave *wave = &pair->wave;
   WaveState state = {term_model_u64(model, wave->exec), .memory = memory_from_model(pair, model)};
+  state.memory->tame_seed = pair->route != NULL;
   VEC_EACH (input, &wave->inputs) {
     RegisterValue value = {.kind = input->kind, .dword = input->dword};
     bool alike = wave->abstract_lane || !wave_is_per_lane(input->kind);
@@ -101,14 +102,14 @@ static bool replay_model(Task *task, Pair *pair, TermModel *model) {
     VEC_PUSH(wave->arena, &state.registers, value);
   }
   if (!wave->abstract_lane)
-    return replay(task, &state);
+    return decide_replay(task, &state);
   uint64_t others = state.exec;
   state.exec = (uint64_t)1 << term_model_u64(model, wave->abstract_lane);
-  if (replay(task, &state))
+  if (decide_replay(task, &state))
     return true;
   others &= ~state.exec;
   state.exec |= others;
-  return others && replay(task, &state);
+  return others && decide_replay(task, &state);
 }
 
 // ---- One wave

@@ -31,6 +31,8 @@ typedef struct {
 // Surveys the pair.
 Question decide_pose(Pair *pair);
 ProverResult decide_ask(Task *task, const Question *question, double seconds);
+// Executes both functions on constants, and fills in the result if that refutes the target.
+bool decide_replay(Task *task, const WaveState *state);
 // What is not modelled and may be why a surveyed pair is not proved, or NULL.
 const char *decide_excuse(Task *task, Pair *pair);
 // On the pair's own wave.

@@ -101,6 +101,8 @@ struct MemoryImage {
   Map bytes; // -> MemoryByte
   // For a counterexample, a byte is made up when it is first read. Otherwise it is zero.
   bool invents;
+  // Unless this is 0, what is made up looks like a kernel's data, with which loops end soon.
+  uint32_t tame_seed;
   // By the index of a source's event and then by lane number: NULL, or what it should load.
   VEC(const Term **) wishes;
 };

@@ -1,4 +1,5 @@
 // Memory as bytes, for a wave whose inputs are constants. Lanes take their turns in order.
+#include "core/support/random.h"
 #include "verify/semantics/memory_internal.h"
 
 #include <stdlib.h>
@@ -82,13 +83,29 @@ static const Term *wish_for(Encoder *e, unsigned lane) {
   return image->wishes.items[index][e->wave->numbers[lane]];
 }
 
+// Arguments, which are invariant, are small and aligned. Other words are small numbers or, by the
+// seed, floats near 1 whose halves are such floats too.
+static const Term *tame_byte(Encoder *e, const Event *event, uint64_t address) {
+  const MemoryImage *image = e->wave->state->memory;
+  if (!image || !image->tame_seed)
+    return NULL;
+  Random random = {hash_combine(image->tame_seed, address / 4)};
+  uint32_t word = (uint32_t)random_next(&random);
+  if (event->promise.is_invariant && event->is_scalar)
+    word = 4 * (1 + word % 6);
+  else
+    word = image->tame_seed % 2 ? word % 24 : (word & 0x80f083f0) | 0x3f003800;
+  return term_const(e->graph, 8, word >> address % 4 * 8);
+}
+
 static Value read_bytes(Encoder *e, const Event *event, unsigned lane, MemoryByte *const *bytes) {
   const Term *wish = wish_for(e, lane);
   if (wish)
     wish = term_zext(e->graph, wish, 8 * event->bytes);
   Element *elements = ARENA_ARRAY(e->arena, Element, event->bytes);
   for (unsigned i = 0; i < event->bytes; i++) {
-    const Term *part = wish ? term_slice(e->graph, wish, 8 * i, 8) : NULL;
+    const Term *part =
+        wish ? term_slice(e->graph, wish, 8 * i, 8) : tame_byte(e, event, bytes[i]->at.address);
     elements[i] = bytes[i]->writer
                       ? bytes[i]->value
                       : (Element){memory_initial_byte(e->wave, bytes[i]->at, part), e->never};
