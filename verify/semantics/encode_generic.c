@@ -62,6 +62,15 @@ static const Term *open_bits(void *context, unsigned width, const Element *besid
   return encode_open_bits(e, width, beside, string_equal(e->instr->opcode, "G_ANYEXT"));
 }
 
+static const Term *disputed_bits(void *context, unsigned width, const char *what) {
+  Encoder *e = context;
+  OpenBits open = {wave_fresh(e->wave, width, "unsettled", e->opens_uniform),
+                   .dispute = arena_printf(e->arena, "%s: %s", e->instr->opcode, what),
+                   .lane = e->lane, .uniform = e->opens_uniform};
+  VEC_PUSH(e->arena, &e->out->open, open);
+  return open.var;
+}
+
 // Reads what follows the defs into `operands`, and counts them in `call`.
 static bool read_operands(Encoder *e, GenericCall *call, Held *operands) {
   for (uint32_t i = call->result_count, end = mir_explicit_count(e->instr); i < end; i++) {
@@ -112,6 +121,7 @@ static bool apply_in_lanes(Encoder *e, const GenericOpcode *opcode) {
                       .result_count = defs,
                       .is_target = e->source,
                       .open_bits = open_bits,
+                      .disputed_bits = e->source ? disputed_bits : NULL,
                       .context = e,
                       .floats = generic_is_float(opcode) ? encode_floats(e) : NULL};
   if (!read_operands(e, &call, operands) || !read_shapes(e, shapes, defs))

@@ -39,6 +39,9 @@ typedef struct {
   // G_IMPLICIT_DEF, G_FREEZE of poison. They are a source's to choose, and unknown in a target.
   // `beside` is NULL, or the element that the bits extend or replace. If NULL, term_fresh is used.
   const Term *(*open_bits)(void *context, unsigned width, const Element *beside);
+  // NULL, or makes bits of a target for all of whose values both a proof and a refutation must
+  // hold.
+  const Term *(*disputed_bits)(void *context, unsigned width, const char *what);
   void *context;
   struct Floats *floats; // NULL if floating point is not modelled
 } GenericCall;

@@ -183,23 +183,40 @@ static const char *funnel(ElementStep *s) {
   return give(s, term_slice(g, both, s->op == TERM_SHL ? s->width : 0, s->width));
 }
 
+// LLVM lowers a field that is out of range to shifts that are poison, but also moves G_FREEZE above
+// it as if it were not. So in a target neither is relied on.
+static const char *give_field(ElementStep *s, const Term *field, const Term *is_outside) {
+  TermGraph *g = s->graph;
+  if (!s->call->disputed_bits || term_is_false(is_outside)) {
+    poison_if(s, is_outside);
+    return give(s, field);
+  }
+  const Term *any =
+      s->call->disputed_bits(s->call->context, s->width + 1, "a field that is out of range");
+  poison_if(s, term_and(g, is_outside, term_msb(g, any)));
+  return give(s, term_ite(g, is_outside, term_trunc(g, any, s->width), field));
+}
+
 static const char *bit_field(ElementStep *s) {
   TermGraph *g = s->graph;
   unsigned width = s->width;
-  poison_if(s, term_or(g, generic_at_least(g, s->b, width), generic_at_least(g, s->c, width + 1)));
+  const Term *is_outside =
+      term_or(g, generic_at_least(g, s->b, width), generic_at_least(g, s->c, width + 1));
   // LLVM documents 0 < size and low + size <= width, yet its combiner forms a G_UBFX from any
   // shift and mask.
   if (!s->call->is_target || s->op == TERM_ASHR) {
     const Term *end = term_add(g, term_zext(g, s->b, 32), term_zext(g, s->c, 32));
-    poison_if(s, term_or(g, term_is_zero(g, s->c), generic_at_least(g, end, width + 1)));
+    is_outside = term_or(g, is_outside,
+                         term_or(g, term_is_zero(g, s->c), generic_at_least(g, end, width + 1)));
   }
   const Term *low =
       is_power_of_two(width) ? wrap_amount(g, s->b, width) : term_zext(g, s->b, width);
   const Term *size = term_zext(g, s->c, width), *field = term_lshr(g, s->a, low);
   if (s->op == TERM_LSHR)
-    return give(s, term_and(g, field, term_not(g, term_shl(g, term_ones(g, width), size))));
+    return give_field(s, term_and(g, field, term_not(g, term_shl(g, term_ones(g, width), size))),
+                      is_outside);
   const Term *spare = term_sub(g, term_const(g, width, width), size);
-  return give(s, term_ashr(g, term_shl(g, field, spare), spare));
+  return give_field(s, term_ashr(g, term_shl(g, field, spare), spare), is_outside);
 }
 
 static const char *count_nonzero(ElementStep *s) {
