@@ -49,8 +49,28 @@ bool encode_changes_exec(const MirFunction *function) {
   return false;
 }
 
+static bool is_call(const char *opcode) {
+  opcode += string_starts_with(opcode, "G_") ? strlen("G_") : 0;
+  return string_starts_with(opcode, "SI_CALL") || string_starts_with(opcode, "SI_TCRETURN");
+}
+
+// A call begins where it makes room on the stack.
+static bool refuse_call(Encoder *e) {
+  const MirInstr *call = e->instr;
+  while (call && !is_call(call->opcode))
+    call = call->next;
+  for (uint32_t i = 0; call && i < call->operand_count; i++)
+    if (call->operands[i].kind == MIR_OTHER && strchr("@&", *call->operands[i].name))
+      return encode_fail(e, ENCODE_UNSUPPORTED, "the call of %s is not modelled",
+                         call->operands[i].name);
+  return encode_fail(e, ENCODE_UNSUPPORTED, "%s is not modelled",
+                     call ? "a call through a pointer" : e->instr->opcode);
+}
+
 static bool encode_instr(Encoder *e) {
   const char *opcode = e->instr->opcode;
+  if (is_call(opcode) || string_starts_with(opcode, "ADJCALLSTACK"))
+    return refuse_call(e);
   if (mir_is_generic(e->instr))
     return encode_generic(e);
   if (e->instr->memory)

@@ -50,12 +50,14 @@ def changes(line: str, text: str) -> Iterator[tuple[str, str]]:
     if FLOAT.match(opcode):
         for index, operand in enumerate(operands):
             if operand.isdigit() and index < 2 * found["operands"].count("%"):
-                yield "modifier", text.replace(line, with_operand(found, index, str(int(operand) ^ 1)))
+                changed = with_operand(found, index, str(int(operand) ^ 1))
+                yield "modifier", text.replace(line, changed)
     for old, new in BRANCHES:
         if old in opcode:
             yield "branch", text.replace(line, line.replace(old, new))
     if opcode in ("SI_IF", "SI_IF_BREAK"):
-        yield "condition", text.replace(line, with_operand(found, 0, "$exec_lo" if ":sreg_32" in line else "$exec"))
+        always = "$exec_lo" if ":sreg_32" in line else "$exec"
+        yield "condition", text.replace(line, with_operand(found, 0, always))
 
 
 def main() -> None:
