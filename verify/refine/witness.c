@@ -133,6 +133,9 @@ static bool have_same_support(Search *search, const Term *a, const Term *b) {
 // Samples cannot tell apart conditions that seldom hold.
 static const Term *find_condition(Search *search, unsigned lane, Element value) {
   const Term *best = NULL;
+  VEC_EACH (open, &search->pair->target.open)
+    if (open->beside.bits == value.bits && !open->extends && (open->uniform || open->lane == lane))
+      return term_ite(search->graph, open->beside.poison, open->var, value.bits);
   VEC_EACH (each, &search->candidates[lane]) {
     const Term *candidate = *each;
     if (candidate == value.bits)

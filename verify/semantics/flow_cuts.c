@@ -94,10 +94,30 @@ static Held part_value(Encoder *e, const Link *link, const LinkPart *part) {
   return held_join(e, parts, 2);
 }
 
+// The last round's bits serve where an operand is still to come. They rest only on those of the
+// round before it, so no fact supports itself.
+static void set_known_bits(Lockstep *l, Link *link) {
+  Encoder *e = &l->source.e;
+  bool has_all_operands = true;
+  VEC_EACH (from, &l->block->predecessors)
+    has_all_operands &= (*from)->first < l->block->first;
+  KnownBits known = has_all_operands ? link->seen : link->known;
+  Element any = link->value.lanes[0].elements[0];
+  unsigned width = any.bits->width;
+  if (link->parts.count != 1 || link->parts.items[0].width != width || width > 64 ||
+      link->value.lanes[0].count != 1 || link->place.is_condition || link->is_lane_wise)
+    return;
+  const Term *bits = term_and(e->graph, any.bits, term_const(e->graph, width, ~known.zero));
+  bits = term_or(e->graph, bits, term_const(e->graph, width, known.one));
+  link->value = with_value(e, link->value, bits, any.poison);
+}
+
 static void make_values(Lockstep *l, Link *link) {
   Encoder *e = &l->source.e, *target = &l->target.e;
   if (link->def)
     link->value = any_value_at(e, link->def, &link->place, link->is_uniform && !link->is_lane_wise);
+  if (link->def && link->is_phi)
+    set_known_bits(l, link);
   VEC_EACH (part, &link->parts) {
     if (!link->def) {
       part->value = any_value_at(target, part->def, &part->place, link->is_uniform);
@@ -185,6 +205,9 @@ static bool cross_edge(Lockstep *l, const FlowBlock *to) {
       if (!flow_read_incoming(&l->target.e, part->def, target_block, &target) ||
           !check_spread(l, &l->target, link, to, &part->reg, &part->place, target))
         return false;
+      const Term *bits = value_bits(l->target.e.graph, target.lanes[0]);
+      link->seen.zero &= bits->known_zero;
+      link->seen.one &= bits->known_one;
       if (link->def)
         agree_on_part(l, link, part, source, target);
     }

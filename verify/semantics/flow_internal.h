@@ -57,6 +57,13 @@ typedef struct {
   Held value;
 } LinkPart;
 
+typedef struct {
+  uint64_t zero, one;
+} KnownBits;
+
+// What is in common before any value has been seen.
+#define ALL_BITS_KNOWN ((KnownBits){UINT64_MAX, UINT64_MAX})
+
 // A value whose history is forgotten: a phi, or a register as it is after its loop.
 typedef struct {
   const MirInstr *def; // in the source; NULL if the parts have no counterpart there
@@ -67,6 +74,8 @@ typedef struct {
   bool is_scalar;    // in either function
   bool is_lane_wise; // one bit in each lane: in the vcc bank, or with no bank and a mask for it
   bool is_uniform;   // scalar, or not yet seen to vary
+  // Of a phi: what all the target's operands have in common, so far in this round and in the last.
+  KnownBits seen, known;
   Held value;
 } Link;
 

@@ -53,7 +53,8 @@ bool links_namesake(const Lockstep *l, MirReg reg, MirOperand *namesake) {
 
 static bool link_new(Lockstep *l, MirReg reg, bool is_phi, Link *link) {
   Encoder *e = &l->source.e;
-  *link = (Link){mir_reg(e->function, reg)->def, mir_def(reg), .is_phi = is_phi};
+  *link = (Link){mir_reg(e->function, reg)->def, mir_def(reg), .is_phi = is_phi,
+                 .seen = ALL_BITS_KNOWN};
   e->instr = link->def;
   return registers_place(e, &link->reg, &link->place);
 }
@@ -166,6 +167,20 @@ static bool link_phis(Lockstep *l, const FlowBlock *block, LinkVec *links) {
 
 // ---- Registers that outlive their loop
 
+// Its namesake, or the copy of that which LLVM makes for the lanes that leave early.
+static bool find_leaver(const Lockstep *l, MirReg reg, MirOperand *leaver) {
+  if (!links_namesake(l, reg, leaver))
+    return false;
+  const MirInstr *copy = mir_reg(l->target.e.function, leaver->reg)->def->next;
+  while (copy && is_phi_def(copy))
+    copy = copy->next;
+  if (!l->target.outlives[leaver->reg] && copy && string_equal(copy->opcode, "COPY") &&
+      copy->operand_count > 1 && copy->operands[0].kind == MIR_VREG &&
+      copy->operands[1].kind == MIR_VREG && copy->operands[1].reg == leaver->reg)
+    *leaver = mir_use(copy->operands[0].reg);
+  return l->target.outlives[leaver->reg];
+}
+
 static bool link_leavers(Lockstep *l) {
   Arena *arena = l->source.e.arena;
   bool *taken = ARENA_ARRAY(arena, bool, l->target.e.function->regs.count + 1);
@@ -177,7 +192,7 @@ static bool link_leavers(Lockstep *l) {
       continue;
     if (!link_new(l, reg, false, &link))
       return false;
-    if (links_namesake(l, reg, &namesake) && l->target.outlives[namesake.reg]) {
+    if (find_leaver(l, reg, &namesake) && !taken[namesake.reg]) {
       if (!part_new(l, namesake.reg, &part))
         return false;
       add_part(arena, &link, part);

@@ -104,11 +104,16 @@ void lockstep_start(Lockstep *l) {
     side->after_loop = ARENA_ARRAY(side->e.arena, Held, side->e.function->regs.count + 1);
     l->floats[i] = NULL;
   }
+  bool was_right = !l->must_repeat;
   l->must_repeat = false;
-  if (++l->round > MAX_HOPEFUL_ROUNDS)
-    VEC_EACH (block, &l->source.graph->order)
-      VEC_EACH (link, &l->links[(*block)->index].phis)
-        link->is_uniform = link->is_scalar;
+  if (!l->round++)
+    return;
+  VEC_EACH (block, &l->source.graph->order)
+    VEC_EACH (link, &l->links[(*block)->index].phis) {
+      link->known = was_right ? link->seen : (KnownBits){0};
+      link->seen = ALL_BITS_KNOWN;
+      link->is_uniform &= link->is_scalar || l->round <= MAX_HOPEFUL_ROUNDS;
+    }
 }
 
 bool lockstep_must_repeat(const Lockstep *l) { return l->must_repeat; }
