@@ -194,7 +194,7 @@ static bool read_physical_operand(Encoder *e, const MirOperand *operand, PhysReg
 }
 
 // The same poison with other open bits.
-static Held reopen(Encoder *e, Held held, Home home) {
+static Held reopen(Encoder *e, Held held, Home home, bool was_seen) {
   uint32_t first = e->out->open.count;
   Held fresh =
       held_open(e, (Shape){1, held_width(held)}, home == HOME_SCALAR && !held.is_lane_bits);
@@ -209,10 +209,19 @@ static Held reopen(Encoder *e, Held held, Home home) {
       elements[i] = (Element){bits.elements[i].bits, old.elements[i].poison};
     lanes[lane] = (Value){elements, old.count};
   }
-  for (OpenBits *open = e->out->open.items; first < e->out->open.count; first++)
+  for (OpenBits *open = e->out->open.items; was_seen && first < e->out->open.count; first++)
     open[first].earlier = value_bits(e->graph, held_lane(held, open[first].lane));
   result.lanes = lanes;
   return result;
+}
+
+// An undefined element of a VGPR need not be the same in all lanes, though an SGPR held it.
+static bool spreads_undef(Encoder *e, Held held) {
+  const MirInstr *user = e->instr;
+  Place result;
+  return !e->source && held.spread == SPREAD_UNIFORM && user &&
+         (strstr(user->opcode, "_VECTOR") || string_equal(user->opcode, "G_MERGE_VALUES")) &&
+         registers_place(e, user->operands, &result) && result.home == HOME_VECTOR;
 }
 
 // Gives the slot all the bits of its register, once, so that every reader sees the same ones.
@@ -241,8 +250,10 @@ bool registers_read(Encoder *e, const MirOperand *operand, Place *place, Held *h
   if (operand->subreg)
     fill_register(e, slot, place);
   *held = slot->held;
-  if (held->is_undef && slot->is_read && (!e->source || e->source->freezes_undef))
-    *held = reopen(e, *held, place->home);
+  if (held->is_undef && spreads_undef(e, *held))
+    *held = reopen(e, *held, HOME_VECTOR, slot->is_read);
+  else if (held->is_undef && slot->is_read && (!e->source || e->source->freezes_undef))
+    *held = reopen(e, *held, place->home, true);
   slot->is_read = true;
   if (operand->subreg)
     *held = held_slice(e, *held, place->offset, place->width);
