@@ -1,5 +1,5 @@
 // The C++ in a pattern -> terms, through the expression reader or a contract.
-#include "verify/refine/rule_internal.h"
+#include "verify/refine/rule_memory.h"
 
 #include <stdlib.h>
 
@@ -82,6 +82,7 @@ static bool resolve_name(void *context, const CxxName *name, CxxValue *value) {
     *value = value_of(term_zext(instance->graph, bits, 64), false);
     return true;
   }
+  instance->reads_features = true;
   return amdgpu_resolve_name(instance->subtarget, name, value);
 }
 
@@ -136,7 +137,7 @@ static bool apply_contract(Instance *instance, const Contract *contract, bool is
                            const Term *value, const Term *const *operands, size_t count,
                            SemanticsOutcome *outcome) {
   const Semantics *meaning = contract->meaning;
-  SemanticsCall call = {0};
+  SemanticsCall call = {.floats = meaning->has_floats ? rule_floats(instance, false, 0) : NULL};
   for (size_t i = 0; i < meaning->input_count; i++) {
     const char *port = meaning->inputs[i].name;
     long number = operand_number(port);
@@ -148,10 +149,13 @@ static bool apply_contract(Instance *instance, const Contract *contract, bool is
       call.inputs[i] = term_bool(instance->graph,
                                  !instance->pattern->gisel_should_ignore &&
                                      has_generic_form(instance->set, instance->pattern->source));
-    else if (string_equal(port, "case"))
+    else if (string_equal(port, "scratch_descriptor"))
+      call.inputs[i] = instance_scratch_descriptor(instance);
+    else if (string_equal(port, "address_space") && instance->source_access)
       call.inputs[i] =
-          term_const(instance->graph, 32,
-                     instance_split(instance, (unsigned)td_get_int(contract->record, "Cases", 1)));
+          term_const(instance->graph, 32, memory_space_number(instance->source_access->space));
+    else if (string_equal(port, "case"))
+      call.inputs[i] = instance_case(instance, (unsigned)td_get_int(contract->record, "Cases", 1));
     else if (number >= 0 && (size_t)number < count)
       call.inputs[i] = operands[number];
     if (!call.inputs[i])
@@ -219,7 +223,8 @@ static const Term *read_predicates(CodeScope *scope, const TdRecord *fragment,
 void rule_assume_fragment(Instance *instance, const TdRecord *fragment, const PatternNode *node,
                           Value value, const Value *operands) {
   const Term *bits = value.count ? value_bits(instance->graph, value) : NULL;
-  bool is_constant = rule_is_constant_node(node), is_float = node->types[0].type->is_float;
+  bool is_constant = rule_is_constant_node(node);
+  bool is_float = node->type_count && node->types[0].type && node->types[0].type->is_float;
   const Contract *contract = NULL;
   if (map_get_ptr(&instance->set->contracts, fragment))
     contract = rule_find_contract(instance->set, instance->arena, fragment).contract;

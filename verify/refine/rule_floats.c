@@ -44,9 +44,56 @@ Floats *rule_floats(Instance *instance, bool is_result, uint32_t flags) {
     instance_dispute(instance, is_unusual(instance->graph, &floats->mode),
                      "the floating-point modes in which it can match");
   }
+  // A named node is computed by whatever else selects it.
+  bool follows = instance->follows && !is_result && !instance->inside_names;
+  floats->follows = follows ? FOLLOWS_MACHINE : FOLLOWS_NOTHING;
+  floats->source = instance->floats[0];
   floats->flags = flags;
   floats->poison = NULL;
   return floats;
+}
+
+typedef enum { TESTS_IEEE, TESTS_SINGLES, TESTS_OTHERS } ModeSubject;
+
+typedef struct {
+  const char *condition;
+  ModeSubject subject;
+  bool is_set; // IEEE mode is on, or denormals are flushed both ways
+} ModeTest;
+
+#define MODE "MF->getInfo<SIMachineFunctionInfo>()->getMode()."
+#define FLUSHING " DenormalMode::getPreserveSign()"
+
+static const ModeTest *find_mode_test(const TdRecord *predicate) {
+  static const ModeTest tests[] = {{MODE "IEEE", TESTS_IEEE, true},
+                                   {"!" MODE "IEEE", TESTS_IEEE, false},
+                                   {MODE "FP32Denormals ==" FLUSHING, TESTS_SINGLES, true},
+                                   {MODE "FP32Denormals !=" FLUSHING, TESTS_SINGLES, false},
+                                   {MODE "FP64FP16Denormals ==" FLUSHING, TESTS_OTHERS, true},
+                                   {MODE "FP64FP16Denormals !=" FLUSHING, TESTS_OTHERS, false}};
+  for (size_t i = 0; i < COUNT_OF(tests); i++)
+    if (string_equal(td_get_string(predicate, "CondString"), tests[i].condition))
+      return &tests[i];
+  return NULL;
+}
+
+bool rule_tests_mode(const TdRecord *predicate) { return find_mode_test(predicate); }
+
+void rule_assume_mode(Instance *instance) {
+  TermGraph *graph = instance->graph;
+  for (size_t i = 0; i < instance->pattern->predicate_count; i++) {
+    const ModeTest *test = find_mode_test(instance->pattern->predicates[i]);
+    // GFX12 has no IEEE bit, whatever a function says.
+    if (!test || (test->subject == TESTS_IEEE && instance->subtarget->generation >= GFX12))
+      continue;
+    const FloatMode *mode = &rule_floats(instance, true, 0)->mode;
+    bool of_singles = test->subject == TESTS_SINGLES;
+    const Term *is_set =
+        test->subject == TESTS_IEEE
+            ? mode->ieee
+            : term_and(graph, mode->flushes_inputs[of_singles], mode->flushes_results[of_singles]);
+    instance_assume(instance, test->is_set ? is_set : term_not(graph, is_set));
+  }
 }
 
 static void hint(Instance *instance, const Term *choice, const Term *value) {

@@ -7,6 +7,7 @@
 #include "core/support/map.h"
 #include "verify/refine/rule.h"
 #include "verify/semantics/machine.h"
+#include "verify/semantics/memory_isa.h"
 #include "verify/semantics/value.h"
 
 // ---- rule_set.c, rule_contract.c
@@ -34,6 +35,7 @@ struct RuleSet {
   const TdRecords *records;
   const TargetDesc *target;
   const SemanticsSet *semantics;
+  MemoryIsa *memory;
   bool is_extension;
   VEC(Subtarget) subtargets;
   bool has_all_subtargets;
@@ -85,6 +87,8 @@ typedef struct {
   unsigned count, position;
 } Cases;
 
+typedef struct RuleAccess RuleAccess;
+
 typedef struct {
   const RuleSet *set;
   PatternReader *reader;
@@ -110,9 +114,13 @@ typedef struct {
   unsigned depth, variable_count;
   unsigned inside_names; // How many named nodes enclose the one in hand.
   bool matches_state, clobbers_scc, clobbers_vcc, reads_mask_as_number;
-  bool source_is_mask;      // The source's first result is a whole lane mask.
-  const Term **hints;       // NULL, or what to try first for each choice.
-  struct Floats *floats[2]; // Of the source and of the result; NULL until needed.
+  bool source_is_mask;                       // The source's first result is a whole lane mask.
+  const Term **hints;                        // NULL, or what to try first for each choice.
+  struct Floats *floats[2];                  // Of the source and of the result; NULL until needed.
+  RuleAccess *source_access, *result_access; // NULL if that side has none.
+  bool opens_cases, has_open_case;           // A contract's $case may be, and is, a variable.
+  bool reads_features;                       // Of the subtarget, beyond its generation and wave.
+  bool follows;                              // The source's floats do: see Following.
 } Instance;
 
 // ---- rule_instance.c
@@ -124,6 +132,8 @@ void instance_assume(Instance *instance, const Term *condition);
 void instance_dispute(Instance *instance, const Term *condition, const char *reason);
 // Which of `count` cases this instance is.
 unsigned instance_split(Instance *instance, unsigned count);
+// The same as a term: a variable for all of them, if the instance opens its cases.
+const Term *instance_case(Instance *instance, unsigned count);
 // False once every case has been visited.
 bool cases_advance(Cases *cases);
 
@@ -131,6 +141,7 @@ bool cases_advance(Cases *cases);
 const Term *instance_unknown(Instance *instance, unsigned width);
 const Term *instance_lane(Instance *instance);
 const Term *instance_exec(Instance *instance);
+const Term *instance_scratch_descriptor(Instance *instance);
 // `bits` at another width: cut, or padded with unknown bits.
 const Term *instance_fit(Instance *instance, const Term *bits, unsigned width);
 Content content_register(Instance *instance, const Term *value);
@@ -157,6 +168,21 @@ struct Floats *rule_floats(Instance *instance, bool is_result, uint32_t flags);
 void rule_fix_mode(Instance *instance, const Term **roots, size_t count);
 // Hints that the floats in `expected` should be those in `actual`.
 void rule_hint_floats(Instance *instance, const Term *expected, const Term *actual);
+
+// Whether the Predicate tests only the function's floating-point mode.
+bool rule_tests_mode(const TdRecord *predicate);
+// Assumes those of the pattern's predicates that do.
+void rule_assume_mode(Instance *instance);
+
+// ---- rule_bfloats.c
+
+bool rule_has_bfloats(const PatternNode *node);
+// Whether a node on bf16 means what its generic opcode does on singles, rounded.
+bool rule_computes_in_singles(const PatternNode *node, const char *opcode);
+// The operands, and the `shape` of the result, with singles for bf16.
+const Value *rule_widen_bfloats(Instance *instance, const PatternNode *node, const Value *operands,
+                                Shape *shape);
+Value rule_round_to_bfloats(Instance *instance, const PatternNode *node, Value singles);
 
 // ---- rule_source.c, rule_nodes.c, rule_code.c, rule_result.c
 

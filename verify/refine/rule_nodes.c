@@ -292,15 +292,15 @@ static bool report_missing(Instance *instance, const PatternNode *node, const ch
   return instance_unsupported(instance, "%s has no semantics", key);
 }
 
-static bool is_bfloat(const ValueType *type) {
-  return type && string_equal(type->element->name, "bf16");
-}
-
-static bool has_bfloats(const PatternNode *node) {
-  bool has = is_bfloat(node->types[0].type);
-  for (size_t i = 0; i < node->child_count; i++)
-    has |= node->children[i]->type_count && is_bfloat(operand_type(node, i));
-  return has;
+static bool apply_to_bfloats(Instance *instance, const PatternNode *node, const char *opcode,
+                             const Value *operands, Shape *shapes, Value *results) {
+  operands = rule_widen_bfloats(instance, node, operands, shapes);
+  if (string_equal(opcode, "G_FPTRUNC"))
+    *results = operands[0];
+  else if (!apply_generic(instance, node, opcode, operands, shapes, results))
+    return false;
+  *results = rule_round_to_bfloats(instance, node, *results);
+  return true;
 }
 
 // With no `results`, only says whether the node has a meaning.
@@ -316,14 +316,18 @@ bool rule_apply_node(Instance *instance, const PatternNode *node, const Value *o
   if (!node->type_count || (!semantics && !(opcode && generic_find(opcode))))
     return report_missing(instance, node, compares_floats(node) ? "ISD::SETCC of floats" : key);
   bool computes = semantics ? semantics->has_floats : generic_is_float(generic_find(opcode));
-  if (computes && has_bfloats(node))
-    return instance_unsupported(instance, "arithmetic on bf16 is not modelled");
+  bool on_bfloats = computes && rule_has_bfloats(node);
+  if (on_bfloats &&
+      !(semantics ? strstr(key, "bf16") != NULL : rule_computes_in_singles(node, opcode)))
+    return instance_unsupported(instance, "%s on bf16 is not modelled", key);
   Shape shapes[RULE_MAX_RESULTS];
   for (size_t i = 0; i < node->type_count; i++)
     if (!rule_shape_of(instance, node, i, &shapes[i]))
       return false;
   if (!results)
     return true;
+  if (on_bfloats && !semantics)
+    return apply_to_bfloats(instance, node, opcode, operands, shapes, results);
   return semantics ? apply_record(instance, node, semantics, operands, shapes, results)
                    : apply_generic(instance, node, opcode, operands, shapes, results);
 }

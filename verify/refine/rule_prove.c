@@ -1,13 +1,13 @@
 // A rule's verdict: each form on each subtarget in each case is an instance, and instances with the
 // same terms are asked of the prover once.
-#include "verify/refine/rule_internal.h"
+#include "verify/refine/rule_memory.h"
 
 #include "verify/refine/combine_prove.h"
 
 #include <glib.h>
 #include <stdlib.h>
 
-enum { MAX_CASES = 4096 };
+enum { MAX_CASES = 4096, MAX_COMPARED = RULE_MAX_RESULTS + RULE_ACCESS_PARTS };
 
 typedef enum { PREDICATE_FAILS, PREDICATE_HOLDS, PREDICATE_UNKNOWN } Truth;
 
@@ -22,6 +22,7 @@ struct RuleProver {
   Map judged;           // The terms of a goal -> its Judgement.
   double seconds;
   gint64 deadline;
+  bool splits_cases;      // The rule was not proved for all its cases at once.
   json_t *counterexample; // Of the rule's first refutation.
 };
 
@@ -29,6 +30,7 @@ typedef struct {
   Verdict verdict;
   const char *reason, *skeleton;
   bool out_of_budget;
+  bool reads_features; // See Instance.
 } Judgement;
 
 RuleProver *rule_prover_new(const RuleSet *set, const ProverOptions *options) {
@@ -66,6 +68,9 @@ static const Truth *truths_of(RuleProver *prover, const TdRecord *predicate) {
   for (uint32_t i = 0; i < prover->set->subtargets.count; i++) {
     bool holds,
         known = amdgpu_evaluate_predicate(&prover->set->subtargets.items[i], predicate, &holds);
+    // The mode is assumed in each instance.
+    if (rule_tests_mode(predicate))
+      known = holds = true;
     truths[i] = !known ? PREDICATE_UNKNOWN : holds ? PREDICATE_HOLDS : PREDICATE_FAILS;
   }
   map_put_ptr(&prover->lasting, &prover->truths, predicate, truths);
@@ -122,15 +127,27 @@ static bool excludes_newer_cpus(RuleProver *prover, const TdRecord *predicate) {
                                              : strstr(condition, "Subtarget") == NULL);
 }
 
+// Whether -mattr may make a predicate hold where no modelled subtarget has it.
+static bool may_be_switched_on(RuleProver *prover, const TdRecord *predicate) {
+  const char *condition = td_get_string(predicate, "CondString");
+  bool holds_somewhere = false;
+  for (uint32_t i = 0; i < prover->set->subtargets.count; i++)
+    holds_somewhere |= truths_of(prover, predicate)[i] != PREDICATE_FAILS;
+  return strstr(condition, holds_somewhere ? "enableFlatScratch" : "Subtarget") != NULL;
+}
+
 static void judge_excluded(RuleProver *prover, const Rule *rule, Result *result) {
   const RuleSet *set = prover->set;
   const TdValue *predicates = td_get_list(rule->record, "Predicates");
   const TdRecord *culprit = NULL;
   all_hold(prover, rule->record, set->subtargets.count - 1, &culprit);
-  bool is_certain = set->machine != NULL;
-  for (size_t i = 0; i < td_count(predicates); i++)
-    is_certain |=
-        td_item_def(predicates, i) && excludes_newer_cpus(prover, td_item_def(predicates, i));
+  bool is_bounded = false, may_switch = false;
+  for (size_t i = 0; i < td_count(predicates); i++) {
+    const TdRecord *predicate = td_item_def(predicates, i);
+    is_bounded |= predicate && excludes_newer_cpus(prover, predicate);
+    may_switch |= predicate && may_be_switched_on(prover, predicate);
+  }
+  bool is_certain = set->machine || (is_bounded && !may_switch);
   if (!set->has_all_subtargets)
     result_set(result, VERDICT_VACUOUS, "%s does not hold on %s", td_name(culprit),
                set->subtargets.items[0].cpu);
@@ -156,14 +173,39 @@ static const TdRecord *find_absent(RuleProver *prover, const PatternNode *node, 
 
 typedef struct {
   const Term *claim, *matters; // `matters`: some of the source is not poison.
-  const Term *expected[RULE_MAX_RESULTS], *actual[RULE_MAX_RESULTS], *agrees[RULE_MAX_RESULTS];
-  size_t count;
+  const Term *expected[MAX_COMPARED], *actual[MAX_COMPARED], *agrees[MAX_COMPARED];
+  const char *parts[MAX_COMPARED]; // Of an access; NULL for a result.
+  size_t count, result_count;
 } Comparison;
+
+static void compare_values(Instance *instance, Value source, const Term *actual,
+                           Comparison *comparison) {
+  TermGraph *graph = instance->graph;
+  const Term *agrees = value_refines(
+      graph, source,
+      value_extract(instance->arena, graph, value_scalar(instance->arena, graph, actual, NULL), 0,
+                    value_shape(source)));
+  comparison->expected[comparison->count] = value_bits(graph, source);
+  comparison->actual[comparison->count] = actual;
+  comparison->agrees[comparison->count++] = agrees;
+  comparison->claim = term_and(graph, comparison->claim, agrees);
+}
+
+static void compare_accesses(Instance *instance, Comparison *comparison) {
+  AccessPart parts[RULE_ACCESS_PARTS];
+  const Term *is_known;
+  size_t count = rule_compare_accesses(instance, parts, &is_known);
+  for (size_t i = 0; i < count; i++) {
+    comparison->parts[comparison->count] = parts[i].what;
+    compare_values(instance, parts[i].expected, parts[i].actual, comparison);
+  }
+  comparison->claim = term_and(instance->graph, comparison->claim, is_known);
+}
 
 static void compare_result(Instance *instance, Value source, Content result, bool is_mask,
                            Comparison *comparison) {
   TermGraph *graph = instance->graph;
-  const Term *expected = value_bits(graph, source), *actual, *agrees;
+  const Term *expected = value_bits(graph, source), *actual;
   if (expected->width == 1) {
     actual = content_lane_bit(instance, result);
     if (!result.is_immediate && result.bits->width > instance->subtarget->wave_size &&
@@ -183,12 +225,8 @@ static void compare_result(Instance *instance, Value source, Content result, boo
     if (instance->reads_mask_as_number)
       instance_inexact(instance, "it depends on other lanes, which rule proofs do not follow");
   }
-  agrees =
-      value_refines(graph, source, value_split(instance->arena, graph, actual, NULL, source.count));
-  comparison->expected[comparison->count] = expected;
-  comparison->actual[comparison->count] = actual;
-  comparison->agrees[comparison->count++] = agrees;
-  comparison->claim = term_and(graph, comparison->claim, agrees);
+  compare_values(instance, source, actual, comparison);
+  comparison->result_count++;
 }
 
 static bool compare_sides(Instance *instance, const Value *sources, Comparison *comparison) {
@@ -201,6 +239,11 @@ static bool compare_sides(Instance *instance, const Value *sources, Comparison *
     return instance_unsupported(instance, "a physical register is modelled only as the one result");
   if (!rule_encode_result(instance, pattern->result, results))
     return false;
+  const RuleAccess *access = instance->source_access;
+  if (access && access->is_unused && rule_is_memory_node(instance, pattern->source))
+    count = 0;
+  if (access && count > pattern->result->type_count)
+    instance->ill_formed = "the result has no value, but the source's may be used";
   for (size_t i = 0; i < count; i++) {
     const unsigned *order = pattern->result->result_order;
     size_t position = order && i < pattern->result->type_count ? order[i] : i;
@@ -209,7 +252,13 @@ static bool compare_sides(Instance *instance, const Value *sources, Comparison *
     compare_result(instance, sources[position], results[i], instance->source_is_mask && !position,
                    comparison);
   }
+  compare_accesses(instance, comparison);
   return true;
+}
+
+// With a source that follows, or with all cases at once, only a proof counts.
+static bool is_first_try(const Instance *instance) {
+  return (instance->follows && instance->floats[0]) || instance->has_open_case;
 }
 
 static ProverResult ask(RuleProver *prover, const Instance *instance, const Term *assumption,
@@ -222,7 +271,9 @@ static ProverResult ask(RuleProver *prover, const Instance *instance, const Term
                      .choices = instance->choices.items,
                      .choice_count = term_is_false(claim) ? 0 : instance->choices.count,
                      .hints = instance->hints,
-                     .seconds = prover->seconds > 0 ? left : 0,
+                     .seconds = prover->seconds <= 0     ? 0
+                                : is_first_try(instance) ? left / 3
+                                                         : left,
                      .any_model = any_model};
   return prover_prove(prover->prover, prover->graph, &goal);
 }
@@ -244,7 +295,10 @@ static Judgement refute(RuleProver *prover, Instance *instance, const Comparison
   if (by_value && instance->stray_read)
     reason = arena_printf(instance->arena, "the result reads $%s, which the pattern does not set",
                           instance->stray_read);
-  else if (by_value && comparison->count > 1)
+  else if (by_value && comparison->parts[wrong])
+    reason =
+        arena_printf(instance->arena, "%s differs from the source's", comparison->parts[wrong]);
+  else if (by_value && comparison->result_count > 1)
     reason = arena_printf(instance->arena, "result %zu differs from the source's", wrong);
   return (Judgement){.verdict = VERDICT_REFUTED, .reason = reason};
 }
@@ -263,7 +317,7 @@ static Judgement judge_valid(RuleProver *prover, Instance *instance, const Compa
                                ? "the source is poison on every input"
                                : "no input both satisfies its predicates and has a defined value"};
   if (witness.answer == PROVER_UNKNOWN)
-    return (Judgement){VERDICT_UNKNOWN, witness.reason, NULL, true};
+    return (Judgement){VERDICT_UNKNOWN, witness.reason, NULL, .out_of_budget = true};
   return (Judgement){.verdict = VERDICT_PROVED};
 }
 
@@ -315,14 +369,19 @@ static const Term *ease(RuleProver *prover, Instance *instance, const Term *clai
 
 static Judgement solve(RuleProver *prover, Instance *instance, const Comparison *comparison) {
   TermGraph *graph = instance->graph;
-  bool needs_model = !instance->inexact && !prover->counterexample;
+  bool needs_model = !instance->inexact && !prover->counterexample && !is_first_try(instance);
   for (size_t i = 0; i < comparison->count; i++)
     rule_hint_floats(instance, comparison->expected[i], comparison->actual[i]);
   ProverResult answer = ask(prover, instance, instance->assumption,
                             ease(prover, instance, comparison->claim), !needs_model);
   if (answer.answer == PROVER_VALID)
     return judge_valid(prover, instance, comparison);
-  Judgement judgement = {VERDICT_UNKNOWN, instance->inexact, instance->skeleton, false};
+  Judgement judgement = {VERDICT_UNKNOWN, instance->inexact, instance->skeleton,
+                         .out_of_budget = false};
+  if (is_first_try(instance)) {
+    term_model_free(answer.model);
+    return judgement;
+  }
   if (answer.model && !instance->inexact && term_model_holds(answer.model, instance->disputed)) {
     term_model_free(answer.model);
     const Term *goal[] = {
@@ -333,7 +392,7 @@ static Judgement solve(RuleProver *prover, Instance *instance, const Comparison 
     judgement.reason = arena_printf(instance->arena, "it rests on %s", instance->dispute);
   }
   if (answer.answer == PROVER_UNKNOWN)
-    judgement = (Judgement){VERDICT_UNKNOWN, answer.reason, NULL, true};
+    judgement = (Judgement){VERDICT_UNKNOWN, answer.reason, NULL, .out_of_budget = true};
   else if (answer.model && !instance->inexact)
     judgement = refute(prover, instance, comparison, answer.model);
   term_model_free(answer.model);
@@ -344,11 +403,11 @@ static Judgement solve_once(RuleProver *prover, Instance *instance, const Compar
   uint64_t choices = 0;
   VEC_EACH (choice, &instance->choices)
     choices = hash_combine(choices, (*choice)->id + 1);
-  const char *key =
-      arena_printf(&prover->arena, "%llx %u %u %u %u %s %s", (unsigned long long)choices,
-                   instance->assumption->id, comparison->claim->id, comparison->matters->id,
-                   instance->disputed->id, instance->inexact ? instance->inexact : "",
-                   instance->ill_formed ? instance->ill_formed : "");
+  const char *key = arena_printf(
+      &prover->arena, "%d %llx %u %u %u %u %s %s", is_first_try(instance),
+      (unsigned long long)choices, instance->assumption->id, comparison->claim->id,
+      comparison->matters->id, instance->disputed->id, instance->inexact ? instance->inexact : "",
+      instance->ill_formed ? instance->ill_formed : "");
   Judgement *known = map_get(&prover->judged, key);
   if (!known) {
     Judgement judgement = solve(prover, instance, comparison);
@@ -393,11 +452,14 @@ static Judgement judge_instance(RuleProver *prover, Instance *instance, size_t s
   TermGraph *graph = instance->graph;
   Value sources[RULE_MAX_RESULTS];
   Comparison comparison = {.claim = term_bool(graph, true), .matters = term_bool(graph, false)};
+  rule_assume_mode(instance);
   if (rule_encode_source(instance, instance->pattern->source, sources)) {
     for (size_t i = 0; i < instance->pattern->source->type_count; i++)
       for (unsigned j = 0; j < sources[i].count; j++)
         comparison.matters =
             term_or(graph, comparison.matters, term_not(graph, sources[i].elements[j].poison));
+    if (instance->source_access)
+      comparison.matters = term_bool(graph, true);
     check_availability(prover, instance, subtarget);
     if (!instance->ill_formed)
       compare_sides(instance, sources, &comparison);
@@ -405,7 +467,8 @@ static Judgement judge_instance(RuleProver *prover, Instance *instance, size_t s
   if (term_is_false(instance->assumption))
     return (Judgement){.verdict = VERDICT_VACUOUS, .reason = "nothing can match its source"};
   if (instance->unsupported)
-    return (Judgement){VERDICT_UNSUPPORTED, instance->unsupported, instance->skeleton, false};
+    return (Judgement){VERDICT_UNSUPPORTED, instance->unsupported, instance->skeleton,
+                       .out_of_budget = false};
   if (instance->ill_formed)
     comparison.claim = term_bool(graph, false);
   return solve_with_encoding(prover, instance, comparison);
@@ -426,6 +489,7 @@ static Judgement judge_on_subtarget(RuleProver *prover, const Pattern *pattern, 
   Judgement worst = {.verdict = VERDICT_VACUOUS};
   Cases cases = {0};
   unsigned case_count = 0;
+  bool reads_features = false;
   do {
     Instance instance = {.set = prover->set,
                          .reader = prover->reader,
@@ -442,9 +506,42 @@ static Judgement judge_on_subtarget(RuleProver *prover, const Pattern *pattern, 
       instance_inexact(&instance, "the predicate %s cannot be read", td_name(unread));
     if (++case_count > MAX_CASES)
       instance_unsupported(&instance, "it has more than %d cases", MAX_CASES);
-    keep_worse(&worst, judge_instance(prover, &instance, subtarget));
+    Instance first_try = instance;
+    first_try.follows = true;
+    first_try.opens_cases = !prover->splits_cases;
+    Judgement judgement = judge_instance(prover, &first_try, subtarget);
+    if (first_try.has_open_case && judgement.verdict != VERDICT_PROVED) {
+      prover->splits_cases = true;
+      return judge_on_subtarget(prover, pattern, subtarget, unread);
+    }
+    if (is_first_try(&first_try) && judgement.verdict != VERDICT_PROVED) {
+      cases.position = 0;
+      judgement = judge_instance(prover, &instance, subtarget);
+    }
+    reads_features |= first_try.reads_features || instance.reads_features;
+    keep_worse(&worst, judgement);
   } while (worst.verdict <= VERDICT_VACUOUS && cases_advance(&cases));
+  worst.reads_features = reads_features;
   return worst;
+}
+
+// The subtargets of one generation and wave size, as long as nothing tells them apart.
+typedef struct {
+  bool is_judged;
+  Judgement judgement;
+} Kin;
+
+static Judgement judge_among_kin(RuleProver *prover, const Pattern *pattern, size_t subtarget,
+                                 const TdRecord *unread, Kin kin[][2]) {
+  const Subtarget *own = &prover->set->subtargets.items[subtarget];
+  const TdRecord *predicate;
+  // The built-in target's encodings depend on features.
+  if (unread || prover->set->machine || find_absent(prover, pattern->result, subtarget, &predicate))
+    return judge_on_subtarget(prover, pattern, subtarget, unread);
+  Kin *alike = &kin[own->generation][own->wave_size == 64];
+  if (!alike->is_judged || alike->judgement.reads_features)
+    *alike = (Kin){true, judge_on_subtarget(prover, pattern, subtarget, NULL)};
+  return alike->judgement;
 }
 
 // ---- All instances
@@ -480,6 +577,7 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *wo
   const RuleSet *set = prover->set;
   size_t first = json_array_size(instances);
   bool has_16_bits = rule_source_has_16_bits(pattern->source);
+  Kin kin[GFX12 + 1][2] = {0};
   // Subtargets that have the source's types come first, so that llc can run a counterexample.
   for (size_t turn = 0; turn < 2 * set->subtargets.count; turn++) {
     size_t i = turn % set->subtargets.count;
@@ -493,7 +591,7 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *wo
     // LLVM never makes 16-bit operations for a CPU that has no instructions for them.
     if (lacks_types && !set->machine && find_absent(prover, pattern->result, i, &predicate))
       continue;
-    Judgement judgement = judge_on_subtarget(prover, pattern, i, unread);
+    Judgement judgement = judge_among_kin(prover, pattern, i, unread, kin);
     list_instance(instances, first, pattern, subtarget, judgement);
     keep_worse(worst, judgement);
   }
@@ -569,6 +667,7 @@ Result rule_prove(RuleProver *prover, const Rule *rule) {
   arena_reset(&prover->arena);
   term_graph_clear(prover->graph);
   prover->judged = (Map){0};
+  prover->splits_cases = false;
   prover->deadline = g_get_monotonic_time() + (gint64)(prover->seconds * G_USEC_PER_SEC);
   if (!rule_may_apply(prover, rule))
     judge_excluded(prover, rule, &result);

@@ -1,5 +1,5 @@
 // The result of a pattern -> terms.
-#include "verify/refine/rule_internal.h"
+#include "verify/refine/rule_memory.h"
 
 #include "core/amdgpu/registers.h"
 
@@ -281,6 +281,12 @@ static bool encode_instruction(Instance *instance, const PatternNode *node,
   Call call = {instr, semantics_find(instance->set->semantics, instr->name),
                ARENA_ARRAY(instance->arena, Content, instr->operand_count),
                ARENA_ARRAY(instance->arena, bool, instr->operand_count)};
+  const MemoryOpcode *access = call.semantics || !instance->source_access
+                                   ? NULL
+                                   : memory_isa_opcode(instance->set->memory, instr->name);
+  if (access)
+    return encode_operands(instance, node, &call) &&
+           rule_apply_memory_instr(instance, instr, access, call.operands, results);
   if (!call.semantics)
     return report_missing(instance, instr);
   SemanticsCall inputs = {0};

@@ -205,6 +205,7 @@ static void list_rules(RuleSet *set) {
 
 RuleSet *rule_set_load(const RuleOptions *options, Diagnostics *diagnostics) {
   RuleSet *set = checked_calloc(1, sizeof *set);
+  set->memory = memory_isa_new();
   if (!load_records(set, options, diagnostics) || !rule_load_contracts(set, options, diagnostics)) {
     rule_set_free(set);
     return NULL;
@@ -226,6 +227,7 @@ void rule_set_free(RuleSet *set) {
     return;
   machine_free(set->machine);
   machine_free(set->machine_for_combines);
+  memory_isa_free(set->memory);
   semantics_free(set->own_semantics);
   target_free(set->own_target);
   td_free(set->own_records);

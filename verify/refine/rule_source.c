@@ -1,5 +1,5 @@
 // The source of a pattern -> terms: its leaves, names and predicates.
-#include "verify/refine/rule_internal.h"
+#include "verify/refine/rule_memory.h"
 
 #include "verify/semantics/generic.h"
 
@@ -95,7 +95,9 @@ static const Term *complex_bits(Instance *instance, const PatternNode *node, uns
   size_t count = node->child_count ? node->child_count : 1;
   const Term **operands = ARENA_ARRAY(instance->arena, const Term *, count);
   const Term *value = NULL;
-  if (!rule_find_contract(instance->set, instance->arena, node->record).contract) {
+  const Contract *contract =
+      rule_find_contract(instance->set, instance->arena, node->record).contract;
+  if (!contract) {
     rule_apply_complex(instance, node, width, operands, 0, &value);
     return NULL;
   }
@@ -104,7 +106,11 @@ static const Term *complex_bits(Instance *instance, const PatternNode *node, uns
     Shape shape;
     if (!rule_shape_of(instance, child, 0, &shape))
       return NULL;
-    operands[i] = leaf_variable(instance, child, shape.count * shape.width);
+    // A contract may know that the register is wider than the operand's type.
+    int port = semantics_input_index(contract->meaning, arena_printf(instance->arena, "op%zu", i));
+    unsigned stated = port < 0 ? 0 : contract->meaning->inputs[port].bits;
+    unsigned typed = shape.count * shape.width;
+    operands[i] = leaf_variable(instance, child, stated > typed ? stated : typed);
   }
   if (!rule_apply_complex(instance, node, width, operands, count, &value))
     return NULL;
@@ -142,7 +148,8 @@ static bool is_annotation(const PatternNode *node) {
 static bool encode_operator(Instance *instance, const PatternNode *node, Value *operands,
                             Value *results) {
   // Asked first, so that the reason names the outermost thing that is missing.
-  if (!rule_apply_node(instance, node, NULL, NULL))
+  bool is_access = rule_is_memory_node(instance, node);
+  if (!is_access && !rule_apply_node(instance, node, NULL, NULL))
     return false;
   for (size_t i = 0; i < node->child_count; i++) {
     Value child[RULE_MAX_RESULTS];
@@ -156,7 +163,7 @@ static bool encode_operator(Instance *instance, const PatternNode *node, Value *
       return false;
     operands[i] = child[0];
   }
-  return rule_apply_node(instance, node, operands, results);
+  return (is_access ? rule_apply_memory_node : rule_apply_node)(instance, node, operands, results);
 }
 
 bool rule_encode_source(Instance *instance, const PatternNode *node, Value *results) {

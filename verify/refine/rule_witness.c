@@ -1,5 +1,5 @@
 // A counterexample to a pattern: both sides with their values, and a function that shows it.
-#include "verify/refine/rule_internal.h"
+#include "verify/refine/rule_memory.h"
 
 #include <stdlib.h>
 
@@ -303,7 +303,7 @@ static void add_function(Instance *instance, TermModel *model, json_t *counterex
   Writer writer = {.instance = instance, .model = model, .bank = choose_bank(instance)};
   const PatternNode *source = instance->pattern->source;
   unsigned reg;
-  if (write_node(&writer, source, &reg)) {
+  if (!instance->source_access && write_node(&writer, source, &reg)) {
     char attributes[SUBTARGET_TEXT_SIZE];
     subtarget_attributes(instance->subtarget, attributes);
     const char *options = arena_printf(instance->arena, "-mcpu=%s%s%s", instance->subtarget->cpu,
@@ -341,6 +341,12 @@ json_t *rule_counterexample(Instance *instance, TermModel *model, const Term *ex
                 binding->name);
     append_value(&text, model, binding->value);
     json_object_set_new(inputs, binding->name, json_value(model, binding->value));
+  }
+  if (instance->source_access && instance->source_access->kind != EVENT_STORE) {
+    text_append(&text, ", where memory holds ");
+    append_value(&text, model, instance->source_access->loaded);
+    json_object_set_new(counterexample, "memory",
+                        json_value(model, instance->source_access->loaded));
   }
   text_append(&text, ":\n");
   append_side(&text, model, "source", instance->pattern->source, &instance->source_trace);

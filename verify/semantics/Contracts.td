@@ -45,9 +45,9 @@ defvar OnlyFloatsFold = [(bind $holds, (bvor (bveq $case, 0), $is_float, $in_gis
 class SignModifiers<string subject, string pin, list<CxxFunction> functions,
                     list<dag> more = OnlyFloatsFold>
     : Contract<subject, pin, [
-  (bind $sign, (bvnot (bvlshr (bvor $op0, -1), 1))),
-  (bind $magnitude, (ite (bit $case, 1), (bvand $op0, (bvnot $sign)), $op0)),
-  (bind $value, (ite (bit $case, 0), (bvxor $magnitude, $sign), $magnitude)),
+  (bind $last, (bvsub (width_of $op0), 1)),
+  (bind $sign, (bvxor (bvand (bit (bvlshr $op0, $last), 0), (bvnot (bit $case, 1))), (bit $case, 0))),
+  (bind $value, (bvor (bvlshr (bvshl $op0, 1), 1), (bvshl (zext (width_of $op0), $sign), $last))),
   (bind $op1, (bvor $case))] # more> {
   let Cases = 4;
   let Functions = functions # [DagSelector<"SelectVOP3ModsImpl", "a0b0e3b2a31b">,
@@ -69,14 +69,19 @@ def : SignModifiers<"VOP3Mods0", "4a6adde62a59", [
 
 // Each half of the value is either half of the source, perhaps with its sign flipped. The cases
 // start with the source as it is, and flip signs last.
-class PackedHalf<int chooser, int flipper> {
-  dag v = (bvxor (ite (bit $modifiers, chooser), (bvslice $op0, 16, 16), (trunc 16, $op0)),
-                 (concat (bit $modifiers, flipper), (bv 15, 0)));
+class PackedHalf<int width, int chooser, int flipper> {
+  defvar half = (ite (bit $modifiers, chooser), (bvslice $pair, width, width), (trunc width, $pair));
+  dag v = (concat (bvxor (bit half, !sub(width, 1)), (bit $modifiers, flipper)),
+                  (trunc !sub(width, 1), half));
+}
+class PackedHalves<int width> {
+  dag v = (zext (width_of $op0), (concat PackedHalf<width, 3, 1>.v, PackedHalf<width, 2, 0>.v));
 }
 class PackedModifiers<string subject, string pin, list<CxxFunction> functions>
     : Contract<subject, pin, [
   (bind $modifiers, (bvxor (concat (bvslice $case, 0, 2), (bvslice $case, 2, 2)), 8)),
-  (bind $value, (concat PackedHalf<3, 1>.v, PackedHalf<2, 0>.v)),
+  (bind $pair, (zext 64, $op0)),
+  (bind $value, (ite (bveq (width_of $op0), 64), PackedHalves<32>.v, PackedHalves<16>.v)),
   (bind $op1, (zext 32, $modifiers))]> {
   let Cases = 16;
   let Functions = functions # [DagSelector<"SelectVOP3PMods", "17c8e873fcd6">,
@@ -84,6 +89,29 @@ class PackedModifiers<string subject, string pin, list<CxxFunction> functions>
 }
 def : PackedModifiers<"VOP3PMods", "1f32b6bc3319", []>;
 def : PackedModifiers<"VOP3PModsDOT", "e5151506c9d1", [DagSelector<"SelectVOP3PModsDOT", "c7091a7226b1">]>;
+
+class WithSignModifiers<int width, dag value> {
+  dag v = (concat (bvxor (bvand (bit value, !sub(width, 1)), (bvnot (bit $op1, 1))), (bit $op1, 0)),
+                  (trunc !sub(width, 1), value));
+}
+// A single, or with bit 3 of the modifiers the half that bit 2 picks, widened. Then the sign.
+class MixModifiers<string subject, string pin, dag admits, list<CxxFunction> functions>
+    : Contract<subject, pin, [
+  (bind $picked, (ite (bit $op1, 2), (bvslice $op0, 16, 16), (trunc 16, $op0))),
+  (bind $value, (ite (bit $op1, 3), (fp_convert 32, WithSignModifiers<16, (bvor $picked)>.v),
+                     WithSignModifiers<32, (bvor $op0)>.v)),
+  (bind $holds, (bvand (bvult $op1, 16), admits))]> {
+  let Ins = (ports 32:$op0, 32:$op1);
+  let Functions = functions # [
+  DagSelector<"SelectVOP3PMadMixModsImpl", "9d76f4081f91">,
+  GlobalSelector<"selectVOP3PMadMixModsImpl", "8d133c9f6643">];
+}
+def : MixModifiers<"VOP3PMadMixMods", "015060127e52", (bv 1, 1), [
+  DagSelector<"SelectVOP3PMadMixMods", "24e838994218">,
+  GlobalSelector<"selectVOP3PMadMixMods", "4d11b34346b7">]>;
+def : MixModifiers<"VOP3PMadMixModsExt", "88ba3ef03837", (bit $op1, 3), [
+  DagSelector<"SelectVOP3PMadMixModsExt", "f74313b6f54e">,
+  GlobalSelector<"selectVOP3PMadMixModsExt", "c391558d2e26">]>;
 
 // The fourth operand is the truth table, in which the first operand is the highest bit of a row.
 class Minterm<int row> {
@@ -114,3 +142,5 @@ def : Contract<"MOVRELOffset", "3099f8e40cb1", [(bind $value, (bvadd $op0, $op1)
   let Functions = [DagSelector<"SelectMOVRELOffset", "10b7d82973d6">];
   let Exact = false;
 }
+
+include "ContractsMemory.td"

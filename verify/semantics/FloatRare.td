@@ -86,9 +86,8 @@ defvar WithByte = (bvor (bvand $c, (bvnot (bvshl (bv 32, 255), BytePlace))),
 defm : Wide<"CVT_PK_U8_F32", [32, -32, -32], WithByte, false>;
 defm : Operation<["llvm.amdgcn.cvt.pk.u8.f32"], 3, WithByte>;
 
-// These nodes keep a half in the low bits of an integer.
+// The node takes a half from the low bits of an integer.
 defm : Operation<["ISD::FP16_TO_FP"], 1, (fp_convert 32, (trunc 16, $a))>;
-defm : Operation<["AMDGPUISD::FP_TO_FP16"], 1, (concat (unspecified 16), (fp_convert 16, $a))>;
 
 // ---- Minima and maxima that pass a NaN on
 

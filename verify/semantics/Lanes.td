@@ -122,8 +122,10 @@ foreach other_row = [0, 1] in {
   defvar body = [
     (bind $from, (bvor (bvxor Row, !mul(other_row, 16)),
                        (zext 32, (trunc 4, (bvlshr (concat $src2, $src1), (bvshl Column, 2)))))),
-    (bind $dst, (ite (bvor $fetches_inactive, FromIsActive), (read_lane $src0, $from),
-                     (ite $bound_ctrl, 0, $vdst_in)))];
+    (bind $dst, (ite FromIsActive, (read_lane $src0, $from),
+                     (ite $fetches_inactive,
+                          (fp_opaque "an inactive lane", (width_of $src0), (concat $from, $src0)),
+                          (ite $bound_ctrl, 0, $vdst_in))))];
   def : LaneIntrinsic<name, (ports 0:$vdst_in, 0:$src0, 32:$src1, 32:$src2, 1:$fetches_inactive,
                                    1:$bound_ctrl), body>;
   def : LaneInstruction<"V_"#!toupper(name)#"_B32_e64",
@@ -136,6 +138,6 @@ foreach other_row = [0, 1] in {
 
 // In a wave of 32 the instruction does nothing, so its result is whatever the register held.
 defvar OtherHalf = [(bind $dst, (ite (bveq (wave_size), 64), (read_lane $src0, (bvxor Lane, 32)),
-                                     (unspecified (width_of $src0))))];
+                                     (fp_opaque "permlane64 in wave32", (width_of $src0), $src0)))];
 def : LaneIntrinsic<"permlane64", (ports 0:$src0), OtherHalf>;
 def : LaneInstruction<"V_PERMLANE64_B32", (ports 32:$src0), OtherHalf>;

@@ -75,10 +75,13 @@ def ScratchSum : ScratchAddressing<(bv 1, 1),
 
 // ---- MUBUF
 
+defvar BufferOffsetIllegal =
+    (ite (since 12), UnsignedOffsetOutside<23>.v, UnsignedOffsetOutside<12>.v);
+
 // With the function's scratch descriptor, which swizzles each lane's private memory.
 def PrivateBufferAddress : Addressing<"private", [
-  (bind $address, (bvadd $voffset, (trunc 32, $offset))),
-  (bind $illegal, UnsignedOffsetOutside<12>.v),
+  (bind $address, (bvadd $voffset, (bvudiv $soffset, (wave_size)), (trunc 32, $offset))),
+  (bind $illegal, BufferOffsetIllegal),
   (bind $doubt, (bvor (bvne $soffset, 0),
                       (bvand (bvnot (since 9)), HasOffset, (bvslt $voffset, 0),
                              IsPrivateAddress)))]> {
@@ -91,7 +94,7 @@ def PrivateBufferAddress : Addressing<"private", [
 // With a descriptor of plain memory: a valid format, and any choice of cache and translation.
 class GlobalBufferAddressing<dag is_limited> : Addressing<"global", [
   (bind $address, (bvadd (trunc 64, $srsrc), $vaddr, (zext 64, $soffset), $offset)),
-  (bind $illegal, UnsignedOffsetOutside<12>.v),
+  (bind $illegal, BufferOffsetIllegal),
   (bind $doubt, (bvor (since 10), is_limited,
                       (bvne (bvand (bvslice $srsrc, 96, 32), 0xc6ffffff), 0xf000)))]> {
   let Ins = (ports 128:$srsrc, 64:$vaddr, 32:$soffset, 64:$offset);

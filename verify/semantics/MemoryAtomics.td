@@ -24,11 +24,17 @@ def : IntegerAtomic<"inc", "G_ATOMICRMW_UINC_WRAP", (ite (bvuge $old, $data), 0,
 def : IntegerAtomic<"dec", "G_ATOMICRMW_UDEC_WRAP",
                     (ite (bvor (bveq $old, 0), (bvugt $old, $data)), $data, (bvsub $old, 1))>;
 def : IntegerAtomic<"cmpswap", "G_ATOMIC_CMPXCHG", (ite (bveq $old, $compare), $data, $old)>;
+def : IntegerAtomic<"csub", "G_ATOMICRMW_USUB_SAT", (ite (bvult $old, $data), 0, (bvsub $old, $data))>;
+def : IntegerAtomic<"cond_sub_u32", "G_ATOMICRMW_USUB_COND",
+                    (ite (bvult $old, $data), $old, (bvsub $old, $data))>;
 
 // These agree with themselves, and are never evaluated.
 def : AtomicOperation<"fadd", "G_ATOMICRMW_FADD">;
 def : AtomicOperation<"fmin", "G_ATOMICRMW_FMIN">;
 def : AtomicOperation<"fmax", "G_ATOMICRMW_FMAX">;
+// MIR does not tell these two apart, so only patterns ask for them.
+foreach type = ["v2f16", "v2bf16"] in
+  def : AtomicOperation<"fadd of " # type, "">;
 
 class Atomic<string group, string name, string operation, int bytes>
     : Access<group, name, "atomic", bytes> {
@@ -42,20 +48,45 @@ foreach name = ["swap", "add", "sub", "and", "or", "xor", "smin", "smax", "umin"
   def : Atomic<"atomic", "ATOMIC_" # !toupper(name), name, 4>;
   def : Atomic<"atomic", "ATOMIC_" # !toupper(name) # "_X2", name, 8>;
 }
-let Since = 9 in {
-  def : Atomic<"atomic", "ATOMIC_ADD_F32", "fadd", 4>;
-  def : Atomic<"atomic", "ATOMIC_ADD_F64", "fadd", 8>;
+
+// For those that only some subtargets have. Buffer forms count as global.
+multiclass RareAtomic<string name, string operation, int bytes, string flat, string global,
+                      string without_result = global> {
+  foreach row = [["flat", flat], ["flat rtn", flat], ["global", without_result], ["global rtn", global]] in
+    let Needs = row[1] in
+      def : Atomic<row[0], "ATOMIC_" # name, operation, bytes>;
 }
+defm : RareAtomic<"ADD_F32", "fadd", 4, "hasFlatAtomicFaddF32Inst", "hasAtomicFaddRtnInsts",
+                  "hasAtomicFaddNoRtnInsts">;
+defm : RareAtomic<"ADD_F64", "fadd", 8, "hasFlatBufferGlobalAtomicFaddF64Inst",
+                  "hasFlatBufferGlobalAtomicFaddF64Inst">;
+defm : RareAtomic<"PK_ADD_F16", "fadd of v2f16", 4, "hasAtomicFlatPkAdd16Insts",
+                  "hasAtomicBufferGlobalPkAddF16Insts", "hasAtomicFaddNoRtnInsts">;
+defm : RareAtomic<"PK_ADD_BF16", "fadd of v2bf16", 4, "hasAtomicFlatPkAdd16Insts",
+                  "hasAtomicGlobalPkAddBF16Inst">;
 foreach name = ["MIN", "MAX"] in {
-  def : Atomic<"atomic", "ATOMIC_F" # name, "f" # !tolower(name), 4>;
-  def : Atomic<"atomic", "ATOMIC_" # name # "_F64", "f" # !tolower(name), 8>;
+  defm : RareAtomic<"F" # name, "f" # !tolower(name), 4, "hasAtomicFMinFMaxF32FlatInsts",
+                    "hasAtomicFMinFMaxF32GlobalInsts">;
+  defm : RareAtomic<name # "_F64", "f" # !tolower(name), 8, "hasAtomicFMinFMaxF64FlatInsts",
+                    "hasAtomicFMinFMaxF64GlobalInsts">;
+}
+let Needs = "hasGFX10_BEncoding" in
+  foreach group = ["global", "global rtn"] in
+    def : Atomic<group, "ATOMIC_CSUB", "csub", 4>;
+let Since = 12 in {
+  foreach group = ["flat", "flat rtn"] in
+    def : Atomic<group, "ATOMIC_CSUB_U32", "csub", 4>;
+  def : Atomic<"atomic", "ATOMIC_COND_SUB_U32", "cond_sub_u32", 4>;
 }
 
 multiclass AtomicForms<string prefix, string suffix, Addressing address, string operands,
                        string result = "vdst"> {
-  def : AccessForm<"atomic", prefix, suffix, address, operands # " offset cpol">;
-  def : AccessForm<"atomic", prefix, suffix # "_RTN", address,
-                   result # " " # operands # " offset cpol">;
+  defvar segment = !if(!eq(prefix, "FLAT_"), "flat", "global");
+  let Subgroup = segment in
+    def : AccessForm<"atomic", prefix, suffix, address, operands # " offset cpol">;
+  let Subgroup = segment # " rtn" in
+    def : AccessForm<"atomic", prefix, suffix # "_RTN", address,
+                     result # " " # operands # " offset cpol">;
 }
 let Needs = "hasFlatAddressSpace" in
   defm : AtomicForms<"FLAT_", "", FlatAddress, "vaddr data">;
@@ -67,14 +98,18 @@ let Needs = "hasAddr64" in
   defm : AtomicForms<"BUFFER_", "_ADDR64", Buffer64Address, "data vaddr srsrc soffset", "inout">;
 let Until = 11 in
   defm : AtomicForms<"BUFFER_", "_OFFSET", BufferAddress, "data srsrc soffset", "inout">;
+let Since = 12 in
+  defm : AtomicForms<"BUFFER_", "_VBUFFER_OFFSET", BufferAddress, "data srsrc soffset", "inout">;
 
 // ---- DS
 
+multiclass SharedAtomicOf<string group, string name, string type, string operation, int bytes> {
+  def : Atomic<group, name # "_" # type, operation, bytes>;
+  def : Atomic<group # " rtn", name # "_RTN_" # type, operation, bytes>;
+}
 multiclass SharedAtomic<string group, string name, string type, string operation> {
-  foreach width = [32, 64] in {
-    def : Atomic<group, name # "_" # type # width, operation, !div(width, 8)>;
-    def : Atomic<group # " rtn", name # "_RTN_" # type # width, operation, !div(width, 8)>;
-  }
+  foreach width = [32, 64] in
+    defm : SharedAtomicOf<group, name, type # width, operation, !div(width, 8)>;
 }
 foreach row = [["ADD", "U", "add"], ["SUB", "U", "sub"], ["INC", "U", "inc"], ["DEC", "U", "dec"],
                ["AND", "B", "and"], ["OR", "B", "or"], ["XOR", "B", "xor"],
@@ -82,7 +117,16 @@ foreach row = [["ADD", "U", "add"], ["SUB", "U", "sub"], ["INC", "U", "inc"], ["
                ["MAX", "U", "umax"], ["MIN", "F", "fmin"], ["MAX", "F", "fmax"]] in
   defm : SharedAtomic<"ds atomic", row[0], row[1], row[2]>;
 let Since = 8 in
-  defm : SharedAtomic<"ds atomic", "ADD", "F", "fadd">;
+  defm : SharedAtomicOf<"ds atomic", "ADD", "F32", "fadd", 4>;
+let Needs = "hasLdsAtomicAddF64" in
+  defm : SharedAtomicOf<"ds atomic", "ADD", "F64", "fadd", 8>;
+let Needs = "hasAtomicDsPkAdd16Insts" in
+  foreach type = ["F16", "BF16"] in
+    defm : SharedAtomicOf<"ds atomic", "PK_ADD", type, "fadd of v2" # !tolower(type), 4>;
+let Since = 12 in {
+  defm : SharedAtomicOf<"ds atomic", "COND_SUB", "U32", "cond_sub_u32", 4>;
+  defm : SharedAtomicOf<"ds atomic", "SUB_CLAMP", "U32", "csub", 4>;
+}
 foreach width = [32, 64] in
   def : Atomic<"ds atomic rtn", "WRXCHG_RTN_B" # width, "swap", !div(width, 8)>;
 

@@ -12,7 +12,7 @@ class VectorBuffer<int kind, dag index, dag lane_offset, dag registers>
   (bind $lane_offset, lane_offset),
   (bind $wave_offset, $soffset),
   (bind $constant, (trunc 32, $offset)),
-  (bind $illegal, (ite (since 12), UnsignedOffsetOutside<23>.v, UnsignedOffsetOutside<12>.v))]> {
+  (bind $illegal, BufferOffsetIllegal)]> {
   let Ins = !con((ports 128:$srsrc, 32:$soffset, 64:$offset), registers);
 }
 def RawBuffer : VectorBuffer<0, (bv 32, 0), (trunc 32, $voffset), (ports 32:$voffset)>;

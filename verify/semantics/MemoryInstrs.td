@@ -21,6 +21,7 @@ class Access<string group, string name, string kind, int bytes> : Available {
 class AccessForm<string group, string prefix, string suffix, Addressing address, string operands>
     : Available {
   string Group = group;
+  string Subgroup = ""; // a smaller group that it is in too
   string Prefix = prefix;
   string Suffix = suffix;
   Addressing Address = address;
@@ -96,13 +97,14 @@ multiclass BufferForms<string suffix, Addressing address, string vector>
                    "vdst " # vector # " srsrc soffset offset cpol swz tied">;
 }
 
-let Until = 11 in {
-  let OnScratch = true in {
-    defm : BufferForms<"_OFFEN", PrivateBufferAddress, "voffset">;
-    defm : BufferForms<"_OFFSET", PrivateBufferAddress, "">;
+foreach encoding = ["", "_VBUFFER"] in
+  let Since = !if(!empty(encoding), 6, 12), Until = !if(!empty(encoding), 11, 99) in {
+    let OnScratch = true in {
+      defm : BufferForms<encoding # "_OFFEN", PrivateBufferAddress, "voffset">;
+      defm : BufferForms<encoding # "_OFFSET", PrivateBufferAddress, "">;
+    }
+    defm : BufferForms<encoding # "_OFFSET", BufferAddress, "">;
   }
-  defm : BufferForms<"_OFFSET", BufferAddress, "">;
-}
 let Needs = "hasAddr64" in
   defm : BufferForms<"_ADDR64", Buffer64Address, "vaddr">;
 

@@ -8,6 +8,7 @@ class Signal<string opcode, string name, string operands, list<dag> body>
   string Name = name;
   string Operands = operands;
   bit PerLane = false; // only active lanes take part
+  int ResultBits = 0; // of a value that it returns, about which nothing is known; -1 for any number
   let SourceBits = 32;
 }
 
@@ -61,6 +62,12 @@ defm : WaveSignal<"llvm.amdgcn.sched.barrier", "SCHED_BARRIER", "imm", Number>;
 defm : WaveSignal<"llvm.amdgcn.s.waitcnt", "S_WAITCNT", "imm", Number>;
 defm : WaveSignal<"llvm.amdgcn.s.sleep", "S_SLEEP", "imm", Number>;
 defm : WaveSignal<"llvm.amdgcn.s.setprio", "S_SETPRIO", "imm", Number>;
+defm : WaveSignal<"llvm.amdgcn.s.sethalt", "S_SETHALT", "imm", Number>;
+defm : WaveSignal<"llvm.amdgcn.s.incperflevel", "S_INCPERFLEVEL", "imm", Number>;
+defm : WaveSignal<"llvm.amdgcn.s.decperflevel", "S_DECPERFLEVEL", "imm", Number>;
+defm : WaveSignal<"llvm.amdgcn.iglp.opt", "IGLP_OPT", "imm", Number>;
+defm : WaveSignal<"llvm.amdgcn.sched.group.barrier", "SCHED_GROUP_BARRIER", "mask size group",
+                  [(bind $all, (concat $mask, $size, $group))]>;
 def : Signal<"S_TRAP", "S_TRAP", "imm", Number>;
 foreach opcode = ["LIFETIME_START", "LIFETIME_END"] in
   def : Signal<opcode, opcode, "slot", [(bind $object, (trunc 32, $slot))]>;
@@ -68,3 +75,24 @@ let Since = 12 in {
   defm : WaveSignal<"llvm.amdgcn.s.barrier.signal", "S_BARRIER_SIGNAL_IMM", "imm", Number>;
   defm : WaveSignal<"llvm.amdgcn.s.barrier.wait", "S_BARRIER_WAIT", "imm", Number>;
 }
+
+// ---- Questions to the hardware
+
+let ResultBits = 64 in {
+  let Needs = "hasSMemTimeInst" in {
+    defm : WaveSignal<"llvm.amdgcn.s.memtime", "S_MEMTIME", "", Nothing>;
+    def : Signal<"G_READCYCLECOUNTER", "S_MEMTIME", "", Nothing>;
+  }
+  let Needs = "hasSMemRealTime" in {
+    defm : WaveSignal<"llvm.amdgcn.s.memrealtime", "S_MEMREALTIME", "", Nothing>;
+    def : Signal<"G_READSTEADYCOUNTER", "S_MEMREALTIME", "", Nothing>;
+  }
+}
+let ResultBits = 32 in
+  defm : WaveSignal<"llvm.amdgcn.s.getreg", "S_GETREG_B32", "imm",
+                    [(require (bvne (trunc 6, $imm), 1), "$mode as its register")] # Number>;
+let Since = 11 in
+  foreach width = [-1, 32, 64] in
+    let ResultBits = width in
+      def : Signal<!if(!lt(width, 0), "llvm.amdgcn.s.sendmsg.rtn", "S_SENDMSG_RTN_B" # width),
+                   "S_SENDMSG_RTN", "imm", Number>;

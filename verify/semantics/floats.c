@@ -164,11 +164,26 @@ static bool allow_fusing(FloatStep *s) {
   return found;
 }
 
+// A fused operation flushes only as the mode says.
+static void allow_fused_operands(FloatStep *s) {
+  const FloatMode *mode = &s->floats->mode;
+  const Term *in[3];
+  for (size_t i = 0; i < COUNT_OF(in); i++)
+    in[i] =
+        float_flush(s->graph, mode->flushes_inputs[s->width == 32], plain(s->floats, s->exact[i]));
+  s->others[s->other_count++] = float_flush(s->graph, mode->flushes_results[s->width == 32],
+                                            float_fused(s->graph, in[0], in[1], in[2]));
+}
+
 // The flag that lets a pass change this result in ways that are not all listed, or NULL.
 static const char *licence_of(FloatStep *s) {
   uint32_t flags = s->floats->flags;
   if (has_trait(s, FLOAT_CONTRACTS) && (flags & MIR_CONTRACT) && allow_fusing(s))
     return "contract";
+  if (has_trait(s, FLOAT_IS_UNFUSED) && (flags & MIR_CONTRACT)) {
+    allow_fused_operands(s);
+    return "contract";
+  }
   if (has_trait(s, FLOAT_REASSOCIATES | FLOAT_APPROXIMABLE) && (flags & MIR_REASSOC))
     return "reassoc";
   if (!has_trait(s, FLOAT_APPROXIMABLE))
@@ -231,7 +246,7 @@ typedef struct {
 // The target takes each variable of the source once, so all of its own are still independent.
 static const Term *shared_bits(Floats *floats, unsigned width, const Term *subject) {
   Floats *source = floats->is_target ? floats->source : floats;
-  if (!source || !source->follows)
+  if (!source || (floats->is_target && !source->offered.entries.count))
     return floats->fresh(floats->context, width);
   const char *key = arena_printf(floats->arena, "%u %u %u", subject->id, width,
                                  floats->lanes ? floats->lanes(floats->context) : 0);
@@ -306,13 +321,30 @@ static const Term *remember(Floats *floats, const FloatResult *result) {
   return result->bits;
 }
 
+// Selectors make a source modifier of a difference from -0, or from either zero under nsz. A source
+// that follows one keeps the operand's bits too. NULL for any other operation.
+static const Term *as_modifier(const FloatStep *s) {
+  const Floats *floats = s->floats;
+  if (floats->is_target || floats->is_machine || floats->follows != FOLLOWS_MACHINE ||
+      !has_trait(s, FLOAT_CONTRACTS) || !s->operation->variant)
+    return NULL;
+  const Term *from = s->exact[0];
+  bool is_zero = term_is_true(float_is_zero(s->graph, from));
+  return is_zero && ((floats->flags & MIR_NSZ) || term_is_true(term_msb(s->graph, from)))
+             ? float_negate(s->graph, s->exact[1])
+             : NULL;
+}
+
 const Term *floats_apply(Floats *floats, const FloatOperation *operation, const Term *const *args,
                          unsigned width, const char *text) {
   FloatStep step = {floats, floats->graph, operation, args, .width = width, .text = text};
   const char *letters = operand_letters(operation);
   for (size_t i = 0; letters[i] == 'f'; i++)
     poison_by_flags(floats, plain(floats, args[i]));
-  const Term *value = compute(&step, true);
+  const Term *value = as_modifier(&step);
+  if (value)
+    return value;
+  value = compute(&step, true);
   if (has_trait(&step, FLOAT_GIVES_BITS) || (gives_number(&step) && !floats->flags))
     return value;
 

@@ -37,6 +37,7 @@ typedef enum {
   FLOAT_IS_FUSED = 1 << 10,
   FLOAT_IS_BFLOAT = 1 << 11,       // the low half of the result is zero, also in a NaN
   FLOAT_LOSES_DENORMALS = 1 << 12, // such an operand counts as zero whatever the mode
+  FLOAT_IS_UNFUSED = 1 << 13,      // a product and a sum, which contract may fuse
 } FloatTrait;
 
 struct FloatOperation {

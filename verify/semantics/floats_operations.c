@@ -111,6 +111,26 @@ static const Term *integral(FloatStep *s) {
                          unary(g, FLOAT_INTEGRAL, rounding, s->width, float_absolute(g, a)));
 }
 
+// Halves go away from zero. Legalizers write that with the fraction, which is exact, and a source
+// that follows one says it in the same words.
+static const Term *round_away(FloatStep *s) {
+  TermGraph *g = s->graph;
+  if (s->floats->is_target || !s->floats->follows)
+    return integral(s);
+  const FloatMode *mode = &s->floats->mode;
+  const Term *inputs = mode->flushes_inputs[s->width == 32];
+  const Term *a = s->in[0], *sign = term_msb(g, a);
+  const Term *whole = float_with_sign(
+      g, sign, unary(g, FLOAT_INTEGRAL, ROUND_ZERO, s->width, float_absolute(g, a)));
+  const Term *fraction = float_flush(g, term_or(g, inputs, mode->flushes_results[s->width == 32]),
+                                     sum(g, float_flush(g, inputs, a), float_negate(g, whole)));
+  const Term *goes_away = float_compare(g, FLOAT_GREATER | FLOAT_EQUAL, float_absolute(g, fraction),
+                                        float_power_of_two(g, s->width, -1));
+  const Term *step =
+      term_ite(g, goes_away, float_power_of_two(g, s->width, 0), term_zero(g, s->width));
+  return sum(g, whole, float_with_sign(g, sign, step));
+}
+
 static const Term *same(FloatStep *s) { return s->in[0]; }
 
 // ---- Functions whose values are not known
@@ -330,7 +350,7 @@ static const Term *loose_minimum(FloatStep *s) {
   return number;
 }
 
-// With a NaN it is the minimum of the three. The sources differ on the order of zeros.
+// With a NaN it is the minimum of the three. AMD's pseudocode takes either zero for the greatest.
 static const Term *median(FloatStep *s) {
   TermGraph *g = s->graph;
   const Term *a = s->in[0], *b = s->in[1], *c = s->in[2];
@@ -341,7 +361,9 @@ static const Term *median(FloatStep *s) {
   const Term *value = term_ite(g, any_nan, least, middle);
   const Term *zeros = term_or(g, opposite_zeros(g, a, b),
                               term_or(g, opposite_zeros(g, a, c), opposite_zeros(g, b, c)));
-  allow(s, negated_if(g, term_and(g, zeros, float_is_zero(g, value)), value));
+  const Term *greatest = extreme(g, true, extreme(g, true, a, b), c);
+  zeros = term_and(g, zeros, term_and(g, float_is_zero(g, greatest), float_is_zero(g, value)));
+  allow(s, negated_if(g, zeros, value));
   const Term *heeds = instructions_heed_signals(s);
   return nan_if(g, term_and(g, heeds, floats_signals(s->floats, s->exact[2])),
                 term_ite(g, term_and(g, heeds, either_signals(s)), c, value));
@@ -392,7 +414,7 @@ static const FloatOperation operations[] = {
     ROW("div", "vv", "f=ff", multiply, FLOAT_DIV, FLOAT_APPROXIMABLE),
     ROW("fma", "vvv", "f=fff", fuse, 0, FLOAT_REASSOCIATES | FLOAT_IS_FUSED),
     ROW("mad", "vvv", "f=fff", multiply_then_add, 0,
-        FLOAT_NO_DENORMALS | FLOAT_REASSOCIATES | FLOAT_IS_FUSED),
+        FLOAT_NO_DENORMALS | FLOAT_REASSOCIATES | FLOAT_IS_FUSED | FLOAT_IS_UNFUSED),
     ROW("mul_legacy", "vv", "f=ff", legacy_multiply, 0, FLOAT_APPROXIMABLE),
     ROW("mad_legacy", "vvv", "f=fff", legacy_multiply_add, 0, FLOAT_NO_DENORMALS),
     ROW("fma_legacy", "vvv", "f=fff", legacy_multiply_add, 1, FLOAT_APPROXIMABLE),
@@ -402,7 +424,7 @@ static const FloatOperation operations[] = {
     ROW("trunc", "v", "f=f", integral, ROUND_ZERO, FLOAT_LOSES_DENORMALS),
     ROW("floor", "v", "f=f", integral, ROUND_DOWN, 0),
     ROW("ceil", "v", "f=f", integral, ROUND_UP, 0),
-    ROW("round", "v", "f=f", integral, ROUND_AWAY, FLOAT_LOSES_DENORMALS),
+    ROW("round", "v", "f=f", round_away, ROUND_AWAY, FLOAT_LOSES_DENORMALS),
     ROW("canonicalize", "v", "f=f", same, 0, FLOAT_MUST_FLUSH),
     ROW("approximate", "sv", "f=f", approximate, 0, FLOAT_APPROXIMABLE),
     ROW("library", "sv", "f=f", library_function, 0, FLOAT_APPROXIMABLE),

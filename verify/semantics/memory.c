@@ -206,7 +206,7 @@ static const char *name_of(const MirInstr *instr) {
 // A machine signal has a VGPR for each source, and a number for every other operand.
 static bool check_signal_operands(Encoder *e, const Signal *signal) {
   for (unsigned i = 0; i < signal->operands.count && !mir_is_generic(e->instr); i++) {
-    const MirOperand *operand = &e->instr->operands[i];
+    const MirOperand *operand = &e->instr->operands[mir_def_count(e->instr) + i];
     const char *name = signal->operands.names[i];
     bool is_source = string_starts_with(name, "src");
     Place place = {0};
@@ -220,11 +220,30 @@ static bool check_signal_operands(Encoder *e, const Signal *signal) {
   return true;
 }
 
+// Both functions get one answer to a question that pairs. A run cannot know it.
+static bool write_answer(Encoder *e, const Signal *signal, Event *event) {
+  const MirOperand *result = &e->instr->operands[0];
+  Place place;
+  if (!registers_place(e, result, &place))
+    return false;
+  unsigned width = signal->result_bits > 0 ? (unsigned)signal->result_bits : place.width;
+  if (width != place.width || width % 8)
+    return encode_fail(e, ENCODE_ILL_FORMED, "%s has a result of another width", e->instr->opcode);
+  const Event *partner = event->partner;
+  if (e->wave->state)
+    e->out->trace->is_uncertain = true;
+  event->loaded = e->wave->state ? held_uniform(e, term_zero(e->graph, width), NULL)
+                  : partner && held_width(partner->loaded) == width
+                      ? partner->loaded
+                      : unknown_bytes(e, width / 8, true, false);
+  return registers_write(e, result, event->loaded);
+}
+
 static bool encode_signal(Encoder *e, const Signal *signal) {
   const MirInstr *instr = e->instr;
   const Semantics *semantics = signal->semantics;
-  uint32_t first = name_of(instr) != instr->opcode;
-  if (!memory_check_instr(e, signal->record, 0))
+  uint32_t defs = signal->result_bits != 0, first = defs + (name_of(instr) != instr->opcode);
+  if (!memory_check_instr(e, signal->record, defs))
     return false;
   if (mir_explicit_count(instr) != first + signal->operands.count)
     return encode_fail(e, ENCODE_ILL_FORMED, "%s has the wrong operands", name_of(instr));
@@ -246,7 +265,7 @@ static bool encode_signal(Encoder *e, const Signal *signal) {
   for (size_t i = 0; i < semantics->result_count && semantics->input_count; i++)
     VEC_PUSH(e->arena, &event->fields, (EventField){semantics->results[i].name, results[i]});
   event_perform(e, event);
-  return true;
+  return !defs || write_answer(e, signal, event);
 }
 
 bool encode_is_memory(Encoder *e) {

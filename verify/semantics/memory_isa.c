@@ -26,6 +26,11 @@ static const char *const space_names[] = {"flat", "global", "region", "local", "
 
 const char *memory_space_name(Space space) { return space_names[space]; }
 
+unsigned memory_space_number(Space space) {
+  static const unsigned numbers[] = {0, 1, 2, 3, 5, 8};
+  return numbers[space];
+}
+
 static unsigned choice(const TdRecord *record, const char *field, const char *const *names,
                        unsigned count) {
   while (--count && !string_equal(names[count], td_get_string(record, field))) {
@@ -51,7 +56,8 @@ static void add_atomic(Tables *tables, const TdRecord *record) {
   *operation = (AtomicOperation){td_get_string(record, "Operation"),
                                  td_is_a(record, "Semantics") ? compile(tables, record) : NULL};
   map_put(&tables->arena, &tables->atomics, operation->name, operation);
-  map_put(&tables->arena, &tables->atomics, td_get_string(record, "Generic"), operation);
+  if (*td_get_string(record, "Generic"))
+    map_put(&tables->arena, &tables->atomics, td_get_string(record, "Generic"), operation);
 }
 
 static void add_addressing(Tables *tables, const TdRecord *record) {
@@ -69,11 +75,13 @@ static void add_form(Tables *tables, const TdRecord *record) {
                        (unsigned)td_get_int(address, "Alignment", 1),
                        (unsigned)td_get_int(address, "UnalignedSince", 0),
                        td_get_bit(record, "OnScratch")};
-  const char *group = td_get_string(record, "Group");
-  void **forms = map_slot_n(&tables->arena, &tables->groups, group, strlen(group));
-  if (!*forms)
-    *forms = ARENA_NEW(&tables->arena, FormVec);
-  VEC_PUSH(&tables->arena, (FormVec *)*forms, form);
+  const char *groups[] = {td_get_string(record, "Group"), td_get_string(record, "Subgroup")};
+  for (size_t i = 0; i < COUNT_OF(groups) && *groups[i]; i++) {
+    void **forms = map_slot_n(&tables->arena, &tables->groups, groups[i], strlen(groups[i]));
+    if (!*forms)
+      *forms = ARENA_NEW(&tables->arena, FormVec);
+    VEC_PUSH(&tables->arena, (FormVec *)*forms, form);
+  }
 }
 
 static void add_access(Tables *tables, const TdRecord *record) {
@@ -99,8 +107,12 @@ static void add_access(Tables *tables, const TdRecord *record) {
 
 static void add_signal(Tables *tables, const TdRecord *record) {
   Signal *signal = ARENA_NEW(&tables->arena, Signal);
-  *signal = (Signal){record, td_get_string(record, "Name"), read_operands(tables, record),
-                     compile(tables, record), td_get_bit(record, "PerLane")};
+  *signal = (Signal){record,
+                     td_get_string(record, "Name"),
+                     read_operands(tables, record),
+                     compile(tables, record),
+                     td_get_bit(record, "PerLane"),
+                     (int)td_get_int(record, "ResultBits", 0)};
   map_put(&tables->arena, &tables->signals, td_get_string(record, "Opcode"), signal);
 }
 
@@ -184,4 +196,32 @@ int memory_operand_index(const OperandNames *operands, const char *name) {
     if (string_equal(operands->names[i], name))
       return (int)i;
   return -1;
+}
+
+bool memory_form_has_result(const AccessForm *form) {
+  return strstr(form->operands.names[0], "dst") || string_equal(form->operands.names[0], "inout");
+}
+
+int64_t memory_fixed_input(Arena *arena, const Subtarget *subtarget, const Access *access,
+                           const char *name) {
+  if (!string_starts_with(name, "has_"))
+    return string_equal(name, "bytes") ? access->bytes : 0;
+  char *feature = arena_strdup(arena, name + strlen("has_"));
+  for (char *at = feature; (at = strchr(at, '_'));)
+    *at = '-';
+  return subtarget_has_feature(subtarget, feature);
+}
+
+unsigned memory_needed_alignment(const Access *access, const AccessForm *form,
+                                 const Subtarget *subtarget) {
+  if (form->space == SPACE_BUFFER)
+    return 0;
+  bool is_atomic = access->kind == EVENT_ATOMIC;
+  if (!is_atomic && subtarget->generation >= form->unaligned_since &&
+      subtarget_has_feature(subtarget, "unaligned-access-mode"))
+    return 1;
+  unsigned align = 1;
+  while (align < access->bytes && (is_atomic || align < form->alignment))
+    align *= 2;
+  return align;
 }

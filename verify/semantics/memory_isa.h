@@ -60,6 +60,7 @@ typedef struct {
   OperandNames operands;
   const Semantics *semantics;
   bool per_lane;
+  int result_bits; // 0 if it returns nothing, negative for as many as its register has
 } Signal;
 
 // Threads may share it.
@@ -78,5 +79,14 @@ bool memory_isa_has(const TdRecord *record, const Subtarget *subtarget);
 // The position of the operand, or -1.
 int memory_operand_index(const OperandNames *operands, const char *name);
 const char *memory_space_name(Space space);
+// LLVM's first address space in it.
+unsigned memory_space_number(Space space);
+bool memory_form_has_result(const AccessForm *form);
+// An input of an Addressing that is no operand of the form and no register.
+int64_t memory_fixed_input(Arena *arena, const Subtarget *subtarget, const Access *access,
+                           const char *name);
+// 0 for a buffer.
+unsigned memory_needed_alignment(const Access *access, const AccessForm *form,
+                                 const Subtarget *subtarget);
 
 #endif

@@ -22,10 +22,6 @@ static const MirOperand *operand_named(const Decoder *d, const char *name) {
   return operand_in(d->e, d->form, name);
 }
 
-static bool has_result(const AccessForm *form) {
-  return strstr(form->operands.names[0], "dst") || string_equal(form->operands.names[0], "inout");
-}
-
 // ---- Forms and operands
 
 static const char PLACEHOLDER[] = "private_rsrc_reg";
@@ -87,7 +83,8 @@ static bool check_immediates(Decoder *d) {
     bool is_policy = string_equal(name, "cpol"), is_gds = string_equal(name, "gds");
     if (!is_policy && !is_gds && !string_equal(name, "swz"))
       continue;
-    int64_t wanted = is_policy && d->access->kind == EVENT_ATOMIC && has_result(d->form);
+    int64_t wanted =
+        is_policy && d->access->kind == EVENT_ATOMIC && memory_form_has_result(d->form);
     if (operand->kind != MIR_IMM ||
         (operand->imm != wanted && !(is_gds && (operand->imm == 1 || operand->imm == -1))))
       return encode_fail(e, ENCODE_UNSUPPORTED, "%s is not modelled with that $%s",
@@ -145,13 +142,6 @@ static bool uses_gds(const Decoder *d) {
   return gds && gds->imm;
 }
 
-static bool has_feature(Encoder *e, const char *name) {
-  char *feature = arena_strdup(e->arena, name);
-  for (char *at = feature; (at = strchr(at, '_'));)
-    *at = '-';
-  return subtarget_has_feature(e->context->subtarget, feature);
-}
-
 static bool read_port(Decoder *d, const SemanticsPort *port, Held *held) {
   Encoder *e = d->e;
   const char *name = port->name;
@@ -163,10 +153,8 @@ static bool read_port(Decoder *d, const SemanticsPort *port, Held *held) {
                        name);
   if (string_equal(name, "m0") && (uses_gds(d) || e->context->subtarget->generation < GFX9))
     return memory_read_operand(e, &m0, DWORD, held);
-  int64_t value = operand                            ? operand->imm
-                  : string_equal(name, "bytes")      ? d->access->bytes
-                  : string_starts_with(name, "has_") ? has_feature(e, name + strlen("has_"))
-                                                     : 0;
+  int64_t value =
+      operand ? operand->imm : memory_fixed_input(e->arena, e->context->subtarget, d->access, name);
   *held = held_uniform(e, term_const_signed(e->graph, port->bits, value), NULL);
   return true;
 }
@@ -194,20 +182,6 @@ static Held combine_lanes(Encoder *e, TermOp op, Held a, Held b) {
   return held_of_terms(e, spread_join(a.spread, b.spread), left);
 }
 
-static unsigned needed_alignment(const Decoder *d) {
-  const Subtarget *subtarget = d->e->context->subtarget;
-  if (d->form->space == SPACE_BUFFER)
-    return 0;
-  bool is_atomic = d->access->kind == EVENT_ATOMIC;
-  if (!is_atomic && subtarget->generation >= d->form->unaligned_since &&
-      subtarget_has_feature(subtarget, "unaligned-access-mode"))
-    return 1;
-  unsigned align = 1;
-  while (align < d->access->bytes && (is_atomic || align < d->form->alignment))
-    align *= 2;
-  return align;
-}
-
 static bool read_address(Decoder *d, Event *event) {
   Encoder *e = d->e;
   const Semantics *addressing = d->form->addressing;
@@ -226,7 +200,7 @@ static bool read_address(Decoder *d, Event *event) {
   event->doubt = result_named(d, "doubt");
   event->doubt_reason = d->form->doubt;
   event->crosses = result_named(d, "crosses");
-  event->needs_align = needed_alignment(d);
+  event->needs_align = memory_needed_alignment(d->access, d->form, e->context->subtarget);
   Held blocked = result_named(d, "blocked");
   if (blocked.lanes)
     event->active = combine_lanes(e, TERM_UGT, event->active, blocked);
@@ -311,7 +285,7 @@ bool encode_machine_access(Encoder *e, const MemoryOpcode *opcode) {
   d.elements = memory_operand_index(&d.form->operands, "offset1") < 0 ? 1 : 2;
   if (d.is_true16 && (d.access->bytes > 2 || d.access->half == HALF_HIGH))
     return encode_fail(e, ENCODE_UNSUPPORTED, "%s has no semantics", name);
-  uint32_t defs = has_result(d.form);
+  uint32_t defs = memory_form_has_result(d.form);
   if (!memory_check_instr(e, d.access->record, defs) ||
       !memory_check_instr(e, d.form->record, defs) || !check_immediates(&d))
     return false;

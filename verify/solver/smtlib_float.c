@@ -22,28 +22,31 @@ static void write_value(Text *out, const unsigned *index, const Term *term) {
   text_printf(out, " t%u)", index[term->id]);
 }
 
-// Whether the magnitude of x is below two to that power.
-static void write_fits(Text *out, unsigned width, unsigned power) {
-  uint64_t limit = (int)power > float_bias(width)
-                       ? float_infinity(width)
-                       : (uint64_t)(power + float_bias(width)) << float_fraction_bits(width);
-  text_append(out, "(fp.lt (fp.abs x)");
-  write_cast(out, "to_fp", width);
-  text_printf(out, " (_ bv%" PRIu64 " %u)))", limit, width);
-}
-
+// On the bits, as the next is. The digits are shifted in a word with room for 64 whole ones.
 static void write_to_integer(Text *out, const unsigned *index, const Term *term) {
   bool is_signed = term_float_op(term) == FLOAT_TO_SIGNED;
-  unsigned width = term->width;
-  uint64_t most = UINT64_MAX >> (64 - width + is_signed);
-  text_append(out, "(let ((x");
-  write_value(out, index, term->args[0]);
-  text_printf(out, ")) (= t%u (ite (or (fp.isNaN x) %s) (_ bv0 %u) (ite ", index[term->id],
-              is_signed ? "false" : "(fp.isNegative x)", width);
-  write_fits(out, term->args[0]->width, width - is_signed);
-  text_printf(out, " ((_ %s %u) RTZ x) ", term->name, width);
-  text_printf(out, "(ite (fp.isNegative x) (_ bv%" PRIu64 " %u) (_ bv%" PRIu64 " %u))))))\n",
-              is_signed ? most + 1 : 0, width, most, width);
+  unsigned width = term->width, from = term->args[0]->width, fraction = float_fraction_bits(from);
+  unsigned operand = index[term->args[0]->id], room = width + fraction;
+  uint64_t most = UINT64_MAX >> (64 - width + is_signed), bias = float_bias(from);
+  uint64_t power = width - is_signed;
+  uint64_t limit = power > bias ? float_infinity(from) : (bias + power) << fraction;
+  text_printf(out, "(let ((negative (= #b1 ((_ extract %u %u) t%u))) ", from - 1, from - 1,
+              operand);
+  text_printf(out, "(size (concat #b0 ((_ extract %u 0) t%u)))\n", from - 2, operand);
+  text_printf(out,
+              "(whole ((_ extract %u %u) (bvshl (concat (_ bv1 %u) ((_ extract %u 0) t%u)) "
+              "(bvsub ((_ zero_extend %u) ((_ extract %u %u) t%u)) (_ bv%" PRIu64 " %u))))))\n",
+              room - 1, fraction, width, fraction - 1, operand, room - (from - 1 - fraction),
+              from - 2, fraction, operand, bias, room);
+  text_printf(out,
+              "(= t%u (ite (or (bvugt size (_ bv%" PRIu64 " %u)) (bvult size (_ bv%" PRIu64
+              " %u)) %s) (_ bv0 %u)\n",
+              index[term->id], float_infinity(from), from, bias << fraction, from,
+              is_signed ? "false" : "negative", width);
+  text_printf(out,
+              "(ite (bvult size (_ bv%" PRIu64 " %u)) (ite negative (bvneg whole) whole) "
+              "(ite negative (_ bv%" PRIu64 " %u) (_ bv%" PRIu64 " %u))))))\n",
+              limit, from, is_signed ? most + 1 : 0, width, most, width);
 }
 
 // On the bits, which Z3 decides more than twice as fast as its own operator. `mask` covers the

@@ -115,13 +115,16 @@ static void the_theory_agrees_with_the_evaluator(void **state) {
                {FLOAT_CONVERT, ROUND_ZERO, 32, 16},       {FLOAT_CONVERT, ROUND_EVEN, 32, 16},
                {FLOAT_CONVERT, ROUND_EVEN, 16, 32},       {FLOAT_FROM_SIGNED, ROUND_EVEN, 32, 16},
                {FLOAT_FROM_UNSIGNED, ROUND_EVEN, 32, 32}, {FLOAT_TO_SIGNED, ROUND_ZERO, 32, 32},
-               {FLOAT_TO_UNSIGNED, ROUND_ZERO, 32, 32}};
+               {FLOAT_TO_UNSIGNED, ROUND_ZERO, 32, 32},   {FLOAT_TO_SIGNED, ROUND_ZERO, 64, 32},
+               {FLOAT_TO_UNSIGNED, ROUND_ZERO, 32, 64},   {FLOAT_TO_SIGNED, ROUND_ZERO, 64, 64},
+               {FLOAT_TO_SIGNED, ROUND_ZERO, 16, 8},      {FLOAT_TO_UNSIGNED, ROUND_ZERO, 16, 32}};
   TermGraph *g = term_graph_new();
   Prover *prover = prover_new(&(ProverOptions){.whole_query = true});
   Random random = {2};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     const Term *given = term_bool(g, true), *claim = given;
-    for (unsigned round = 0; round < SOLVER_ROUNDS; round++) {
+    for (unsigned round = 0; round < SOLVER_ROUNDS * (cases[i].op >= FLOAT_TO_SIGNED ? 8U : 1U);
+         round++) {
       const Term *vars[2], *values[2];
       for (size_t j = 0; j < 2; j++) {
         vars[j] = term_fresh(g, cases[i].from, "x");

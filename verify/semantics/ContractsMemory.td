@@ -1,0 +1,193 @@
+// Contracts for the C++ that takes addresses apart in LLVM 22's AMDGPU target. Each says how the
+// parts add up and which constants it lets through.
+
+class AddressParts<string subject, string pin, list<dag> body, list<CxxFunction> functions>
+    : Contract<subject, pin, body> {
+  let Functions = functions;
+}
+
+class FitsUnsignedField<dag value, int width> { dag v = (bvult value, !shl(1, width)); }
+class FitsSignedField<dag value, int width>
+    : FitsUnsignedField<(bvadd value, !shl(1, !sub(width, 1))), width>;
+
+defvar OnlyOnGfx10 = (bvand (since 10), (bvnot (since 11)));
+
+// ---- FLAT, GLOBAL and SCRATCH
+
+class FitsSegmentOffset<dag value> {
+  dag v = (ite (since 12), FitsSignedField<value, 24>.v,
+               (ite OnlyOnGfx10, FitsSignedField<value, 12>.v,
+                    (ite (since 9), FitsSignedField<value, 13>.v, (bveq value, 0))));
+}
+defvar BaseAndOffset = [(bind $value, (bvadd $op0, (sext (width_of $op0), $op1)))];
+defvar BaseAndSegmentOffset = BaseAndOffset # [(bind $holds, FitsSegmentOffset<(bvor $op1)>.v)];
+defvar FlatOffsetFunctions = [
+  DagSelector<"SelectFlatOffsetImpl", "94adbdebae37">,
+  GlobalSelector<"selectFlatOffsetImpl", "e9ce77a24dc2">];
+
+def : AddressParts<"FlatOffset", "fdf47641242b", BaseAndOffset # [
+  (bind $holds, (bvand FitsSegmentOffset<(bvor $op1)>.v, (bvor (since 12), (bvsge $op1, 0))))],
+  FlatOffsetFunctions # [
+  DagSelector<"SelectFlatOffset", "a7de1653645b">,
+  GlobalSelector<"selectFlatOffset", "cfc1909868c5">]>;
+def : AddressParts<"GlobalOffset", "3fef7732884f", BaseAndSegmentOffset,
+                   FlatOffsetFunctions # [
+  DagSelector<"SelectGlobalOffset", "a4862582d1d6">,
+  GlobalSelector<"selectGlobalOffset", "b574447ca575">]>;
+def : AddressParts<"ScratchOffset", "134246c91339", BaseAndSegmentOffset,
+                   FlatOffsetFunctions # [
+  DagSelector<"SelectScratchOffset", "c076cb50bfb9">,
+  GlobalSelector<"selectScratchOffset", "bdbe972eab99">]>;
+def : AddressParts<"ScratchSAddr", "9c98cd93a789", BaseAndSegmentOffset, [
+  DagSelector<"SelectScratchSAddr", "b57ee8c9ae7b">,
+  GlobalSelector<"selectScratchSAddr", "d6172550d734">]>;
+
+// The last operand is the cache policy.
+class TwoRegistersAndOffset<int policy> {
+  list<dag> v = [(bind $value, (bvadd $op0, (zext (width_of $op0), $op1), (sext (width_of $op0), $op2))),
+                 (bind $holds, FitsSegmentOffset<(bvor $op2)>.v), (bind $op3, (bv 32, policy))];
+}
+defvar ScalarBaseFunctions = [
+  DagSelector<"SelectGlobalSAddr", "1b6f02b4af26">,
+  GlobalSelector<"selectGlobalSAddr", "205f1b1337c7">];
+def : AddressParts<"GlobalSAddr", "fabe3028b4a1", TwoRegistersAndOffset<0>.v, ScalarBaseFunctions>;
+def : AddressParts<"GlobalSAddrGLC", "1b081a991f77", TwoRegistersAndOffset<1>.v,
+                   ScalarBaseFunctions # [
+  DagSelector<"SelectGlobalSAddrGLC", "c5736fa61520">,
+  GlobalSelector<"selectGlobalSAddrGLC", "fa111af5ac25">]>;
+def : AddressParts<"ScratchSVAddr", "ab4c150a760e", TwoRegistersAndOffset<0>.v, [
+  DagSelector<"SelectScratchSVAddr", "79370f0817a0">,
+  GlobalSelector<"selectScratchSVAddr", "a89e6f1ba8e0">]>;
+
+// ---- DS
+
+def : AddressParts<"DS1Addr1Offset", "ffec8e71acba",
+                   BaseAndOffset # [(bind $holds, FitsUnsignedField<(bvor $op1), 16>.v)], [
+  DagSelector<"SelectDS1Addr1Offset", "cdac0a5d7363">,
+  DagSelector<"isDSOffsetLegal", "a2f51d392145">,
+  GlobalSelector<"selectDS1Addr1OffsetImpl", "3a7e457616af">,
+  GlobalSelector<"isDSOffsetLegal", "8b9523fe1818">]>;
+
+class NeighbouringElements<string subject, string pin, int bytes, list<CxxFunction> functions>
+    : AddressParts<subject, pin, [(bind $value, (bvadd $op0, (bvmul $op1, bytes))),
+                                  (bind $op2, (bvadd $op1, 1)), (bind $holds, (bvult $op1, 255))],
+                   functions # [
+  DagSelector<"SelectDSReadWrite2", "63e4f53acb9a">,
+  DagSelector<"isDSOffset2Legal", "53e77b1ce96f">,
+  GlobalSelector<"selectDSReadWrite2", "383fad0b1e15">,
+  GlobalSelector<"selectDSReadWrite2Impl", "8775a4c44de5">,
+  GlobalSelector<"isDSOffset2Legal", "a03423530e2a">]>;
+def : NeighbouringElements<"DS64Bit4ByteAligned", "778bc25e3adf", 4, [
+  DagSelector<"SelectDS64Bit4ByteAligned", "55ddb2c319cf">,
+  GlobalSelector<"selectDS64Bit4ByteAligned", "9af102cf6874">]>;
+def : NeighbouringElements<"DS128Bit8ByteAligned", "9f9bfbb0d143", 8, [
+  DagSelector<"SelectDS128Bit8ByteAligned", "62f46eeac8ce">,
+  GlobalSelector<"selectDS128Bit8ByteAligned", "61b7efbaeb64">]>;
+
+// ---- MUBUF
+
+class FitsBufferOffset<dag value> {
+  dag v = (ite (since 12), FitsUnsignedField<value, 23>.v, FitsUnsignedField<value, 12>.v);
+}
+defvar BufferFunctions = [
+  DagSelector<"SelectMUBUF", "d19f4e8dea36">,
+  GlobalSelector<"splitIllegalMUBUFOffset", "085d58f74681">];
+
+def : AddressParts<"MUBUFAddr64", "efba627d671d", [
+  (bind $value, (bvadd (trunc 64, $op0), $op1, (zext 64, $op2), (zext 64, $op3))),
+  (bind $holds, (bvand (bvnot (since 8)), FitsBufferOffset<(bvor $op3)>.v))],
+  BufferFunctions # [
+  DagSelector<"SelectMUBUFAddr64", "778029c5ba62">,
+  GlobalSelector<"selectMUBUFAddr64", "9d352ca2fd5f">,
+  GlobalSelector<"selectMUBUFAddr64Impl", "743dbfd47dda">]>;
+def : AddressParts<"MUBUFOffset", "0dbc48ac2640", [
+  (bind $value, (bvadd (trunc 64, $op0), (zext 64, $op1), (zext 64, $op2))),
+  (bind $holds, FitsBufferOffset<(bvor $op2)>.v)],
+  BufferFunctions # [
+  DagSelector<"SelectMUBUFOffset", "615622971eaa">,
+  GlobalSelector<"selectMUBUFOffset", "4c388af5cbc4">,
+  GlobalSelector<"selectMUBUFOffsetImpl", "ef66b32ce02c">]>;
+
+// A scalar offset counts the bytes of the whole wave.
+def : AddressParts<"MUBUFScratchOffen", "95b3a5400fa5", [
+  (bind $op0, (bvor $scratch_descriptor)), (bind $op2, (bv 32, 0)),
+  (bind $value, (bvadd $op1, $op3)), (bind $holds, FitsBufferOffset<(bvor $op3)>.v)], [
+  DagSelector<"SelectMUBUFScratchOffen", "fa05e79ba096">,
+  GlobalSelector<"selectMUBUFScratchOffen", "79430e1991ad">]>;
+def : AddressParts<"MUBUFScratchOffset", "4d1ab4503fbd", [
+  (bind $op0, (bvor $scratch_descriptor)), (bind $value, (bvadd (bvudiv $op1, (wave_size)), $op2)),
+  (bind $holds, FitsBufferOffset<(bvor $op2)>.v)], [
+  DagSelector<"SelectMUBUFScratchOffset", "c840726a565c">,
+  GlobalSelector<"selectMUBUFScratchOffset", "1d88c66c9853">]>;
+
+def : AddressParts<"BUFSOffset", "d93a5c303774", [(bind $value, (bvor $op0))], [
+  DagSelector<"SelectBUFSOffset", "5c59fd95fb2a">,
+  GlobalSelector<"selectBUFSOffset", "d6a053a1535b">]>;
+
+def : Contract<"as_i16imm", "759869684923", [(bind $result, (sext 16, $value))]>;
+
+defvar PolicyBits = (bvand (trunc 8, $value), (ite (since 12), (bv 8, 0x3f), 0x17));
+def : Contract<"extract_cpol", "e8b926d52da0", [(bind $result, PolicyBits)]>;
+def : Contract<"extract_cpol_set_glc", "f767c5474510", [(bind $result, (bvor PolicyBits, 1))]>;
+def : Contract<"extract_swz", "2440cb391580",
+               [(bind $result, (zext 8, (ite (since 12), (bit $value, 6), (bit $value, 3))))]>;
+
+// ---- SMEM. Before GFX8 a constant counts dwords.
+
+// Only global and constant memory is loaded by the scalar unit.
+def : Contract<"SMRDLoadPat", "da319aaff911", [(bind $holds, (bveq $address_space, 1))]> {
+  let Functions = [
+  DagSelector<"isUniformLoad", "5669d439dd1a">,
+  GlobalSelector<"isInstrUniform", "9b87e971bd59">];
+}
+def : AnyValue<"SMRDAlignedLoadPat", "a20a63d3ee7b">;
+
+class ScalarStep<dag value> {
+  dag fits = (ite (since 12), FitsSignedField<value, 24>.v,
+                  (ite (since 9), FitsSignedField<value, 21>.v,
+                       (ite (since 8), FitsUnsignedField<value, 20>.v, FitsUnsignedField<value, 8>.v)));
+  dag bytes = (bvshl (sext 64, value), (ite (since 8), (bv 2, 0), 2));
+}
+defvar OnlyOnGfx7 = (bvand (since 7), (bvnot (since 8)));
+defvar ScalarOffsetFunctions = [
+  DagSelector<"SelectSMRDOffset", "9c1a4caf7925">,
+  DagSelector<"SelectSMRDBaseOffset", "e00eb0d5ea97">];
+class ScalarParts<string subject, string pin, list<dag> body, list<CxxFunction> functions>
+    : AddressParts<subject, pin, body, ScalarOffsetFunctions # functions # [
+  DagSelector<"SelectSMRD", "791e1fcc7575">,
+  GlobalSelector<"selectSmrdOffset", "a1f36aa1e632">]>;
+
+def : ScalarParts<"SMRDImm", "4b5664c7f3ae", [
+  (bind $value, (bvadd $op0, ScalarStep<(bvor $op1)>.bytes)),
+  (bind $holds, ScalarStep<(bvor $op1)>.fits)], [
+  DagSelector<"SelectSMRDImm", "8b913ca96ecd">,
+  GlobalSelector<"selectSmrdImm", "a645d68e7605">]>;
+def : ScalarParts<"SMRDImm32", "a707a13e72fb", [
+  (bind $value, (bvadd $op0, (bvshl (zext 64, $op1), 2))), (bind $holds, OnlyOnGfx7)], [
+  DagSelector<"SelectSMRDImm32", "3a3183673bbc">,
+  GlobalSelector<"selectSmrdImm32", "1cdd9756f742">]>;
+def : ScalarParts<"SMRDSgpr", "3c3cc78b237b", [
+  (bind $value, (bvadd $op0, (zext 64, $op1))), (bind $op2, (bv 32, 0))], [
+  DagSelector<"SelectSMRDSgpr", "0ccd6bad898d">,
+  GlobalSelector<"selectSmrdSgpr", "d432ac3a94d1">]>;
+def : ScalarParts<"SMRDSgprImm", "7c75ab41f26c", [
+  (bind $value, (bvadd $op0, (zext 64, $op1), ScalarStep<(bvor $op2)>.bytes)),
+  (bind $holds, ScalarStep<(bvor $op2)>.fits), (bind $op3, (bv 32, 0))], [
+  DagSelector<"SelectSMRDSgprImm", "8fc10ec510c8">,
+  GlobalSelector<"selectSmrdSgprImm", "a4312fea89f0">]>;
+
+def : ScalarParts<"SMRDBufferImm", "11cf2a1152dc", [
+  (bind $value, (trunc 32, ScalarStep<(bvor $op0)>.bytes)),
+  (bind $holds, ScalarStep<(bvor $op0)>.fits)], [
+  DagSelector<"SelectSMRDBufferImm", "468e66f558ac">,
+  GlobalSelector<"selectSMRDBufferImm", "051a2a96b690">]>;
+def : ScalarParts<"SMRDBufferImm32", "d5f12cfbb406", [
+  (bind $value, (bvshl $op0, 2)),
+  (bind $holds, (bvand OnlyOnGfx7, FitsUnsignedField<(bvor $op0), 30>.v))], [
+  DagSelector<"SelectSMRDBufferImm32", "0c40099f2b60">,
+  GlobalSelector<"selectSMRDBufferImm32", "93a6f48df1c9">]>;
+def : ScalarParts<"SMRDBufferSgprImm", "03a5180ae9b5", [
+  (bind $value, (bvadd $op0, (trunc 32, ScalarStep<(bvor $op1)>.bytes))),
+  (bind $holds, ScalarStep<(bvor $op1)>.fits)], [
+  DagSelector<"SelectSMRDBufferSgprImm", "958792a5fbd5">,
+  GlobalSelector<"selectSMRDBufferSgprImm", "1bce350631ee">]>;
