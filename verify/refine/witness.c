@@ -20,7 +20,7 @@ typedef struct {
   TermGraph *graph;
   const Term **vars, **guesses;
   Map index_of; // variable -> one more than its index
-  Map namesakes, matched;
+  Map namesakes, matched, frozen;
   Map floats;          // see witness_guess_floats
   bool *is_held;       // by index: a value of the target bears the guess out
   unsigned conditions; // that the term being matched lies under
@@ -133,9 +133,18 @@ static bool have_same_support(Search *search, const Term *a, const Term *b) {
 // Samples cannot tell apart conditions that seldom hold.
 static const Term *find_condition(Search *search, unsigned lane, Element value) {
   const Term *best = NULL;
-  VEC_EACH (open, &search->pair->target.open)
-    if (open->beside.bits == value.bits && !open->extends && (open->uniform || open->lane == lane))
-      return term_ite(search->graph, open->beside.poison, open->var, value.bits);
+  // Where both functions freeze a condition several times, each time goes with its like.
+  VEC_EACH (open, &search->pair->target.open) {
+    if (open->beside.bits != value.bits || open->extends || (!open->uniform && open->lane != lane))
+      continue;
+    best = term_ite(search->graph, open->beside.poison, open->var, value.bits);
+    if (!map_get_ptr(&search->frozen, open)) {
+      map_put_ptr(search->arena, &search->frozen, open, open);
+      break;
+    }
+  }
+  if (best)
+    return best;
   VEC_EACH (each, &search->candidates[lane]) {
     const Term *candidate = *each;
     if (candidate == value.bits)
@@ -312,6 +321,7 @@ static void drop_stand_ins_for_choices(Search *search, uint32_t count) {
 static void guess_each(Search *search, Naming naming) {
   Pair *pair = search->pair;
   uint32_t next_unknown = 0;
+  search->frozen = (Map){0};
   for (uint32_t i = 0; i < pair->choices.count; i++) {
     const OpenBits *open = pair->choices.items[i];
     const Term *settled = open->earlier ? open->earlier : map_get_ptr(&search->floats, open->var);
