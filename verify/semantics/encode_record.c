@@ -36,7 +36,11 @@ static const Term *read_lane(void *context, size_t input, const Term *number) {
       term_or(graph, a->poison, term_and(graph, active, wave_read_lane(e->wave, lanes, number)));
   held_lane_terms(e, a->inputs[input], lanes);
   Element read = {wave_read_lane(e->wave, lanes, number), term_not(graph, active)};
-  return term_ite(graph, active, read.bits, encode_open_bits(e, read.bits->width, &read, false));
+  unsigned width = read.bits->width;
+  return term_ite(graph, active, read.bits,
+                  e->context->follows
+                      ? floats_leave_unsettled(encode_floats(e), width, read, "an inactive lane")
+                      : encode_open_bits(e, width, &read, false));
 }
 
 // Whichever way a dispute is settled, one instruction gives one result for the same operands.

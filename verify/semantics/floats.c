@@ -260,14 +260,19 @@ static const Term *shared_bits(Floats *floats, unsigned width, const Term *subje
   return var;
 }
 
+const Term *floats_leave_unsettled(Floats *floats, unsigned width, Element subject,
+                                   const char *what) {
+  Element open = {shared_bits(floats, width, subject.bits), subject.poison};
+  floats->leave_open(floats->context, open, what);
+  return open.bits;
+}
+
 // Bits of `subject` that matter only where `beside` is poison.
 static const Term *open_bits(Floats *floats, unsigned width, const Term *subject, Element beside,
                              const char *what) {
   if (!floats->is_target && !floats->follows)
     return floats->choose(floats->context, width, beside.bits ? &beside : NULL);
-  Element open = {shared_bits(floats, width, subject), beside.poison};
-  floats->leave_open(floats->context, open, what);
-  return open.bits;
+  return floats_leave_unsettled(floats, width, (Element){subject, beside.poison}, what);
 }
 
 static void pick_option(const FloatStep *s, const Term *value, FloatResult *result) {

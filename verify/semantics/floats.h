@@ -72,6 +72,11 @@ typedef struct {
 // The result that `a` is but for its sign, or NULL.
 const FloatResult *floats_result(const Floats *floats, const Term *a);
 
+// Open bits about `subject`, which matter only where it is poison. A target gets the same ones as a
+// source that follows it.
+const Term *floats_leave_unsettled(Floats *floats, unsigned width, Element subject,
+                                   const char *what);
+
 // The mode of `function`, whose unstated parts are those of `fallback`, which may be NULL.
 FloatMode floats_mode_of(TermGraph *graph, Generation generation, const MirFunction *function,
                          const MirFunction *fallback);

@@ -39,6 +39,9 @@ static uint32_t draw_word(const TermSamples *samples, unsigned sample, unsigned 
   uint64_t bits = random_next(random);
   uint32_t word = bits >> 32, sign = 1U << (width - 1), dice = (uint32_t)bits >> 2;
   uint32_t nudge = nudges[dice % 8], position = (dice >> 14) * width >> 16;
+  // Floats of every width go wrong at their two zeros.
+  if (sample % 16 == 13)
+    return dice % 8 < 5 ? 0 : dice % 8 < 7 ? sign : 0x8000;
   switch (choose_draw(sample, bits)) {
   case DRAW_SMALL: return above ? 0 : word & 63U >> dice % 4;
   case DRAW_EDGE: {
