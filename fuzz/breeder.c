@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-// Faults show in small functions, and small ones are quick to check and to reduce.
-enum { MAX_SAMPLE_SIZE = 40 };
-
 typedef struct {
   Subtarget subtarget;
   Generator *generator;

@@ -6,6 +6,9 @@
 
 #include "fuzz/mutate.h"
 
+// In registers. Faults show in small functions, and small ones are quick to check and to reduce.
+enum { MAX_SAMPLE_SIZE = 40 };
+
 typedef struct {
   size_t subtarget; // An index into the breeder's subtargets.
   MirFunction *function;

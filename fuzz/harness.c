@@ -2,8 +2,12 @@
 
 #include <stdlib.h>
 
-// The first is above the size of a corpus after a night. Entries take about 6 KB each.
-enum { MAX_PARSED = 1 << 14, RECENT_COUNT = 1 << 18, MAX_ATTEMPTS = 8 };
+// More than a corpus has. Each takes about 5 KB.
+enum { MAX_PARSED = 1 << 14 };
+enum { RECENT_COUNT = 1 << 16, MAX_ATTEMPTS = 8, SMALL_SAMPLE_SIZE = 6 };
+// libFuzzer asks for a crossover every other time, which is far more than a campaign makes. Staying
+// on one subtarget for a while keeps its tables in the cache.
+enum { CROSS_PERCENT = 30, MOVE_PERCENT = 25 };
 
 struct Harness {
   const Breeder *breeder;
@@ -17,12 +21,15 @@ struct Harness {
 };
 
 void harness_set_default_flags(int *argc, char ***argv) {
-  char **flags = checked_calloc((size_t)*argc + 2, sizeof *flags);
+  static const char *const defaults[] = {"-entropic=0", "-reduce_inputs=0", "-reload=30",
+                                         "-mutate_depth=20"};
+  size_t count = COUNT_OF(defaults);
+  char **flags = checked_calloc((size_t)*argc + count + 1, sizeof *flags);
   flags[0] = (*argv)[0];
-  flags[1] = "-entropic=0";
-  memcpy(flags + 2, *argv + 1, (size_t)(*argc - 1) * sizeof *flags);
+  memcpy(flags + 1, defaults, sizeof defaults);
+  memcpy(flags + 1 + count, *argv + 1, (size_t)(*argc - 1) * sizeof *flags);
   *argv = flags;
-  ++*argc;
+  *argc += (int)count;
 }
 
 Harness *harness_new(const Breeder *breeder) {
@@ -89,18 +96,31 @@ static bool repeats(Harness *harness) {
   return *slot == before;
 }
 
+// libFuzzer keeps the first input to reach a feature, not the smallest, and most edits add to a
+// function. So the larger one is, the likelier it is to make way for a new one.
+static bool is_outgrown(Random *random, const MirFunction *function) {
+  return function->regs.count >
+         SMALL_SAMPLE_SIZE + random_below(random, MAX_SAMPLE_SIZE - SMALL_SAMPLE_SIZE);
+}
+
+static void vary(const Breeder *breeder, Random *random, Sample *sample, const Sample *donor) {
+  if (sample->function && !is_outgrown(random, sample->function)) {
+    breeder_mutate(breeder, random, sample, donor, random_chance(random, MOVE_PERCENT));
+    return;
+  }
+  if (!sample->function)
+    sample->subtarget = random_below(random, (uint32_t)breeder_subtarget_count(breeder));
+  mir_function_free(sample->function);
+  sample->function = breeder_generate(breeder, random, sample->subtarget);
+}
+
 static size_t breed(Harness *harness, const Sample *donor, uint8_t *out, size_t max_size,
                     unsigned seed) {
   const Breeder *breeder = harness->breeder;
   Sample *sample = &harness->sample;
   Random random = {seed};
   for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-    if (sample->function) {
-      breeder_mutate(breeder, &random, sample, donor, true);
-    } else {
-      sample->subtarget = random_below(&random, (uint32_t)breeder_subtarget_count(breeder));
-      sample->function = breeder_generate(breeder, &random, sample->subtarget);
-    }
+    vary(breeder, &random, sample, donor);
     text_truncate(&harness->text, 0);
     sample_print(&harness->text, breeder, sample);
     if (harness->text.length > max_size) {
@@ -122,5 +142,6 @@ size_t harness_mutate(Harness *harness, uint8_t *data, size_t size, size_t max_s
 size_t harness_cross(Harness *harness, const uint8_t *data, size_t size, const uint8_t *other,
                      size_t other_size, uint8_t *out, size_t max_size, unsigned seed) {
   harness_read(harness, data, size);
-  return breed(harness, parse(harness, other, other_size), out, max_size, seed);
+  bool crosses = random_chance(&(Random){~seed}, CROSS_PERCENT);
+  return breed(harness, crosses ? parse(harness, other, other_size) : NULL, out, max_size, seed);
 }

@@ -15,16 +15,18 @@
 
 typedef struct Harness Harness;
 
-// For LLVMFuzzerInitialize. With a corpus of thousands, libFuzzer's entropic schedule takes longer
-// than the target does, so this turns it off unless the command line turns it on.
+// For LLVMFuzzerInitialize. With a corpus of thousands, three things that libFuzzer does take time
+// in proportion to it: its entropic schedule, replacing an entry by one a few bytes shorter, and
+// looking at the folder every second. This stops them, and stays longer with an input once it has
+// been fetched, unless the command line says otherwise.
 void harness_set_default_flags(int *argc, char ***argv);
 
 // The breeder must outlive the harness.
 Harness *harness_new(const Breeder *breeder);
 void harness_free(Harness *harness);
 
-// NULL if the input is not a sample. The result lasts until the next call with this harness. No
-// text is parsed twice, and what the mutator has just written is not parsed at all.
+// NULL if the input is not a sample. The result lasts until the next call with this harness. Parsed
+// inputs are kept, and what the mutator has just written is not parsed at all.
 const Sample *harness_read(Harness *harness, const uint8_t *data, size_t size);
 size_t harness_mutate(Harness *harness, uint8_t *data, size_t size, size_t max_size, unsigned seed);
 size_t harness_cross(Harness *harness, const uint8_t *data, size_t size, const uint8_t *other,

@@ -4,7 +4,7 @@
 # code that selects by hand is instrumented.
 
 set(select giselle-fuzz-select)
-file(GLOB by_hand CONFIGURE_DEPENDS core/amdgpu/hand*.c core/amdgpu/finish.c)
+file(GLOB by_hand CONFIGURE_DEPENDS core/amdgpu/hand*.c)
 file(GLOB_RECURSE plain CONFIGURE_DEPENDS core/*.c verify/*.c fuzz/*.c)
 list(FILTER plain EXCLUDE REGEX "/(core|verify|fuzz)/(tests|targets)/[^/]*$")
 list(REMOVE_ITEM plain ${by_hand})
@@ -14,6 +14,10 @@ target_compile_options(select_by_hand PRIVATE -fno-sanitize=fuzzer-no-link
                        -fsanitize-coverage=inline-8bit-counters,pc-table)
 target_sources(${select} PRIVATE ${plain} $<TARGET_OBJECTS:select_by_hand>)
 target_compile_options(${select} PRIVATE -fno-sanitize=fuzzer-no-link)
+
+include(CheckIPOSupported)
+check_ipo_supported(RESULT has_lto)
+set_property(TARGET ${select} PROPERTY INTERPROCEDURAL_OPTIMIZATION ${has_lto})
 
 # -fsanitize=fuzzer also links wrappers of strcmp and memcmp, which gather words for byte mutations.
 # This target makes none, and the wrappers would take a sixth of its time.

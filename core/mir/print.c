@@ -26,7 +26,7 @@ void mir_print_reg(Text *out, const MirFunction *function, MirReg reg) {
     text_append_int(out, info->written_number);
 }
 
-static void append_two(Text *out, const char *first, const char *second) {
+static inline void append_two(Text *out, const char *first, const char *second) {
   text_append(out, first);
   text_append(out, second);
 }
@@ -127,7 +127,10 @@ static void print_value(Text *out, const MirOperand *operand) {
   switch (operand->kind) {
   case MIR_IMM: text_append_int(out, operand->imm); break;
   case MIR_CIMM: print_typed_integer(out, operand); break;
-  case MIR_INTPRED: text_printf(out, "intpred(%s)", operand->name); break;
+  case MIR_INTPRED:
+    append_two(out, "intpred(", operand->name);
+    text_append_char(out, ')');
+    break;
   case MIR_FLOATPRED: text_printf(out, "floatpred(%s)", operand->name); break;
   case MIR_INTRINSIC: text_printf(out, "intrinsic(@%s)", operand->name); break;
   case MIR_SUBREG: append_two(out, "%subreg.", operand->name); break;
@@ -142,20 +145,28 @@ static void print_value(Text *out, const MirOperand *operand) {
 }
 
 // llc shows each type of a generic instruction once, at the first operand that has it.
-static bool repeats_type(const char *signature, uint32_t index) {
-  if (!signature || strchr(signature, '*'))
-    return false;
-  size_t position = index + (index >= strcspn(signature, "="));
-  return position < strlen(signature) && is_digit(signature[position]) &&
-         memchr(signature, signature[position], position);
+// Returns a bit for each operand that is a later one.
+static uint32_t repeated_types(const char *signature) {
+  uint32_t repeated = 0, seen = 0, index = 0;
+  for (const char *at = signature; *at; index += *at++ != '=') {
+    if (*at == '*')
+      return 0;
+    uint32_t type = is_digit(*at) ? 1U << (*at - '0') : 0;
+    repeated |= seen & type ? 1U << index : 0;
+    seen |= type;
+  }
+  return repeated;
 }
 
 void mir_print_instr(Text *out, const MirFunction *function, const MirInstr *instr) {
   const char *signature = mir_is_generic(instr) ? mir_generic_signature(instr->opcode) : NULL;
-  uint32_t defs = mir_def_count(instr);
+  uint32_t defs = mir_def_count(instr), repeated = signature ? repeated_types(signature) : 0;
   for (uint32_t i = 0; i < defs; i++) {
     print_register(out, function, &instr->operands[i], true, true);
-    text_append(out, i + 1 < defs ? ", " : " = ");
+    if (i + 1 < defs)
+      text_append(out, ", ");
+    else
+      text_append(out, " = ");
   }
   for (unsigned i = 0; i < MIR_FLAG_COUNT && instr->flags >> i; i++)
     if (instr->flags >> i & 1)
@@ -163,10 +174,12 @@ void mir_print_instr(Text *out, const MirFunction *function, const MirInstr *ins
   text_append(out, instr->opcode);
   for (uint32_t i = defs; i < instr->operand_count; i++) {
     const MirOperand *operand = &instr->operands[i];
-    text_append(out, i > defs ? ", " : " ");
+    if (i > defs)
+      text_append_char(out, ',');
+    text_append_char(out, ' ');
     if (mir_is_reg(operand))
       print_register(out, function, operand, false,
-                     mir_is_def(operand) || !repeats_type(signature, i));
+                     mir_is_def(operand) || i >= 32 || !(repeated >> i & 1));
     else
       print_value(out, operand);
   }
@@ -191,7 +204,9 @@ static void print_block(Text *out, const MirFunction *function, const MirBlock *
   MIR_EACH_INSTR (instr, block) {
     text_append(out, "    ");
     mir_print_instr(out, function, instr);
-    text_append(out, instr->flags & MIR_OPENS_BUNDLE ? " {\n" : "\n");
+    if (instr->flags & MIR_OPENS_BUNDLE)
+      text_append(out, " {");
+    text_append_char(out, '\n');
     if (instr->flags & MIR_CLOSES_BUNDLE)
       text_append(out, "    }\n");
   }

@@ -155,8 +155,12 @@ static const Row rows[] = {
     {"G_ZEXTLOAD", "0=1"},
 };
 
+// As strcmp, which costs more to call than these few letters do to compare.
 static int compare_row(const void *opcode, const void *row) {
-  return strcmp(opcode, ((const Row *)row)->opcode);
+  const unsigned char *a = opcode, *b = (const unsigned char *)((const Row *)row)->opcode;
+  while (*a && *a == *b)
+    a++, b++;
+  return *a - *b;
 }
 
 const char *mir_generic_signature(const char *opcode) {

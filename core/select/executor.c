@@ -34,9 +34,8 @@ static const TableCase *find_case(const Executor *executor, const Step *step) {
 // Where to go on from a step that is not an action.
 static uint32_t successor(Executor *executor, const Step *step, uint32_t position) {
   switch (step->kind) {
-  case STEP_TRY:
-    return !step->rule || executor->plan->rules[step->rule->index].enabled ? position + 1
-                                                                           : step->fail;
+  case STEP_TRY: // Its value is the rule's index, which spares a look at the rule.
+    return !step->rule || executor->plan->rules[step->value].enabled ? position + 1 : step->fail;
   case STEP_SWITCH_OPCODE:
   case STEP_SWITCH_TYPE: {
     const TableCase *found = find_case(executor, step);

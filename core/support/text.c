@@ -8,8 +8,7 @@ void text_grow(Text *text, size_t extra) {
   text->bytes = checked_realloc(text->bytes, text->capacity);
 }
 
-// Printing MIR is mostly register numbers, and printf would dominate it.
-void text_append_int(Text *text, int64_t number) {
+void text_append_long_int(Text *text, int64_t number) {
   uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
   size_t length = 1 + (number < 0);
   for (uint64_t power = 10; power <= rest; power *= 10)

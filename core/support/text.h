@@ -30,7 +30,21 @@ static inline void text_append(Text *text, const char *string) {
   text_append_n(text, string, strlen(string));
 }
 static inline void text_append_char(Text *text, char c) { text_append_n(text, &c, 1); }
-void text_append_int(Text *text, int64_t number);
+void text_append_long_int(Text *text, int64_t number);
+// Printing MIR is mostly register numbers and widths, and printf would dominate it.
+static inline void text_append_int(Text *text, int64_t number) {
+  if (number < 0 || number > 99) {
+    text_append_long_int(text, number);
+    return;
+  }
+  uint8_t small = (uint8_t)number;
+  char *end = text_reserve(text, 2);
+  text->length += 1 + (small > 9);
+  *end = (char)('0' + small / 10);
+  end += small > 9;
+  end[0] = (char)('0' + small % 10);
+  end[1] = '\0';
+}
 void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprintf(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 // One word of a POSIX shell command, quoted if it needs to be.

@@ -31,7 +31,8 @@ static void close_block(Layout *layout, uint32_t start) {
 }
 
 static void emit_rule(Layout *layout, Cursor cursor) {
-  uint32_t start = emit(layout, (Step){.kind = STEP_TRY, .rule = cursor.rule});
+  uint32_t start =
+      emit(layout, (Step){.kind = STEP_TRY, .value = cursor.rule->index, .rule = cursor.rule});
   for (const Step *step = cursor.next; step < cursor.end; step++)
     emit(layout, *step);
   close_block(layout, start);

@@ -20,12 +20,13 @@ static struct {
   Breeder *breeder;
   Harness *harness;
   FILE *record;
+  char record_buffer[1 << 15];
   uint64_t reached[FEATURE_SPACE / 64];
 } fuzzer;
 
 // Rules fired, edges of the match table and forms of the output are all the same code to the
 // instrumentation.
-__attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t counters[1 << 13];
+__attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t counters[1 << 12];
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
@@ -44,6 +45,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   diag_flush(&diagnostics, stderr);
   if (!ready)
     _Exit(2);
+  if (fuzzer.record)
+    setvbuf(fuzzer.record, fuzzer.record_buffer, _IOFBF, sizeof fuzzer.record_buffer);
   fuzzer.compiler = builtin_compiler(builtin);
   Refiner *refiner =
       refiner_new(builtin_checker(builtin), &(ProverOptions){.resources = PROVER_RESOURCES});

@@ -267,7 +267,7 @@ const MirInstr *machine_find_ill_formed(const Machine *machine, const Subtarget 
   Check check = {.subtarget = subtarget, .function = function, .reason = reason};
   VEC_EACH (block, &function->blocks) {
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
-      if (mir_is_generic(instr))
+      if (mir_is_generic(instr) || string_equal(instr->opcode, "COPY"))
         continue;
       if (amdgpu_uses_old_carry_name(instr, reason))
         return instr;
