@@ -133,6 +133,17 @@ static bool has_generic_form(const RuleSet *set, const PatternNode *node) {
   return has_form;
 }
 
+// A variable stands for all cases at once. The shipped contracts bind only modifiers by case; a
+// user's may bind constants, whose encodings are checked one by one.
+static const Term *case_of(Instance *instance, const Contract *contract) {
+  unsigned count = (unsigned)td_get_int(contract->record, "Cases", 1);
+  if (!instance->opens_cases || !td_is_built_in(contract->record) || count < 2 ||
+      (count & (count - 1)))
+    return term_const(instance->graph, 32, instance_split(instance, count));
+  instance->has_open_case = true;
+  return term_zext(instance->graph, instance_unknown(instance, (unsigned)__builtin_ctz(count)), 32);
+}
+
 static bool apply_contract(Instance *instance, const Contract *contract, bool is_float,
                            const Term *value, const Term *const *operands, size_t count,
                            SemanticsOutcome *outcome) {
@@ -155,7 +166,7 @@ static bool apply_contract(Instance *instance, const Contract *contract, bool is
       call.inputs[i] =
           term_const(instance->graph, 32, memory_space_number(instance->source_access->space));
     else if (string_equal(port, "case"))
-      call.inputs[i] = instance_case(instance, (unsigned)td_get_int(contract->record, "Cases", 1));
+      call.inputs[i] = case_of(instance, contract);
     else if (number >= 0 && (size_t)number < count)
       call.inputs[i] = operands[number];
     if (!call.inputs[i])

@@ -43,13 +43,6 @@ unsigned instance_split(Instance *instance, unsigned count) {
   return cases->taken[cases->position++];
 }
 
-const Term *instance_case(Instance *instance, unsigned count) {
-  if (!instance->opens_cases || count < 2 || (count & (count - 1)))
-    return term_const(instance->graph, 32, instance_split(instance, count));
-  instance->has_open_case = true;
-  return term_zext(instance->graph, instance_unknown(instance, (unsigned)__builtin_ctz(count)), 32);
-}
-
 bool cases_advance(Cases *cases) {
   cases->position = 0;
   while (cases->count && ++cases->taken[cases->count - 1] >= cases->sizes[cases->count - 1])

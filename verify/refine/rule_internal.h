@@ -132,8 +132,6 @@ void instance_assume(Instance *instance, const Term *condition);
 void instance_dispute(Instance *instance, const Term *condition, const char *reason);
 // Which of `count` cases this instance is.
 unsigned instance_split(Instance *instance, unsigned count);
-// The same as a term: a variable for all of them, if the instance opens its cases.
-const Term *instance_case(Instance *instance, unsigned count);
 // False once every case has been visited.
 bool cases_advance(Cases *cases);
 

@@ -91,6 +91,8 @@ static bool read_address(const Call *c) {
   if (gap)
     require(c, term_eq(graph, gap, term_const(graph, gap->width, c->access->bytes)),
             "can be given two elements that are not side by side");
+  require(c, term_bool(graph, !gap || !instance->source_access->is_atomic),
+          "makes two accesses of an atomic one");
   made->bytes = c->access->bytes * (gap ? 2 : 1);
   made->align = memory_needed_alignment(c->access, c->form, instance->subtarget);
   const Term *doubt = semantics_result(addressing, &outcome, "doubt");
