@@ -68,6 +68,7 @@ defm : WaveSignal<"llvm.amdgcn.s.decperflevel", "S_DECPERFLEVEL", "imm", Number>
 defm : WaveSignal<"llvm.amdgcn.iglp.opt", "IGLP_OPT", "imm", Number>;
 defm : WaveSignal<"llvm.amdgcn.sched.group.barrier", "SCHED_GROUP_BARRIER", "mask size group",
                   [(bind $all, (concat $mask, $size, $group))]>;
+defm : WaveSignal<"llvm.amdgcn.unreachable", "SI_MASKED_UNREACHABLE", "", Nothing>;
 def : Signal<"S_TRAP", "S_TRAP", "imm", Number>;
 foreach opcode = ["LIFETIME_START", "LIFETIME_END"] in
   def : Signal<opcode, opcode, "slot", [(bind $object, (trunc 32, $slot))]>;
@@ -79,6 +80,8 @@ let Since = 12 in {
 // ---- Questions to the hardware
 
 let ResultBits = 64 in {
+  defm : WaveSignal<"llvm.amdgcn.s.getpc", "S_GETPC_B64", "", Nothing>;
+  def : Signal<"S_GETPC_B64_pseudo", "S_GETPC_B64", "", Nothing>;
   let Needs = "hasSMemTimeInst" in {
     defm : WaveSignal<"llvm.amdgcn.s.memtime", "S_MEMTIME", "", Nothing>;
     def : Signal<"G_READCYCLECOUNTER", "S_MEMTIME", "", Nothing>;
