@@ -6,6 +6,9 @@
 // llc takes as long to start as to compile a hundred or two.
 enum { LLC_BATCH = 400, BUILTIN_BATCH = 100, CHILDREN = 3, MAX_REASONS = 200, BRANCH_PERCENT = 6 };
 
+// Of a lane's time, for proofs that a hasty try left open.
+static const double PATIENT_SHARE = 0.08;
+
 typedef struct {
   Worker *worker;
   Lane *lane;
@@ -88,27 +91,27 @@ static void record(Batch *batch, const MirFunction *source, const Compiled *comp
         json_object_set_new(campaign_table(campaign, "opcodes"), instr->opcode, json_true());
 }
 
-// A proof that runs out of effort costs as much as a hundred functions, and with floats many do.
+static bool can_afford_patience(Campaign *campaign, const Lane *lane) {
+  CAMPAIGN_LOCK(campaign);
+  return lane->spent_patiently <= PATIENT_SHARE * lane->spent;
+}
+
+// Most proofs need little effort. One that needs more costs as much as a hundred functions, and with
+// floats there are many.
 static Judged judge_within_budget(Batch *batch, const MirFunction *source, const Compiled *compiled,
                                   bool is_new, Symptom *symptom) {
-  static const double VAIN_SHARE = 0.1, VAIN_ALLOWANCE = 0.2, MORE_THAN_SAMPLES = 0.005;
   Worker *worker = batch->worker;
   Campaign *campaign = worker->campaign;
-  Lane *lane = batch->lane;
-  Judge judge = worker->judge;
-  if (!worker->hasty)
-    return judge_compiled(&judge, &batch->setting, source, compiled, is_new, symptom);
-  g_mutex_lock(&campaign->mutex);
-  if (lane->spent_in_vain > VAIN_ALLOWANCE + VAIN_SHARE * lane->spent)
-    judge.refiner = worker->hasty;
-  g_mutex_unlock(&campaign->mutex);
+  Judge first = worker->judge;
+  first.refiner = worker->hasty ? worker->hasty : first.refiner;
+  Judged judged = judge_compiled(&first, &batch->setting, source, compiled, is_new, symptom);
+  if (judged != JUDGED_SAME || !symptom->needs_effort || !worker->hasty ||
+      !can_afford_patience(campaign, batch->lane))
+    return judged;
   double start = campaign_seconds(campaign);
-  Judged judged = judge_compiled(&judge, &batch->setting, source, compiled, is_new, symptom);
-  double seconds = campaign_seconds(campaign) - start;
-  if (judged == JUDGED_SAME && seconds > MORE_THAN_SAMPLES) {
-    CAMPAIGN_LOCK(campaign);
-    lane->spent_in_vain += seconds;
-  }
+  judged = judge_compiled(&worker->judge, &batch->setting, source, compiled, is_new, symptom);
+  CAMPAIGN_LOCK(campaign);
+  batch->lane->spent_patiently += campaign_seconds(campaign) - start;
   return judged;
 }
 
@@ -123,6 +126,7 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
     features_of(batch->setting.subtarget, sample->function, compiled, &features);
   bool is_new = corpus_lacks(corpus, &features);
   Failure failure;
+  failure.symptom.needs_effort = false;
   Judged judged = judge_within_budget(batch, sample->function, compiled, is_new, &failure.symptom);
   record(batch, sample->function, compiled, judged, is_new);
   // Breeding from a failure would only give more of the same.

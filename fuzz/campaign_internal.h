@@ -33,7 +33,7 @@ typedef struct {
   Corpus *corpus;
   // Effort so far: in all, on failures that nothing explains, and on second looks at the others.
   double spent, spent_on_new, spent_on_known;
-  double spent_in_vain; // On proofs that ended with no verdict.
+  double spent_patiently; // On proofs that a hasty try left open.
   Failure pending[MAX_PENDING];
   size_t pending_count;
   Suspect *suspects; // A ring of MAX_SUSPECTS.

@@ -118,6 +118,7 @@ Judged judge_compiled(const Judge *judge, const Setting *setting, const MirFunct
     return JUDGED_SAME;
   Result result = refine_function(judge->refiner, &job);
   Judged judged = judge_result(&result, symptom);
+  symptom->needs_effort = result.out_of_budget;
   result_free(&result);
   symptom->needs_prover = comparison == COMPARE_SAME;
   return judged;
