@@ -4,7 +4,7 @@
 #include "fuzz/branches.h"
 
 // llc takes as long to start as to compile a hundred or two.
-enum { LLC_BATCH = 400, BUILTIN_BATCH = 100, CHILDREN = 3, MAX_REASONS = 200, BRANCH_PERCENT = 6 };
+enum { LLC_BATCH = 800, BUILTIN_BATCH = 100, CHILDREN = 3, MAX_REASONS = 200, BRANCH_PERCENT = 6 };
 
 // Of a lane's time, for proofs that a hasty try left open.
 static const double PATIENT_SHARE = 0.08;
@@ -96,8 +96,8 @@ static bool can_afford_patience(Campaign *campaign, const Lane *lane) {
   return lane->spent_patiently <= PATIENT_SHARE * lane->spent;
 }
 
-// Most proofs need little effort. One that needs more costs as much as a hundred functions, and with
-// floats there are many.
+// Most proofs need little effort. One that needs more costs as much as a hundred functions, and
+// with floats there are many.
 static Judged judge_within_budget(Batch *batch, const MirFunction *source, const Compiled *compiled,
                                   bool is_new, Symptom *symptom) {
   Worker *worker = batch->worker;

@@ -24,8 +24,8 @@ typedef struct {
 typedef struct {
   const Compiler *compiler;
   const Checker *checker;
-  ProverOptions prover;          // For each function that reaches something new.
-  uint64_t hasty_resources;      // For a first try, with `prover` only if there is time to spare; or 0.
+  ProverOptions prover;     // For each function that reaches something new.
+  uint64_t hasty_resources; // For a first try, with `prover` only if there is time to spare; or 0.
   BreederOptions breeders[2];    // By stage.
   const TableRule *const *rules; // What the compiler's rule counts stand for.
   size_t rule_count;

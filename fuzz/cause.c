@@ -206,6 +206,11 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
   Text selected = {0};
   if (examination->target->selected)
     text_append_opcode(&selected, parting_instruction(result, "target"));
+  if (string_starts_with(text_string(&selected), "V_PK_") && has_operation(source, "G_FNEG")) {
+    text_append(out, "a negation becomes the wrong modifiers of a packed operand");
+    text_free(&selected);
+    return;
+  }
   generalise_float_opcode(&selected);
   // One faulty matcher shows in endless shapes of source, but they end in one instruction.
   if (string_starts_with(text_string(&selected), "V_") ||

@@ -26,7 +26,7 @@ typedef struct {
   FaultKind kind;
   char text[SYMPTOM_SIZE]; // The message without names and numbers. Empty for a miscompile.
   bool needs_prover;       // Samples do not show it.
-  bool needs_effort; // With no fault: the prover ran out of it.
+  bool needs_effort;       // With no fault: the prover ran out of it.
 } Symptom;
 
 static inline bool symptom_equal(const Symptom *a, const Symptom *b) {

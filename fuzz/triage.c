@@ -91,6 +91,24 @@ static bool take_pending(Campaign *campaign, Lane *lane, bool within_budget, Fai
   return false;
 }
 
+// The combiners before and after the legalizer share most rules. If the other is known to fail for
+// the same cause, the finding takes that one's id. Needs the lock.
+static bool is_twin_of_known(const Campaign *campaign, Finding *finding) {
+  static const char *const twins[] = {"amdgpu-prelegalizer-combiner",
+                                      "amdgpu-postlegalizer-combiner"};
+  for (size_t i = 0; i < COUNT_OF(twins); i++) {
+    if (!string_equal(finding->setting.passes, twins[i]) ||
+        json_object_get(campaign->findings, finding->id))
+      continue;
+    char id[FINDING_ID_SIZE];
+    finding_id(arena_printf(&finding->arena, "%s%s", twins[!i], finding->cause + strlen(twins[i])),
+               id);
+    if (json_is_true(json_object_get(campaign->findings, id)))
+      return g_strlcpy(finding->id, id, sizeof finding->id);
+  }
+  return false;
+}
+
 // Needs the lock, which also keeps two threads from writing one finding.
 static void publish(Campaign *campaign, Finding *finding) {
   const CampaignOptions *options = campaign->options;
@@ -137,7 +155,9 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
   } else {
     CAMPAIGN_LOCK(campaign);
     bool wanted = confirmed && !string_equal(finding.setting.passes, lane->pipeline->preparation);
-    if (wanted)
+    if (wanted && is_twin_of_known(campaign, &finding))
+      count_hit(campaign, finding.id);
+    else if (wanted)
       publish(campaign, &finding);
     else if (!confirmed)
       json_add_count(campaign->part, "unconfirmed", 1);
