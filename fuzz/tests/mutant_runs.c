@@ -21,6 +21,9 @@ static uint64_t some_input(Lab *lab, MirType type, unsigned width) {
   if (lab->domain == DOMAIN_FLOAT && random_chance(&lab->random, 70))
     value = (value & 0x80ff87ff80ff87ff) | 0x3f0038003f003800 | (width > 32 ? 0xe0ULL << 48 : 0);
   value >>= width < 64 ? 64 - width : 0;
+  // Branches compare with small constants.
+  if (lab->domain == DOMAIN_FLOW && random_chance(&lab->random, 50))
+    return value % 5;
   return random_chance(&lab->random, lab->domain == DOMAIN_INTEGER ? 30 : 5) ? value % 32 : value;
 }
 
@@ -60,7 +63,7 @@ static bool read_observed(const MirFunction *function, const Text *listing, uint
                           mpz_t value) {
   Text line = {0};
   text_append(&line, "\n  ");
-  mir_print_reg(&line, function, function->blocks.items[0]->last->operands[index].reg);
+  mir_print_reg(&line, function, VEC_LAST(&function->blocks)->last->operands[index].reg);
   text_append(&line, " = ");
   const char *found = strstr(strstr(listing->bytes, "Observed:"), line.bytes);
   char end = 0;
@@ -87,7 +90,7 @@ static bool listings_differ(Arena *arena, const RefineJob *job, const Text *sour
       strstr(target->bytes, "not modelled"))
     return false;
   const char *written[] = {written_bytes(arena, source), written_bytes(arena, target)};
-  const MirInstr *end = job->source->blocks.items[0]->last;
+  const MirInstr *end = VEC_LAST(&job->source->blocks)->last;
   bool differ = written[0] && written[1] && !string_equal(written[0], written[1]);
   mpz_t expected, actual;
   mpz_inits(expected, actual, NULL);

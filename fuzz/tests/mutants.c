@@ -2,6 +2,8 @@
 
 #include "core/rules/target.h"
 
+#include <stdlib.h>
+
 static const MemoryOpcode *access_of(const Lab *lab, const MirInstr *instr) {
   return instr->memory ? memory_isa_opcode(lab->memory, instr->opcode) : NULL;
 }
@@ -95,6 +97,41 @@ static bool change_operand(Lab *lab, MirFunction *function, MirInstr *instr,
   return alike > 0;
 }
 
+// Reads another register of the same class, from the first block.
+static bool change_origin(Lab *lab, MirFunction *function, MirInstr *instr,
+                          const Mutation *mutation) {
+  uint32_t index = random_below(&lab->random, instr->operand_count), alike = 0;
+  MirOperand operand = instr->operands[index], changed = operand;
+  if (operand.kind != MIR_VREG || mir_is_def(&operand) || instr->block == function->blocks.items[0] ||
+      string_equal(instr->opcode, "PHI") != string_equal(mutation->name, "phi"))
+    return false;
+  for (const MirInstr *other = function->blocks.items[0]->first; other; other = other->next) {
+    const MirOperand *def = other->operands;
+    if (mir_def_count(other) && def->kind == MIR_VREG && def->reg != operand.reg &&
+        string_equal(mir_reg(function, def->reg)->reg_class,
+                     mir_reg(function, operand.reg)->reg_class) &&
+        random_below(&lab->random, ++alike) == 0)
+      changed.reg = def->reg;
+  }
+  mir_set_operand(function, instr, index, changed);
+  return alike > 0;
+}
+
+static bool change_branch(Lab *lab, MirFunction *function, MirInstr *instr,
+                          const Mutation *mutation) {
+  (void)mutation;
+  if (string_equal(instr->opcode, "SI_IF"))
+    mir_set_operand(function, instr, 1,
+                    mir_physreg(lab->subtarget.wave_size == 32 ? "exec_lo" : "exec", 0));
+  else if (string_equal(instr->opcode, "S_CBRANCH_SCC1"))
+    instr->opcode = "S_CBRANCH_SCC0";
+  else if (string_equal(instr->opcode, "S_CBRANCH_VCCNZ"))
+    instr->opcode = "S_CBRANCH_VCCZ";
+  else
+    return false;
+  return true;
+}
+
 static bool flip_bit(Lab *lab, MirFunction *function, MirInstr *instr, const Mutation *mutation) {
   (void)function;
   MirOperand *operand = some_operand(lab, instr, mutation);
@@ -138,9 +175,9 @@ static bool mark_dead(Lab *lab, MirFunction *function, MirInstr *instr, const Mu
 enum { ARITHMETIC = DOMAIN_INTEGER | DOMAIN_FLOAT };
 
 const Mutation mutations[MUTATION_COUNT] = {
-    {"opcode", ARITHMETIC | DOMAIN_MEMORY, change_opcode, NULL, 0},
+    {"opcode", ARITHMETIC | DOMAIN_MEMORY | DOMAIN_FLOW, change_opcode, NULL, 0},
     {"operand", ARITHMETIC, change_operand, NULL, 0},
-    {"immediate", DOMAIN_INTEGER, flip_bit, "src src0 src1 src2", 31},
+    {"immediate", DOMAIN_INTEGER | DOMAIN_FLOW, flip_bit, "src src0 src1 src2", 31},
     {"modifier", ARITHMETIC, flip_bit, "modifiers op_sel op_sel_hi bitop3", 4},
     {"clamp", ARITHMETIC, flip_bit, "clamp", 1},
     {"omod", DOMAIN_FLOAT, flip_bit, "omod", 2},
@@ -150,21 +187,30 @@ const Mutation mutations[MUTATION_COUNT] = {
     {"data", DOMAIN_MEMORY, change_operand, "data data0 data1 compare", 0},
     {"address", DOMAIN_MEMORY, change_operand, "addr base offset", 0},
     {"order", DOMAIN_MEMORY, change_order, NULL, 0},
+    {"phi", DOMAIN_FLOW, change_origin, NULL, 0},
+    {"origin", DOMAIN_FLOW, change_origin, NULL, 0},
+    {"branch", DOMAIN_FLOW, change_branch, NULL, 0},
 };
 
 static bool is_in_domain(const MirInstr *instr, Domain domain) {
   if (domain == DOMAIN_FLOAT)
     return strstr(instr->opcode, "_F16") || strstr(instr->opcode, "_F32") ||
            strstr(instr->opcode, "_F64");
-  return domain == DOMAIN_INTEGER || instr->memory;
+  return domain != DOMAIN_MEMORY || instr->memory;
+}
+
+static MirInstr *instr_at(const MirFunction *function, uint32_t index) {
+  VEC_EACH (block, &function->blocks)
+    for (MirInstr *instr = (*block)->first; instr; instr = instr->next)
+      if (!index--)
+        return instr;
+  abort();
 }
 
 bool mutant_make(Lab *lab, MirFunction *function, const Mutation *mutation) {
   for (unsigned attempt = 0; attempt < 200; attempt++) {
-    MirInstr *instr = function->blocks.items[0]->first;
-    for (uint32_t skip = random_below(&lab->random, mir_instr_count(function)); skip; skip--)
-      instr = instr->next;
-    if (instr->next && instr->operand_count && is_in_domain(instr, lab->domain) &&
+    MirInstr *instr = instr_at(function, random_below(&lab->random, mir_instr_count(function)));
+    if (instr != VEC_LAST(&function->blocks)->last && instr->operand_count && is_in_domain(instr, lab->domain) &&
         mutation->apply(lab, function, instr, mutation))
       return true;
   }

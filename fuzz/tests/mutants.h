@@ -6,7 +6,7 @@
 #include "verify/refine/refine.h"
 #include "verify/semantics/memory_isa.h"
 
-typedef enum { DOMAIN_INTEGER = 1, DOMAIN_FLOAT = 2, DOMAIN_MEMORY = 4 } Domain;
+typedef enum { DOMAIN_INTEGER = 1, DOMAIN_FLOAT = 2, DOMAIN_MEMORY = 4, DOMAIN_FLOW = 8 } Domain;
 
 typedef struct {
   const TargetDesc *target; // With the floating-point instructions.
@@ -28,7 +28,7 @@ struct Mutation {
   unsigned bits;        // How many low bits of an immediate it may flip.
 };
 
-enum { MUTATION_COUNT = 12 };
+enum { MUTATION_COUNT = 15 };
 extern const Mutation mutations[MUTATION_COUNT];
 
 bool mutant_make(Lab *lab, MirFunction *function, const Mutation *mutation);

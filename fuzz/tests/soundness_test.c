@@ -2,7 +2,7 @@
 // GISELLE_MUTANTS says how many mutants of each domain must differ in a value.
 #include "core/support/embedded.h"
 #include "core/tests/test.h"
-#include "fuzz/generate.h"
+#include "fuzz/branches.h"
 #include "fuzz/tests/mutants.h"
 
 #include <glib.h>
@@ -130,6 +130,7 @@ static void try_batch(Lab *lab, Arena *arena, uint32_t families, Tally *tally) {
     char name[16];
     snprintf(name, sizeof name, "f%u", i);
     MirFunction *function = generate_function(generator, &lab->random, name, FUNCTION_SIZE);
+    branches_add(generator, &lab->random, function, 100);
     mir_print_function(&text, function);
     mir_function_free(function);
   }
@@ -217,9 +218,15 @@ static void no_wrong_memory_mutant_is_proved(void **state) {
   no_wrong_mutant_is_proved(DOMAIN_MEMORY, FAMILIES_MEMORY);
 }
 
+static void no_wrong_mutant_with_branches_is_proved(void **state) {
+  (void)state;
+  no_wrong_mutant_is_proved(DOMAIN_FLOW, FAMILIES_SELECTOR | FAMILY_POISON | FAMILY_CONTROL_FLOW);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(no_wrong_integer_mutant_is_proved),
                                      cmocka_unit_test(no_wrong_float_mutant_is_proved),
-                                     cmocka_unit_test(no_wrong_memory_mutant_is_proved)};
+                                     cmocka_unit_test(no_wrong_memory_mutant_is_proved),
+ cmocka_unit_test(no_wrong_mutant_with_branches_is_proved)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
