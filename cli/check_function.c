@@ -225,11 +225,13 @@ static bool follow_ir_target(Subject *subject, Result *result) {
 
 static Result judge(Subject *subject, uint32_t index) {
   const Configuration *configuration = subject->batch->configuration;
+  const char *remark = map_get(&subject->batch->file->remarks, subject->source->name);
   Result result = RESULT_INIT;
   if (configuration->refusal)
     result_set(&result, VERDICT_UNSUPPORTED, "%s", configuration->refusal);
   else if (subject->source->failed_isel)
-    result_set(&result, VERDICT_UNSELECTED, "an earlier pass gave the function up");
+    result_set(&result, VERDICT_UNSELECTED, "%s",
+               remark ? remark : "an earlier pass gave the function up");
   else if (!subject->source->blocks.count)
     result_set(&result, VERDICT_UNSUPPORTED, "the source has no body");
   else if (subject->plan->target)

@@ -36,8 +36,9 @@ bool check_read_ir(CheckPlan *plan, Llc llc, CheckFile *file, Diagnostics *diagn
   if (!file->ir_lines.entries.count)
     return diag_error(diagnostics, (SourceLoc){ir, 0}, "the file defines no function");
   llc.triple = llc.triple ? llc.triple : file->triple;
-  Text mir = {0};
-  if (llc_translate(&llc, ir, &mir, diagnostics)) {
+  Text mir = {0}, log = {0};
+  if (llc_translate(&llc, ir, &mir, &log, diagnostics)) {
+    file->remarks = llc_read_remarks(&plan->arena, text_string(&log));
     file->mir_path = keep(&plan->arena, &mir);
     if (file->mir_path)
       file->module = mir_read_text(file->mir_path, mir.bytes, mir.length, diagnostics);
@@ -45,5 +46,6 @@ bool check_read_ir(CheckPlan *plan, Llc llc, CheckFile *file, Diagnostics *diagn
       diag_file_error(diagnostics, file->path, "there is nowhere to keep its MIR");
   }
   text_free(&mir);
+  text_free(&log);
   return file->module;
 }

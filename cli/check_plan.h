@@ -45,6 +45,7 @@ typedef struct {
   Map ir_lines;         // For LLVM IR: function name -> line.
   MirModule *module;
   Map ir_targets;
+  Map remarks; // For LLVM IR: function name -> why llc gave it up on the way to MIR.
 } CheckFile;
 
 typedef struct {

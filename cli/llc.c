@@ -122,9 +122,8 @@ static LlcOutcome classify_failure(Arena *arena, const ProcessResult *process) {
   return outcome;
 }
 
-// Function name -> why llc gave it up, from lines such as
-// "remark: <unknown>:0:0: cannot select: ... (in function: f)".
-static Map read_remarks(Arena *arena, const char *log) {
+// From lines such as "remark: <unknown>:0:0: cannot select: ... (in function: f)".
+Map llc_read_remarks(Arena *arena, const char *log) {
   static const char marker[] = " (in function: ";
   Map remarks = {0};
   for (const char *at = log; (at = strstr(at, "remark: ")); at++) {
@@ -201,7 +200,7 @@ static LlcOutcome try_group(Compilation *compilation, const size_t *group, size_
         .status = LLC_REJECTED, .message = line_from(arena, diagnostics.text.bytes), .log = ""};
   if (module) {
     VEC_PUSH(arena, &compilation->batch.modules, module);
-    Map remarks = read_remarks(arena, text_string(&process.log));
+    Map remarks = llc_read_remarks(arena, text_string(&process.log));
     for (size_t i = 0; i < count; i++)
       compilation->batch.outcomes[group[i]] =
           outcome_in(arena, module, &remarks, compilation->functions[group[i]]->name);
@@ -341,13 +340,15 @@ bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
   return !problem;
 }
 
-bool llc_translate(const Llc *llc, const SourceFile *ir, Text *mir, Diagnostics *diagnostics) {
+bool llc_translate(const Llc *llc, const SourceFile *ir, Text *mir, Text *log,
+                   Diagnostics *diagnostics) {
   enum { SECONDS_PER_FILE = 600 };
   Arena arena = {0};
   StringVec arguments = arguments_with(
       &arena, llc,
       arena_printf(&arena, "-stop-before=%.*s", (int)strcspn(llc->passes, ","), llc->passes));
   VEC_PUSH(&arena, &arguments, "-global-isel");
+  VEC_PUSH(&arena, &arguments, "-pass-remarks-missed=gisel.*");
   VEC_PUSH(&arena, &arguments, NULL);
   Text input = {.bytes = (char *)ir->text, .length = ir->length};
   ProcessResult process = process_run(arguments.items, &input, SECONDS_PER_FILE);
@@ -355,6 +356,7 @@ bool llc_translate(const Llc *llc, const SourceFile *ir, Text *mir, Diagnostics 
   bool translated = process.status == 0;
   if (translated) {
     text_append(mir, text_string(&process.output));
+    text_append(log, text_string(&process.log));
   } else if (located && strstr(located, ": error: ")) {
     const char *cause = strstr(located, ": error: ");
     diag_file_error(diagnostics,

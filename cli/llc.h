@@ -49,7 +49,10 @@ LlcBatch llc_compile(const Llc *llc, const char *ir, const MirFunction *const *f
 void llc_batch_free(LlcBatch *batch);
 // Appends the MIR that llc makes of an LLVM IR file, up to the first of the passes. False after
 // reporting an error.
-bool llc_translate(const Llc *llc, const SourceFile *ir, Text *mir, Diagnostics *diagnostics);
+bool llc_translate(const Llc *llc, const SourceFile *ir, Text *mir, Text *log,
+                   Diagnostics *diagnostics);
+// Function name -> why llc gave it up, according to its log.
+Map llc_read_remarks(Arena *arena, const char *log);
 // The command that runs llc so on `path`, quoted for a shell.
 void llc_print_command(Text *out, const Llc *llc, const char *path);
 

@@ -12,7 +12,7 @@ typedef struct {
 
 static int run_function(Refiner *refiner, const RunOptions *options, const MirFunction *function) {
   RunJob job = {function, &options->subtarget, options->assignments.items,
-                options->assignments.count, options->shown};
+                options->assignments.count, .shown = options->shown};
   Text listing = {0};
   RunStatus outcome = refine_run(refiner, &job, &listing);
   int status = STATUS_OK;

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { RUNS = 4, FILLED_WORDS = 12 };
+enum { RUNS = 4, MAX_STEPS = 500, FILLED_WORDS = 12 };
 
 // Pointers must be aligned, and must meet for an order to matter.
 static uint64_t some_input(Lab *lab, MirType type, unsigned width) {
@@ -106,7 +106,7 @@ static bool listings_differ(Arena *arena, const RefineJob *job, const Text *sour
 
 static bool run(Lab *lab, const MirFunction *function, const StringVec *inputs, Text *listing) {
   RunJob job = {function, &lab->subtarget, .assignments = inputs->items,
-                .assignment_count = inputs->count};
+                .assignment_count = inputs->count, .max_steps = MAX_STEPS};
   text_truncate(listing, 0);
   return refine_run(lab->refiner, &job, listing) == RUN_DONE;
 }

@@ -102,7 +102,8 @@ static bool change_origin(Lab *lab, MirFunction *function, MirInstr *instr,
                           const Mutation *mutation) {
   uint32_t index = random_below(&lab->random, instr->operand_count), alike = 0;
   MirOperand operand = instr->operands[index], changed = operand;
-  if (operand.kind != MIR_VREG || mir_is_def(&operand) || instr->block == function->blocks.items[0] ||
+  if (operand.kind != MIR_VREG || mir_is_def(&operand) ||
+      instr->block == function->blocks.items[0] ||
       string_equal(instr->opcode, "PHI") != string_equal(mutation->name, "phi"))
     return false;
   for (const MirInstr *other = function->blocks.items[0]->first; other; other = other->next) {
@@ -210,8 +211,8 @@ static MirInstr *instr_at(const MirFunction *function, uint32_t index) {
 bool mutant_make(Lab *lab, MirFunction *function, const Mutation *mutation) {
   for (unsigned attempt = 0; attempt < 200; attempt++) {
     MirInstr *instr = instr_at(function, random_below(&lab->random, mir_instr_count(function)));
-    if (instr != VEC_LAST(&function->blocks)->last && instr->operand_count && is_in_domain(instr, lab->domain) &&
-        mutation->apply(lab, function, instr, mutation))
+    if (instr != VEC_LAST(&function->blocks)->last && instr->operand_count &&
+        is_in_domain(instr, lab->domain) && mutation->apply(lab, function, instr, mutation))
       return true;
   }
   return false;

@@ -227,6 +227,6 @@ int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(no_wrong_integer_mutant_is_proved),
                                      cmocka_unit_test(no_wrong_float_mutant_is_proved),
                                      cmocka_unit_test(no_wrong_memory_mutant_is_proved),
- cmocka_unit_test(no_wrong_mutant_with_branches_is_proved)};
+                                     cmocka_unit_test(no_wrong_mutant_with_branches_is_proved)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -141,7 +141,7 @@ RunStatus refine_run(Refiner *refiner, const RunJob *job, Text *listing) {
                      &assigner.state, encode_changes_exec(function));
   EncodeContext context = refiner_context(refiner, job->subtarget, &pair.wave);
   context.has_banks = encode_has_banks(function);
-  context.max_steps = MAX_STEPS;
+  context.max_steps = job->max_steps ? job->max_steps : MAX_STEPS;
   if (job->shown) {
     PhysRegister reg;
     context.also_observed = job->shown + (job->shown[0] == '$');

@@ -61,7 +61,8 @@ typedef struct {
   // "$exec=3". Only lane 0 is active by default, and registers that are not given hold zero.
   const char *const *assignments;
   size_t assignment_count;
-  const char *shown; // NULL, or a physical register to show at the end even if nothing writes it
+  const char *shown;  // NULL, or a physical register to show at the end even if nothing writes it
+  uint32_t max_steps; // in a function with branches; 0 for the default
 } RunJob;
 
 typedef enum { RUN_DONE, RUN_BAD_INPUT, RUN_ILL_FORMED, RUN_UNSUPPORTED } RunStatus;

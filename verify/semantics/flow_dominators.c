@@ -99,14 +99,12 @@ static void mark_loop(Arena *arena, FlowBlock *header) {
   }
 }
 
-static void find_loops(Arena *arena, FlowGraph *graph, FlowBlockVec ranked) {
+static void find_loops(Arena *arena, FlowBlockVec ranked) {
   for (uint32_t i = ranked.count; i-- > 0;) {
     FlowBlock *block = ranked.items[i];
     bool is_header = false;
-    VEC_EACH (from, &block->predecessors) {
-      graph->has_cycle |= (*from)->rank >= block->rank;
+    VEC_EACH (from, &block->predecessors)
       is_header |= (*from)->exit.kind == CONTROL_LOOP && (*from)->taken == block;
-    }
     if (is_header)
       mark_loop(arena, block);
   }
@@ -154,6 +152,6 @@ void flow_find_dominators(Arena *arena, FlowGraph *graph) {
   FlowBlockVec ranked = rank_blocks(arena, graph);
   find_dominators(ranked);
   order_blocks(arena, graph, ranked);
-  find_loops(arena, graph, ranked);
+  find_loops(arena, ranked);
   find_exec_owners(ranked);
 }

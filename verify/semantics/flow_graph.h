@@ -66,7 +66,7 @@ typedef struct {
   FlowBlock *blocks;  // by index
   FlowBlockVec order; // of those that can be reached: the dominator tree in preorder
   Map by_mir;
-  bool has_cycle, diverges;
+  bool diverges;
   bool *is_token;      // by register: a mask of lanes that SI_IF and its family hand on
   const char *problem; // NULL, or what is not modelled
 } FlowGraph;

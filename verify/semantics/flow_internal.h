@@ -88,9 +88,8 @@ typedef struct {
   bool *is_shared; // by register: another block reads it
   bool *outlives;  // by register: it is read after lanes have left its loop
   Held *after_loop;
-  Map first_writers; // dword -> the first block that writes it and that can be passed by or
-                     // repeated
-  Map *physicals;    // by block index, at its end
+  Map written_before; // dword -> by block index, whether any but the first may have written it
+  Map *physicals;     // by block index, at its end
 } Side;
 
 typedef struct {

@@ -12,13 +12,25 @@ static void add_keys(const Encoder *e, const MirOperand *operand, Keys *keys) {
     VEC_PUSH(e->arena, keys, wave_register_key(reg.kind, reg.first + i));
 }
 
+// Marks the blocks that can follow it.
 static void note_writer(Side *side, const MirOperand *def, const FlowBlock *block) {
+  Arena *arena = side->e.arena;
   Keys keys = {0};
   add_keys(&side->e, def, &keys);
   VEC_EACH (key, &keys) {
-    void **writer = map_slot_ptr(side->e.arena, &side->first_writers, *key);
-    if (!*writer || ((const FlowBlock *)*writer)->rank > block->rank)
-      *writer = (void *)block;
+    void **slot = map_slot_ptr(arena, &side->written_before, *key);
+    bool *follows = *slot =
+        *slot ? *slot : ARENA_ARRAY(arena, bool, side->e.function->blocks.count);
+    VEC(const FlowBlock *) stack = {0};
+    VEC_PUSH(arena, &stack, block);
+    while (stack.count) {
+      const FlowBlock *top = VEC_POP(&stack), *successors[] = {top->taken, top->other};
+      for (size_t i = 0; i < COUNT_OF(successors); i++)
+        if (successors[i] && !follows[successors[i]->index]) {
+          follows[successors[i]->index] = true;
+          VEC_PUSH(arena, &stack, successors[i]);
+        }
+    }
   }
 }
 
@@ -61,9 +73,8 @@ void physicals_enter(Side *side, const FlowBlock *block) {
     Slot *slot = entry->value = arena_copy(e->arena, entry->value, sizeof(Slot));
     slot->step = NO_STEP;
   }
-  MAP_EACH (entry, &side->first_writers)
-    if (!follows &&
-        (side->graph->has_cycle || ((const FlowBlock *)entry->value)->rank < block->rank))
+  MAP_EACH (entry, &side->written_before)
+    if (!follows && ((const bool *)entry->value)[block->index])
       forget(e, entry->key);
   // What SI_IF and its family become overwrites it.
   if (above && !follows)
