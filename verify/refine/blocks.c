@@ -1,8 +1,11 @@
 // Proves two functions with one control-flow graph block by block. See docs/control-flow.md.
 #include "verify/refine/decide.h"
 
-// Of the blocks before it, in which a block's choices look for values that the target has.
-enum { MAX_EARLIER_STEPS = 2048 };
+// How far a block looks back, so that the work on it does not grow with the function.
+enum {
+  MAX_EARLIER_STEPS = 512, // for values of the target that its choices may take
+  MAX_EARLIER_BLOCKS = 64, // for what the source's being defined implies; the first block stays
+};
 
 // A block that has been proved.
 typedef struct Proved {
@@ -10,6 +13,7 @@ typedef struct Proved {
   Encoding target;
   const Term *exec;
   const Term *undefined; // the source, there or before
+  uint32_t depth;
 } Proved;
 
 typedef struct {
@@ -31,6 +35,13 @@ static const Proved *proved_before(const Proof *proof, const FlowBlock *block) {
   return above ? &proof->proved[above->index] : NULL;
 }
 
+static bool has_choices(const Encoding *source) {
+  VEC_EACH (open, &source->open)
+    if (!open->dispute)
+      return true;
+  return false;
+}
+
 static void add_earlier_values(Pair *pair, const Proved *before) {
   Arena *arena = pair->wave.arena;
   Encoding *target = &pair->target;
@@ -38,7 +49,8 @@ static void add_earlier_values(Pair *pair, const Proved *before) {
   uint32_t most = target->steps.count + MAX_EARLIER_STEPS;
   for (uint32_t i = 0; before && target->steps.count + i < most; before = before->before, i++) {
     VEC_EACH (step, &before->target.steps)
-      VEC_PUSH(arena, &target->steps, *step);
+      if (step->writes.count)
+        VEC_PUSH(arena, &target->steps, *step);
     VEC_EACH (open, &before->target.open)
       VEC_PUSH(arena, &target->open, *open);
   }
@@ -69,7 +81,7 @@ static Question pose_block(Proof *proof, BlockPair *block, Proved *own) {
   VEC_PUSH(arena, &terms, own->undefined);
   VEC_EACH (place, &block->carried)
     VEC_PUSH(arena, &terms, **place);
-  if (pair->source.open.count) {
+  if (has_choices(&pair->source)) {
     add_earlier_values(pair, own->before);
     if (proof->block->last > proof->block->first)
       pair->kept = (TermVec){terms.items, 1 + block->needed, 0};
@@ -117,12 +129,16 @@ static Outcome prove_block(Proof *proof, BlockPair *block) {
   Proved *own = &proof->proved[proof->block->index];
   *own = (Proved){proved_before(proof, proof->block), block->target, block->exec,
                   .undefined = block->source.undefined};
-  if (own->before)
-    own->undefined = term_or(pair->wave.graph, own->undefined, own->before->undefined);
+  if (own->before) {
+    own->depth = own->before->depth + 1;
+    const Proved *known = own->depth % MAX_EARLIER_BLOCKS ? own->before : proof->proved;
+    if (known == own->before || !flow_leaves_loop(proof->source.blocks, proof->block))
+      own->undefined = term_or(pair->wave.graph, own->undefined, known->undefined);
+  }
   if (!proof->block->rank &&
       decide_is_never(task, pair, term_not(pair->wave.graph, own->undefined)))
     proof->vacuity = "the source is undefined on every input";
-  if (term_is_true(pair->claim) && !pair->source.open.count)
+  if (term_is_true(pair->claim) && !has_choices(&pair->source))
     return OUTCOME_PROVED;
   Question question = pose_block(proof, block, own);
   ProverResult answer = decide_ask(
