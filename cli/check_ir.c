@@ -26,18 +26,26 @@ static const char *keep(Arena *arena, const Text *mir) {
   return output_write(path, mir) ? path : NULL;
 }
 
-bool check_read_ir(CheckPlan *plan, Llc llc, CheckFile *file, Diagnostics *diagnostics) {
-  if (!llc.program || !llc.cpu)
-    return diag_file_error(diagnostics, file->path, "LLVM IR needs --llc=PROGRAM and -mcpu=CPU");
+const SourceFile *check_read_ir(CheckPlan *plan, CheckFile *file, Diagnostics *diagnostics) {
+  if (!plan->options->llc.program) {
+    diag_file_error(diagnostics, file->path, "LLVM IR needs --llc=PROGRAM");
+    return NULL;
+  }
   const SourceFile *ir = source_read(&plan->arena, file->path, diagnostics);
   if (!ir)
-    return false;
+    return NULL;
   survey(&plan->arena, ir, file);
-  if (!file->ir_lines.entries.count)
-    return diag_error(diagnostics, (SourceLoc){ir, 0}, "the file defines no function");
-  llc.triple = llc.triple ? llc.triple : file->triple;
+  file->ir_targets = ir_targets_read(&plan->arena, ir->text);
+  if (file->ir_lines.entries.count)
+    return ir;
+  diag_error(diagnostics, (SourceLoc){ir, 0}, "the file defines no function");
+  return NULL;
+}
+
+bool check_translate_ir(CheckPlan *plan, const Llc *llc, const SourceFile *ir, CheckFile *file,
+                        Diagnostics *diagnostics) {
   Text mir = {0}, log = {0};
-  if (llc_translate(&llc, ir, &mir, &log, diagnostics)) {
+  if (llc_translate(llc, ir, &mir, &log, diagnostics)) {
     file->remarks = llc_read_remarks(&plan->arena, text_string(&log));
     file->mir_path = keep(&plan->arena, &mir);
     if (file->mir_path)

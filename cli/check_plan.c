@@ -142,19 +142,30 @@ static Llc with_command_line(Arena *arena, Llc line, const Llc *given) {
   return line;
 }
 
-static bool plan_file(CheckPlan *plan, const CheckFile *file, size_t *index,
-                      Diagnostics *diagnostics) {
-  const Llc *given = &plan->options->llc;
-  RunLines lines = {0};
-  if (given->cpu)
-    VEC_PUSH(&plan->arena, &lines, (RunLine){.llc = {.cpu = given->cpu, .triple = file->triple}});
-  else if (!run_lines_read(&plan->arena, file->module->file, &lines, diagnostics))
+// By -mcpu, or else by the RUN lines of `text`, or else for llc by the first CPU that the IR names.
+static bool find_lines(CheckPlan *plan, CheckFile *file, const SourceFile *text,
+                       Diagnostics *diagnostics) {
+  const char *cpu = plan->options->llc.cpu;
+  if (!cpu && !run_lines_read(&plan->arena, text, &file->lines, diagnostics))
     return false;
-  if (!lines.count)
-    return diag_error(diagnostics, (SourceLoc){file->module->file, 0},
+  if (file->lines.count)
+    return true;
+  MAP_EACH (entry, &file->ir_targets)
+    if (!cpu && plan->options->llc.program)
+      cpu = ((const IrTarget *)entry->value)->cpu;
+  if (!cpu)
+    return diag_error(diagnostics, (SourceLoc){text, 0},
                       "no RUN line says which CPU this file is for; give -mcpu=CPU");
+  VEC_PUSH(&plan->arena, &file->lines, (RunLine){.llc = {.cpu = cpu}});
+  return true;
+}
+
+static bool plan_file(CheckPlan *plan, CheckFile *file, size_t *index, Diagnostics *diagnostics) {
+  const Llc *given = &plan->options->llc;
+  if (!file->lines.count && !find_lines(plan, file, file->module->file, diagnostics))
+    return false;
   Map planned = {0};
-  VEC_EACH (line, &lines) {
+  VEC_EACH (line, &file->lines) {
     const Configuration *configuration = configuration_for(
         plan, with_command_line(&plan->arena, line->llc, given), line->loc, diagnostics);
     if (!configuration)
@@ -180,22 +191,47 @@ static bool read_target(CheckPlan *plan, Diagnostics *diagnostics) {
   return true;
 }
 
+static void add_file(CheckPlan *plan, CheckFile *file, Diagnostics *diagnostics) {
+  if (!file->module)
+    return;
+  amdgpu_check_opcode_names(file->module, diagnostics);
+  file->ir_targets = ir_targets_read(&plan->arena, file->module->ir);
+  VEC_PUSH(&plan->arena, &plan->files, file);
+}
+
+// Each configuration makes other MIR of it, and so a file of its own.
+static void add_ir_file(CheckPlan *plan, CheckFile *file, Diagnostics *diagnostics) {
+  Arena *arena = &plan->arena;
+  const SourceFile *ir = check_read_ir(plan, file, diagnostics);
+  if (!ir || !find_lines(plan, file, ir, diagnostics))
+    return;
+  Map translated = {0};
+  VEC_EACH (line, &file->lines) {
+    line->llc.triple = line->llc.triple ? line->llc.triple : file->triple;
+    Llc llc = with_command_line(arena, line->llc, &plan->options->llc);
+    llc.passes = llc.passes ? llc.passes : default_passes;
+    const char *key = arena_printf(arena, "%s %s", llc.cpu ? llc.cpu : "", describe(arena, &llc));
+    if (map_get(&translated, key))
+      continue;
+    map_put(arena, &translated, key, key);
+    CheckFile *own = arena_copy(arena, file, sizeof *file);
+    own->lines = (RunLines){line, .count = 1};
+    if (!check_translate_ir(plan, &llc, ir, own, diagnostics))
+      return;
+    add_file(plan, own, diagnostics);
+  }
+}
+
 static bool read_sources(CheckPlan *plan, Diagnostics *diagnostics) {
   VEC_EACH (path, &plan->options->sources) {
     CheckFile *file = ARENA_NEW(&plan->arena, CheckFile);
     file->path = file->mir_path = *path;
     if (string_ends_with(*path, ".ll")) {
-      Llc llc = plan->options->llc;
-      llc.passes = llc.passes ? llc.passes : default_passes;
-      check_read_ir(plan, llc, file, diagnostics);
+      add_ir_file(plan, file, diagnostics);
     } else {
       file->module = mir_read_file(*path, diagnostics);
+      add_file(plan, file, diagnostics);
     }
-    if (!file->module)
-      continue;
-    amdgpu_check_opcode_names(file->module, diagnostics);
-    file->ir_targets = ir_targets_read(&plan->arena, file->module->ir);
-    VEC_PUSH(&plan->arena, &plan->files, file);
   }
   if (diagnostics->error_count)
     return false;

@@ -5,6 +5,7 @@
 #include "cli/cache.h"
 #include "cli/llc.h"
 #include "cli/results.h"
+#include "cli/run_lines.h"
 #include "cli/solver_options.h"
 #include "core/amdgpu/combine.h"
 #include "verify/refine/refine.h"
@@ -45,7 +46,8 @@ typedef struct {
   Map ir_lines;         // For LLVM IR: function name -> line.
   MirModule *module;
   Map ir_targets;
-  Map remarks; // For LLVM IR: function name -> why llc gave it up on the way to MIR.
+  Map remarks;    // For LLVM IR: function name -> why llc gave it up on the way to MIR.
+  RunLines lines; // The configurations to check it in.
 } CheckFile;
 
 typedef struct {
@@ -71,8 +73,11 @@ typedef struct {
   Cache *cache;
 } CheckPlan;
 
-// Fills in `file` from an LLVM IR file, through llc. False after an error.
-bool check_read_ir(CheckPlan *plan, Llc llc, CheckFile *file, Diagnostics *diagnostics);
+// Reads a file of LLVM IR and notes its functions and targets. NULL after an error.
+const SourceFile *check_read_ir(CheckPlan *plan, CheckFile *file, Diagnostics *diagnostics);
+// Gives the file the MIR that llc has before the first pass. False after an error.
+bool check_translate_ir(CheckPlan *plan, const Llc *llc, const SourceFile *ir, CheckFile *file,
+                        Diagnostics *diagnostics);
 
 // Reads every input before any proof starts. False after an error; free the plan either way.
 bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *diagnostics);
