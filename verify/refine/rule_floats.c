@@ -79,20 +79,30 @@ static const ModeTest *find_mode_test(const TdRecord *predicate) {
 
 bool rule_tests_mode(const TdRecord *predicate) { return find_mode_test(predicate); }
 
-void rule_assume_mode(Instance *instance) {
+// A bit that the test fixes becomes a constant, so that both sides are more often one term.
+static void assume_test(Instance *instance, const ModeTest *test, Floats *floats) {
   TermGraph *graph = instance->graph;
+  FloatMode *mode = &floats->mode;
+  const Term **inputs = &mode->flushes_inputs[test->subject == TESTS_SINGLES];
+  const Term **results = &mode->flushes_results[test->subject == TESTS_SINGLES];
+  const Term *is_set =
+      test->subject == TESTS_IEEE ? mode->ieee : term_and(graph, *inputs, *results);
+  instance_assume(instance, test->is_set ? is_set : term_not(graph, is_set));
+  if (test->subject == TESTS_IEEE)
+    mode->ieee = term_bool(graph, test->is_set);
+  else if (test->is_set)
+    *inputs = *results = term_bool(graph, true);
+  floats->own_mode = *mode;
+}
+
+void rule_assume_mode(Instance *instance) {
   for (size_t i = 0; i < instance->pattern->predicate_count; i++) {
     const ModeTest *test = find_mode_test(instance->pattern->predicates[i]);
     // GFX12 has no IEEE bit, whatever a function says.
     if (!test || (test->subject == TESTS_IEEE && instance->subtarget->generation >= GFX12))
       continue;
-    const FloatMode *mode = &rule_floats(instance, true, 0)->mode;
-    bool of_singles = test->subject == TESTS_SINGLES;
-    const Term *is_set =
-        test->subject == TESTS_IEEE
-            ? mode->ieee
-            : term_and(graph, mode->flushes_inputs[of_singles], mode->flushes_results[of_singles]);
-    instance_assume(instance, test->is_set ? is_set : term_not(graph, is_set));
+    for (unsigned is_result = 0; is_result < 2; is_result++)
+      assume_test(instance, test, rule_floats(instance, is_result, 0));
   }
 }
 

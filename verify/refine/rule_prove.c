@@ -22,7 +22,6 @@ struct RuleProver {
   Map judged;           // The terms of a goal -> its Judgement.
   double seconds;
   gint64 deadline;
-  bool splits_cases;      // The rule was not proved for all its cases at once.
   json_t *counterexample; // Of the rule's first refutation.
 };
 
@@ -485,7 +484,7 @@ static void keep_worse(Judgement *worst, Judgement next) {
 }
 
 static Judgement judge_on_subtarget(RuleProver *prover, const Pattern *pattern, size_t subtarget,
-                                    const TdRecord *unread) {
+                                    const TdRecord *unread, bool opens_cases) {
   Judgement worst = {.verdict = VERDICT_VACUOUS};
   Cases cases = {0};
   unsigned case_count = 0;
@@ -508,12 +507,10 @@ static Judgement judge_on_subtarget(RuleProver *prover, const Pattern *pattern, 
       instance_unsupported(&instance, "it has more than %d cases", MAX_CASES);
     Instance first_try = instance;
     first_try.follows = true;
-    first_try.opens_cases = !prover->splits_cases;
+    first_try.opens_cases = opens_cases;
     Judgement judgement = judge_instance(prover, &first_try, subtarget);
-    if (first_try.has_open_case && judgement.verdict != VERDICT_PROVED) {
-      prover->splits_cases = true;
-      return judge_on_subtarget(prover, pattern, subtarget, unread);
-    }
+    if (first_try.has_open_case && judgement.verdict != VERDICT_PROVED)
+      return judge_on_subtarget(prover, pattern, subtarget, unread, false);
     if (is_first_try(&first_try) && judgement.verdict != VERDICT_PROVED) {
       cases.position = 0;
       judgement = judge_instance(prover, &instance, subtarget);
@@ -537,10 +534,10 @@ static Judgement judge_among_kin(RuleProver *prover, const Pattern *pattern, siz
   const TdRecord *predicate;
   // The built-in target's encodings depend on features.
   if (unread || prover->set->machine || find_absent(prover, pattern->result, subtarget, &predicate))
-    return judge_on_subtarget(prover, pattern, subtarget, unread);
+    return judge_on_subtarget(prover, pattern, subtarget, unread, true);
   Kin *alike = &kin[own->generation][own->wave_size == 64];
   if (!alike->is_judged || alike->judgement.reads_features)
-    *alike = (Kin){true, judge_on_subtarget(prover, pattern, subtarget, NULL)};
+    *alike = (Kin){true, judge_on_subtarget(prover, pattern, subtarget, NULL, true)};
   return alike->judgement;
 }
 
@@ -667,7 +664,6 @@ Result rule_prove(RuleProver *prover, const Rule *rule) {
   arena_reset(&prover->arena);
   term_graph_clear(prover->graph);
   prover->judged = (Map){0};
-  prover->splits_cases = false;
   prover->deadline = g_get_monotonic_time() + (gint64)(prover->seconds * G_USEC_PER_SEC);
   if (!rule_may_apply(prover, rule))
     judge_excluded(prover, rule, &result);

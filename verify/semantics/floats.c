@@ -211,13 +211,16 @@ static void note_factors(const FloatStep *s, FloatResult *result) {
       result->factors[0] || has_trait(s, FLOAT_IS_FUSED) || (operand && operand->holds_product);
 }
 
+static bool may_be_folded(const FloatStep *s) {
+  return floats_is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH);
+}
+
 // A signalling operand may come out as it is: from a source, which a pass may fold away, and from
 // anything outside IEEE mode.
 static const Term *may_signal(const FloatStep *s) {
   TermGraph *graph = s->graph;
-  const Term *allowed = floats_is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH)
-                            ? term_bool(graph, true)
-                            : term_not(graph, s->floats->mode.ieee);
+  const Term *allowed =
+      may_be_folded(s) ? term_bool(graph, true) : term_not(graph, s->floats->mode.ieee);
   const Term *any = term_bool(graph, false);
   const char *letters = operand_letters(s->operation);
   for (size_t i = 0; letters[i] == 'f' && !term_is_false(allowed); i++) {
@@ -316,7 +319,7 @@ static void pick_nan(const FloatStep *s, FloatResult *result) {
 static bool may_keep_denormals(const FloatStep *s) {
   if (has_trait(s, FLOAT_SELECTS) && s->floats->generation < GFX9)
     return true;
-  return floats_is_free(s->floats) && !has_trait(s, FLOAT_MUST_FLUSH);
+  return may_be_folded(s);
 }
 
 static const Term *remember(Floats *floats, const FloatResult *result) {
@@ -368,6 +371,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   if (kept != value)
     step.others[step.other_count++] = kept;
   result->may_signal = may_signal(&step);
+  result->is_quiet_in_ieee = !may_be_folded(&step);
   pick_option(&step, value, result);
   pick_nan(&step, result);
   poison_by_flags(floats, result->plain);

@@ -65,6 +65,7 @@ typedef struct {
   const Term **options;
   unsigned option_count;
   const Term *may_signal;
+  bool is_quiet_in_ieee;
   const Term *factors[2]; // NULL unless it is a product that may be fused
   bool holds_product;     // such a product, or a sum that has one in it
 } FloatResult;

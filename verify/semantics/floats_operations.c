@@ -303,15 +303,23 @@ static const Term *either_signals(FloatStep *s) {
                  floats_signals(s->floats, s->exact[1]));
 }
 
-static const Term *instructions_heed_signals(const FloatStep *s) {
-  return s->floats->generation < GFX12 ? s->floats->mode.ieee : term_bool(s->graph, false);
+// Whether an instruction takes that operand for a signalling NaN.
+static const Term *is_heeded(FloatStep *s, size_t operand) {
+  const FloatResult *result = floats_result(s->floats, s->exact[operand]);
+  if (s->floats->generation >= GFX12 || (result && result->is_quiet_in_ieee))
+    return term_bool(s->graph, false);
+  return term_and(s->graph, s->floats->mode.ieee, floats_signals(s->floats, s->exact[operand]));
+}
+
+static const Term *either_is_heeded(FloatStep *s) {
+  return term_or(s->graph, is_heeded(s, 0), is_heeded(s, 1));
 }
 
 static const Term *machine_minimum(FloatStep *s) {
   TermGraph *g = s->graph;
   if (s->in[0] == s->in[1])
     return s->in[0];
-  return nan_if(g, term_and(g, instructions_heed_signals(s), either_signals(s)), minimum_number(s));
+  return nan_if(g, either_is_heeded(s), minimum_number(s));
 }
 
 static const Term *opposite_zeros(TermGraph *g, const Term *a, const Term *b) {
@@ -364,9 +372,7 @@ static const Term *median(FloatStep *s) {
   const Term *greatest = extreme(g, true, extreme(g, true, a, b), c);
   zeros = term_and(g, zeros, term_and(g, float_is_zero(g, greatest), float_is_zero(g, value)));
   allow(s, negated_if(g, zeros, value));
-  const Term *heeds = instructions_heed_signals(s);
-  return nan_if(g, term_and(g, heeds, floats_signals(s->floats, s->exact[2])),
-                term_ite(g, term_and(g, heeds, either_signals(s)), c, value));
+  return nan_if(g, is_heeded(s, 2), term_ite(g, either_is_heeded(s), c, value));
 }
 
 // ---- Output modifiers

@@ -123,10 +123,28 @@ static bool is_never_denormal(TermGraph *graph, const Term *magnitude, unsigned 
          (op == FLOAT_CONVERT && whole->args[0]->width < width);
 }
 
+// If `a` is another value flushed under a condition, that condition, and the value in `*a`.
+static const Term *take_flush_apart(TermGraph *graph, const Term **a) {
+  const Term *magnitude = float_magnitude(graph, *a);
+  if (magnitude->op != TERM_ITE || !term_is_false(magnitude->args[1]) ||
+      magnitude->args[0]->op != TERM_AND || magnitude->args[0]->arity != 2)
+    return NULL;
+  const Term *inner = term_concat(graph, term_msb(graph, *a), magnitude->args[2]);
+  for (unsigned i = 0; i < 2; i++)
+    if (magnitude->args[0]->args[i] == is_tiny(graph, inner)) {
+      *a = inner;
+      return magnitude->args[0]->args[1 - i];
+    }
+  return NULL;
+}
+
 const Term *float_flush(TermGraph *graph, const Term *condition, const Term *a) {
   enum { MAX_CHOICES = 4 };
   if (term_is_false(condition) || is_never_denormal(graph, float_magnitude(graph, a), MAX_CHOICES))
     return a;
+  const Term *earlier = take_flush_apart(graph, &a);
+  if (earlier)
+    condition = term_or(graph, earlier, condition);
   const Term *lost = term_and(graph, condition, is_tiny(graph, a));
   return term_concat(
       graph, term_msb(graph, a),
