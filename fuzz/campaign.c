@@ -6,6 +6,7 @@ enum {
   STATUS_MILLISECONDS = 250,
   SAVE_SECONDS = 5,
   MAX_TIMELINE = 600,
+  HASTY_MILLISECONDS = 25,
   // The prover's time for confirming a failure.
   EXAMINE_SECONDS = 20,
   // After the time is up, reducing may go on for a tenth of it, within these bounds.
@@ -107,6 +108,8 @@ static void worker_init(Worker *worker, Campaign *campaign, unsigned index) {
                      .random = {stream}};
   ProverOptions hasty = options->prover;
   hasty.resources = options->hasty_resources;
+  // One query, or the paths of a function with branches, may go far over that.
+  hasty.seconds = HASTY_MILLISECONDS / 1e3;
   if (hasty.resources)
     worker->hasty = refiner_new(options->checker, &hasty);
 }
