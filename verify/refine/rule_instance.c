@@ -29,7 +29,7 @@ void instance_dispute(Instance *instance, const Term *condition, const char *rea
   if (!condition || term_is_false(condition))
     return;
   instance->disputed = term_or(instance->graph, instance->disputed, condition);
-  instance->dispute = reason;
+  VEC_PUSH(instance->arena, &instance->disputes, (Requirement){condition, reason});
 }
 
 unsigned instance_split(Instance *instance, unsigned count) {

@@ -104,8 +104,8 @@ typedef struct {
   VEC(const Term *) choices;
   VEC(Requirement) requirements;
   const Term *assumption; // The predicates hold, and the source's behaviour is defined.
-  const Term *disputed;   // Where a counterexample cannot be trusted, because of `dispute`.
-  const char *dispute;
+  const Term *disputed;   // Where a counterexample cannot be trusted: one of `disputes` holds.
+  VEC(Requirement) disputes;
   const char *inexact;     // Why no counterexample can be trusted, or NULL.
   const char *unsupported; // Why the instance could not be built, or NULL.
   const char *skeleton;    // A record to write that would lift either, or NULL.

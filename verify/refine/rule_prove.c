@@ -366,6 +366,15 @@ static const Term *ease(RuleProver *prover, Instance *instance, const Term *clai
   return claim;
 }
 
+// The last dispute that the model falls under.
+static const char *describe_dispute(Instance *instance, TermModel *model) {
+  const char *reason = NULL;
+  VEC_EACH (dispute, &instance->disputes)
+    if (term_model_holds(model, dispute->holds))
+      reason = dispute->fault;
+  return arena_printf(instance->arena, "it rests on %s", reason);
+}
+
 static Judgement solve(RuleProver *prover, Instance *instance, const Comparison *comparison) {
   TermGraph *graph = instance->graph;
   bool needs_model = !instance->inexact && !prover->counterexample && !is_first_try(instance);
@@ -382,13 +391,13 @@ static Judgement solve(RuleProver *prover, Instance *instance, const Comparison 
     return judgement;
   }
   if (answer.model && !instance->inexact && term_model_holds(answer.model, instance->disputed)) {
+    judgement.reason = describe_dispute(instance, answer.model);
     term_model_free(answer.model);
     const Term *goal[] = {
         term_and(graph, instance->assumption, term_not(graph, instance->disputed)),
         comparison->claim};
     rule_fix_mode(instance, goal, COUNT_OF(goal));
     answer = ask(prover, instance, goal[0], goal[1], !needs_model);
-    judgement.reason = arena_printf(instance->arena, "it rests on %s", instance->dispute);
   }
   if (answer.answer == PROVER_UNKNOWN)
     judgement = (Judgement){VERDICT_UNKNOWN, answer.reason, NULL, .out_of_budget = true};
