@@ -61,7 +61,9 @@ static Result prove(const Subject *subject, RefineJob job) {
   Result result = RESULT_INIT;
   if (!cache_find(cache, &key, &result)) {
     result = refine_function(subject->refiner, &job);
-    cache_store(cache, &key, &result);
+    // The cache keeps no reasons.
+    if (!result.reason)
+      cache_store(cache, &key, &result);
   }
   if (result.verdict == VERDICT_REFUTED && !string_starts_with(result.reason, "ill-formed") &&
       relaxes_floats(subject) && has_floats(job.source)) {

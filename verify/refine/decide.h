@@ -17,6 +17,7 @@ typedef struct {
   const RefineJob *job;
   Result *result;
   bool changes_exec;
+  const char *remark; // NULL, or what the reader of a proof should know
 } Task;
 
 // A pair's claim, ready for the prover.

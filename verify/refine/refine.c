@@ -110,7 +110,7 @@ static Outcome decide_straight_line(Task *task, const char **vacuity) {
   if (outcome == OUTCOME_PROVED && is_vacuous(task, &pair))
     *vacuity = "the source is undefined or poison on every input";
   else if (outcome == OUTCOME_PROVED && shows_nothing(&pair))
-    *vacuity = "nothing that the source computes is observed";
+    task->remark = "nothing that the source computes is observed";
   return outcome;
 }
 
@@ -131,6 +131,8 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
     else if (flags_find_invented(job))
       result_set(&result, VERDICT_UNKNOWN, "the target adds %s, whose effect there is not modelled",
                  flags_find_invented(job));
+    else if (task.remark)
+      result_set(&result, VERDICT_PROVED, "%s", task.remark);
     else
       result.verdict = VERDICT_PROVED;
   }
