@@ -112,6 +112,23 @@ static void hint(Instance *instance, const Term *choice, const Term *value) {
       instance->hints[i] = value;
 }
 
+// The single of which a bf16 is the high half, or NULL.
+static const FloatResult *with_high_half(const Floats *floats, const Term *half) {
+  if (!floats)
+    return NULL;
+  MAP_EACH (entry, &floats->results) {
+    const FloatResult *result = entry->value;
+    if (result->bits->width == 32 && term_slice(floats->graph, result->bits, 16, 16) == half)
+      return result;
+  }
+  return NULL;
+}
+
+static const Term *in_high_half(Instance *instance, const Term *half) {
+  const FloatResult *theirs = with_high_half(instance->floats[1], half);
+  return theirs ? theirs->bits : term_concat(instance->graph, half, term_zero(instance->graph, 16));
+}
+
 void rule_hint_floats(Instance *instance, const Term *expected, const Term *actual) {
   TermGraph *graph = instance->graph;
   const Floats *source = instance->floats[0];
@@ -122,10 +139,12 @@ void rule_hint_floats(Instance *instance, const Term *expected, const Term *actu
   for (unsigned width = 16; width <= 64; width *= 2)
     for (unsigned low = 0; low + width <= expected->width; low += width) {
       const Term *bits = term_slice(graph, expected, low, width);
+      const Term *wanted = term_slice(graph, actual, low, width);
       const FloatResult *result = floats_result(source, bits);
+      if (!result && width == 16 && (result = with_high_half(source, bits)))
+        wanted = in_high_half(instance, wanted);
       if (!result)
         continue;
-      const Term *wanted = term_slice(graph, actual, low, width);
       if (bits == float_negate(graph, result->bits))
         wanted = float_negate(graph, wanted);
       hint(instance, result->wish, witness_guess_nan(instance->floats[1], wanted));
