@@ -26,8 +26,9 @@
   SPACES("w")                                                                                      \
   SPACES("d")                                                                                      \
   SPACES("h")                                                                                      \
-  SPACES("y") SPACES("v") SPACES("V") SPACES("u") SPACES("x") "tp fp Bp Xp Xl qp pp "              \
-                                                              "lp "
+  SPACES("y")                                                                                      \
+  SPACES("v") SPACES("V") SPACES("u") SPACES("x") "tp fp Bp Xp Xl qp pp "                          \
+                                                  "lp "
 #define ATOMIC SHARED("w") SHARED("d")
 #define FLOAT_MINMAX_ATOMIC "wl dl wp+atomic-fmin-fmax-global-f32 dp+atomic-fmin-fmax-global-f64"
 #define FLOAT_ADD_ATOMIC "wl8 wp+atomic-fadd-rtn-insts wg+flat-atomic-fadd-f32-inst"
@@ -185,6 +186,8 @@ const Row operation_rows[] = {
   {"mqsad.pk.u16.u8", FAMILY_RARE, 1, "T=@TwT", "d", "", "d", 0},
   {"mqsad.u32.u8",    FAMILY_RARE, 1, "T=@dwT", "x7", "", "x7", 0},
   {"~icmp",      FAMILY_RARE, 1, "L=@TTn",  "w d", "", "w d h8", 0},
+  {"~ds.bpermute", FAMILY_RARE, 1, "T=@TT", "w8", "", "w8", 0},
+  {"~ds.permute", FAMILY_RARE, 1, "T=@TT",  "w8", "", "w8", 0},
   {"~s.wqm",     FAMILY_RARE, 1, "T=@T",    "", "w d", "", 0},
   {"~s.quadmask", FAMILY_RARE, 1, "T=@T",   "", "w d", "", 0},
   {"~s.bitreplicate", FAMILY_RARE, 1, "T=@U", "", "dw9", "", 0},
@@ -201,6 +204,7 @@ const Row operation_rows[] = {
   {"G_FLDEXP",   FAMILY_FLOAT_ARITH, 1, "T=FJ",  "ww dw hw hh", "", "ww dw hh8", FAST},
   {"G_FCANONICALIZE", FAMILY_FLOAT_ARITH, 2, "T=F", FLOATS, "", PACKED, FAST},
   {"fmul.legacy", FAMILY_FLOAT_ARITH, 1, "T=@FF", "w", "", "w", FAST},
+  {"fma.legacy", FAMILY_FLOAT_ARITH, 1, "T=@FFF", "w+gfx10-3-insts", "", "w+gfx10-3-insts", FAST},
   {"fmad.ftz",   FAMILY_FLOAT_ARITH, 1, "T=@FFF", "w+mad-mac-f32-insts", "", "w+mad-mac-f32-insts", 0},
 
   {"G_FPEXT",    FAMILY_FLOAT_CONVERT, 3, "T=G", "wh dw dh Vv", "wh+salu-float", "wh dw", FAST},
@@ -239,6 +243,7 @@ const Row operation_rows[] = {
   {"G_AMDGPU_FMED3", FAMILY_FLOAT_COMPARE, 2, "T=FFF", "", "", "w h9", FAST},
   {"fmed3",      FAMILY_FLOAT_COMPARE, 2, "T=@FFF", "w h9", "", "", FAST},
 
+  {"fdot2",      FAMILY_APPROXIMATE, 1, "T=@GGFZ", "wv+dot10-insts", "", "wv+dot10-insts", 0},
   {"G_FDIV",     FAMILY_APPROXIMATE, 1, "T=FF", "w d h", "", "", FAST},
   {"G_FSQRT",    FAMILY_APPROXIMATE, 1, "T=F",  "w d h", "", "h8", FAST},
   {"G_FEXP2",    FAMILY_APPROXIMATE, 1, "T=F",  "w h", "", "h8", FAST},

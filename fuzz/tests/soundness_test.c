@@ -11,6 +11,7 @@
 
 enum {
   DEFAULT_MUTANTS = 300,
+  DEFAULT_FLOAT_MUTANTS = 60, // Each takes forty times as long to refute.
   FUNCTIONS_PER_BATCH = 20,
   FUNCTION_SIZE = 10,
   TRIES_PER_FUNCTION = 16,
@@ -168,7 +169,8 @@ static void no_wrong_mutant_is_proved(Domain domain, uint32_t families) {
                                               {"gfx950", NULL}, {"gfx1100", "-real-true16"},
                                               {"fiji", NULL},   {"gfx1200", "+wavefrontsize64"}};
   const char *setting = getenv("GISELLE_MUTANTS");
-  unsigned long wanted = setting ? strtoul(setting, NULL, 10) : DEFAULT_MUTANTS;
+  unsigned long usual = domain == DOMAIN_FLOAT ? DEFAULT_FLOAT_MUTANTS : DEFAULT_MUTANTS;
+  unsigned long wanted = setting ? strtoul(setting, NULL, 10) : usual;
   Diagnostics diagnostics = {0};
   TdInput floats = {.path = "FloatInstrs.td", .folder = embedded_amdgpu};
   AmdgpuTarget *target = amdgpu_target_load(
