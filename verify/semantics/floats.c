@@ -343,10 +343,27 @@ static const Term *as_modifier(const FloatStep *s) {
              : NULL;
 }
 
+// A pass may fold one use of a result as if it were not flushed, and leave the other uses. So a
+// counterexample must hold even if each operation sees a choice of its own.
+static const Term *const *chosen_anew(Floats *floats, const Term *const *args,
+                                      const char *letters) {
+  const Term **copy = arena_copy(floats->arena, args, strlen(letters) * sizeof *args);
+  for (size_t i = 0; letters[i] == 'f'; i++) {
+    const FloatResult *result = floats_result(floats, args[i]);
+    if (!result || !result->pick || result->holds_product)
+      continue;
+    const Term *pick = floats->choose(floats->context, result->pick->width, NULL);
+    copy[i] = term_substitute(floats->graph, args[i], &result->pick, &pick, 1);
+  }
+  return copy;
+}
+
 const Term *floats_apply(Floats *floats, const FloatOperation *operation, const Term *const *args,
                          unsigned width, const char *text) {
-  FloatStep step = {floats, floats->graph, operation, args, .width = width, .text = text};
   const char *letters = operand_letters(operation);
+  if (floats->concedes && floats_is_free(floats))
+    args = chosen_anew(floats, args, letters);
+  FloatStep step = {floats, floats->graph, operation, args, .width = width, .text = text};
   for (size_t i = 0; letters[i] == 'f'; i++)
     poison_by_flags(floats, plain(floats, args[i]));
   const Term *value = as_modifier(&step);
