@@ -17,23 +17,18 @@
 #define TO_INTEGERS "ww wd hh dw dd hw wh dh yw vv VV"
 #define IEEE_2019 "w12 d12 h12 v12"
 
+// clang-format off
 // One type in each address space that can be written, and in each that can be read.
 #define SHARED(type) type "p " type "g7 " type "l "
 #define WRITABLE(type) SHARED(type) type "r "
 #define READABLE(type) WRITABLE(type) type "k "
 #define WIDE "dp dg7 dl Vp Vl pp up7 ug7 xp xg7 xl7 dr+enable-flat-scratch xr+enable-flat-scratch "
-#define ANY_SIZE(SPACES)                                                                           \
-  SPACES("w")                                                                                      \
-  SPACES("d")                                                                                      \
-  SPACES("h")                                                                                      \
-  SPACES("y")                                                                                      \
-  SPACES("v") SPACES("V") SPACES("u") SPACES("x") "tp fp Bp Xp Xl qp pp "                          \
-                                                  "lp "
+#define ANY_SIZE(SPACES) SPACES("w") SPACES("d") SPACES("h") SPACES("y") SPACES("v") SPACES("V") \
+                         SPACES("u") SPACES("x") "tp fp Bp Xp Xl qp pp lp "
 #define ATOMIC SHARED("w") SHARED("d")
 #define FLOAT_MINMAX_ATOMIC "wl dl wp+atomic-fmin-fmax-global-f32 dp+atomic-fmin-fmax-global-f64"
 #define FLOAT_ADD_ATOMIC "wl8 wp+atomic-fadd-rtn-insts wg+flat-atomic-fadd-f32-inst"
 
-// clang-format off
 const Row operation_rows[] = {
   {"G_ADD",      FAMILY_ADD, 6, "T=TT",   INTEGERS, "w d12", "w h8 v9 d+lshl-add-u64-inst", WRAP},
   {"G_SUB",      FAMILY_ADD, 4, "T=TT",   INTEGERS, "w d12", "w h8 v9", WRAP},

@@ -26,6 +26,15 @@ static void add_suspect(Lane *lane, const Symptom *symptom, const Traits *traits
   g_strlcpy(suspect->id, id, sizeof suspect->id);
 }
 
+static void suspect_in_lanes(Campaign *campaign, const char *passes, const MirFunction *source,
+                             const Symptom *symptom, const char *id) {
+  Traits traits;
+  traits_of(source, &traits);
+  for (size_t i = 0; i < campaign->options->pipeline_count; i++)
+    if (string_starts_with(campaign->lanes[i].pipeline->passes, passes))
+      add_suspect(&campaign->lanes[i], symptom, &traits, id);
+}
+
 bool triage_avoids(Campaign *campaign, const Lane *lane, const MirFunction *function) {
   if (!campaign->options->compiler->is_llc)
     return false;
@@ -164,6 +173,10 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
     // A hang that a longer wait did not confirm says nothing about the next one.
     if (confirmed || failure.symptom.kind != FAULT_HANG)
       add_suspect(lane, &failure.symptom, &finding.traits, wanted ? finding.id : "");
+    // Every lane that starts with the pass at fault would otherwise reduce the same failure.
+    if (wanted)
+      suspect_in_lanes(campaign, finding.setting.passes, finding.source,
+                       &finding.examination.symptom, finding.id);
     double seconds = campaign_seconds(campaign) - start;
     lane->spent += seconds;
     *(is_known ? &lane->spent_on_known : &lane->spent_on_new) += seconds;
@@ -183,15 +196,6 @@ void triage_postpone(Campaign *campaign, Lane *lane) {
 }
 
 // ---- Findings of earlier runs ----
-
-static void suspect_in_lanes(Campaign *campaign, const char *passes, const MirFunction *source,
-                             const Symptom *symptom, const char *id) {
-  Traits traits;
-  traits_of(source, &traits);
-  for (size_t i = 0; i < campaign->options->pipeline_count; i++)
-    if (string_starts_with(campaign->lanes[i].pipeline->passes, passes))
-      add_suspect(&campaign->lanes[i], symptom, &traits, id);
-}
 
 // Whether the finding still stands. It does unless the function is now proved.
 static bool recall(Worker *worker, const json_t *finding, const MirFunction *source) {
