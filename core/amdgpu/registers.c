@@ -188,7 +188,12 @@ bool amdgpu_subregister_name(SubregRange range, char name[AMDGPU_SUBREGISTER_NAM
   }
   if (range.offset % 32 || range.width % 32 || count == 0 || (count > 12 && count != 16))
     return false;
-  for (unsigned i = 0, used = 0; i < count; i++)
-    used += (unsigned)snprintf(name + used, size - used, "%ssub%u", i ? "_" : "", first + i);
+  for (unsigned dword = first; dword < first + count; dword++) {
+    name = stpcpy(name, dword > first ? "_sub" : "sub");
+    if (dword > 9)
+      *name++ = (char)('0' + dword / 10);
+    *name++ = (char)('0' + dword % 10);
+  }
+  *name = '\0';
   return true;
 }
