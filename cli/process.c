@@ -1,7 +1,9 @@
 #include "cli/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -11,14 +13,48 @@
 
 enum { MAX_OUTPUT_BYTES = 1 << 30 };
 
-// In a group of its own, so that a wrapper script's children can be ended with it, and so that
-// Ctrl-C does not look like its crash. It must then not outlive this process.
-static void prepare_child(void *unused) {
-  (void)unused;
+// The child's stack has room for the search of PATH, and for a copy of the arguments.
+enum { CHILD_STACK_BYTES = 1 << 16 };
+
+typedef struct {
+  char *const *arguments, *const *environment;
+  const int *files;
+  int error; // Set by a child that cannot run the program.
+} Launch;
+
+// Shares the parent's memory until the program runs, so it may do little but make system calls.
+static int become_program(void *state) {
+  Launch *launch = state;
+  // In a group of its own, so that a wrapper script's children can be ended with it, and so that
+  // Ctrl-C does not look like its crash. It must then not outlive this process.
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){MAX_OUTPUT_BYTES, MAX_OUTPUT_BYTES});
+  signal(SIGPIPE, SIG_DFL);
+  // The files may themselves be 0 to 2, if this process was started without those.
+  int moved[3];
+  for (int i = 0; i < 3; i++)
+    moved[i] = fcntl(launch->files[i], F_DUPFD, 3);
+  if (dup2(moved[0], 0) >= 0 && dup2(moved[1], 1) >= 0 && dup2(moved[2], 2) >= 0) {
+    closefrom(3);
+    execvpe(launch->arguments[0], launch->arguments, launch->environment);
+  }
+  launch->error = errno;
+  return 1;
+}
+
+// A fork would copy the page tables, which is a tenth of the time of a campaign on llc,
+// and posix_spawn cannot ask for the signal above. Returns 0 or an errno.
+static int launch_program(Launch *launch, GPid *pid) {
+  size_t size = CHILD_STACK_BYTES + 16 * (size_t)g_strv_length((char **)launch->arguments);
+  g_autofree char *stack = g_malloc(size);
+  *pid = clone(become_program, stack + size, CLONE_VM | CLONE_VFORK | SIGCHLD, launch);
+  if (*pid < 0)
+    return errno;
+  if (launch->error)
+    waitpid(*pid, NULL, 0);
+  return launch->error;
 }
 
 typedef struct {
@@ -80,12 +116,11 @@ static void run_on_files(const char *const *arguments, const int files[3], doubl
   // Symbolizing one crash takes LLVM seconds.
   g_auto(GStrv) environment =
       g_environ_setenv(g_get_environ(), "LLVM_DISABLE_SYMBOLIZATION", "1", FALSE);
-  g_autoptr(GError) error = NULL;
   Child child = {0};
-  if (!g_spawn_async_with_fds(NULL, (char **)arguments, environment,
-                              G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, prepare_child, NULL,
-                              &child.pid, files[0], files[1], files[2], &error)) {
-    result->start_error = g_strdup(error->message);
+  int error =
+      launch_program(&(Launch){(char *const *)arguments, environment, .files = files}, &child.pid);
+  if (error) {
+    result->start_error = g_strdup_printf("cannot start %s: %s", arguments[0], g_strerror(error));
     return;
   }
   wait_for(&child, seconds);
