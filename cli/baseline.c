@@ -124,11 +124,27 @@ static bool is_finding(const json_t *line) {
   return string_equal(line_text(line, "kind"), "finding");
 }
 
+static bool is_listed(const Baseline *baseline, const json_t *key) {
+  Text text = {0};
+  json_print(&text, key, 0);
+  const Entry *entry = map_get(&baseline->entries, text.bytes);
+  text_free(&text);
+  return entry && entry->is_listed;
+}
+
+// A finding is the same fault in whichever folder, on whichever CPU and under whichever of its
+// names it turns up.
+static json_t *finding_key(const Baseline *baseline, const json_t *line) {
+  json_t *key = json_pack("{ss ss}", "kind", "finding", "name", line_text(line, "former_identity"));
+  if (!is_listed(baseline, key))
+    json_object_set_new(key, "name", json_string(line_identity(line)));
+  return key;
+}
+
 void baseline_judge(Baseline *baseline, json_t *line) {
-  // A finding is the same fault in whichever folder, and on whichever CPU, it turns up.
   json_t *key;
   if (is_finding(line)) {
-    key = json_pack("{ss ss}", "kind", "finding", "name", line_identity(line));
+    key = finding_key(baseline, line);
   } else {
     g_autofree char *file = relative_path(baseline, line_text(line, "file"));
     key = make_key(line, file);

@@ -91,7 +91,7 @@ static void announce(void *context, const FindingFiles *finding, bool saved) {
   clear_status(session);
   if (!saved)
     fprintf(stderr, "This finding could not be saved:\n%s\n", finding->report);
-  else if (!campaign_mutes(session->request->mutes, id, cause))
+  else if (!campaign_mutes(session->request->mutes, finding->json))
     fprintf(stderr, "found %s/findings/%s: %s: %s\n", session->request->out, id,
             json_field(finding->json, "kind"), cause);
 }

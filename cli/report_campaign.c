@@ -19,11 +19,19 @@ typedef struct {
   Text page;
 } Report;
 
-bool campaign_mutes(StringVec mutes, const char *id, const char *cause) {
+static bool mutes_cause(StringVec mutes, const char *cause) {
+  char id[FINDING_ID_SIZE];
+  finding_id(cause, id);
   VEC_EACH (mute, &mutes)
     if (**mute && (string_equal(*mute, id) || strstr(cause, *mute)))
       return true;
   return false;
+}
+
+bool campaign_mutes(StringVec mutes, const json_t *finding) {
+  const char *former = json_field(finding, "former_cause");
+  return mutes_cause(mutes, json_field(finding, "cause")) ||
+         (*former && mutes_cause(mutes, former));
 }
 
 static void add_figures(json_t *totals, json_t *figures) {
@@ -50,9 +58,7 @@ static const char *dismissal(const Report *report, const json_t *finding) {
   for (size_t i = 0; i < json_array_size(fixed); i++)
     if (string_equal(json_string_value(json_array_get(fixed, i)), json_field(finding, "id")))
       return "fixed";
-  return campaign_mutes(report->mutes, json_field(finding, "id"), json_field(finding, "cause"))
-             ? "muted"
-             : NULL;
+  return campaign_mutes(report->mutes, finding) ? "muted" : NULL;
 }
 
 static json_int_t hits_of(const Report *report, const json_t *finding) {
@@ -299,6 +305,8 @@ static void add_result(Report *report, Results *results, const json_t *finding) 
   Result result = RESULT_INIT;
   result_set(&result, VERDICT_REFUTED, "%s: %s", json_field(finding, "kind"),
              json_field(finding, "cause"));
+  if (*json_field(finding, "former_cause"))
+    result_add(&result, "former_identity", json_text(json_field(finding, "former_cause")));
   // The morning's list is one line a fault; the folder and the page have the rest.
   const json_t *full = json_object_get(finding, "counterexample");
   result.counterexample = json_is_object(full) ? json_deep_copy(full) : json_object();

@@ -7,7 +7,7 @@
 // Adds the findings and the campaign's section of the page to `results`. False after an error.
 bool report_campaign(Results *results, const char *folder);
 
-// Whether one of `mutes` is the id, or a part of the cause.
-bool campaign_mutes(StringVec mutes, const char *id, const char *cause);
+// Whether one of `mutes` is the id or a part of the cause, under either of its names.
+bool campaign_mutes(StringVec mutes, const json_t *finding);
 
 #endif

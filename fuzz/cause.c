@@ -92,14 +92,15 @@ static int suspicion(const MirInstr *instr, const MirFunction *legalized) {
   return legalized && !has_operation(legalized, operation_name(instr)) ? 4 : 3;
 }
 
-static void append_operations(Text *out, const MirFunction *function,
-                              const MirFunction *legalized) {
+static void append_operations(Text *out, const MirFunction *function, const MirFunction *legalized,
+                              CauseNaming naming) {
   Arena arena = {0};
   StringVec names = {0};
   for (int wanted = 4; wanted > 0 && !names.count; wanted--)
     VEC_EACH (block, &function->blocks)
       for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
-        if (suspicion(instr, legalized) == wanted)
+        if ((naming == NAMING_CURRENT ? suspicion(instr, legalized) : significance(instr)) ==
+            wanted)
           VEC_PUSH(&arena, &names, operation_class(operation_name(instr)));
   if (names.count)
     qsort(names.items, names.count, sizeof *names.items, by_name);
@@ -181,7 +182,7 @@ static bool freezes_a_bit(const MirFunction *function) {
 }
 
 static void append_miscompile(Text *out, const char *pass, const MirFunction *source,
-                              const Examination *examination) {
+                              const Examination *examination, CauseNaming naming) {
   const Result *result = &examination->result;
   const char *got = json_string_value(json_object_get(result->counterexample, "got"));
   bool gives_poison = got && strstr(got, "poison");
@@ -199,7 +200,7 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
     return;
   }
   // It would not have survived reduction if its user were at fault, where the fault shows.
-  if (examination->target->selected && freezes_a_bit(source)) {
+  if (naming == NAMING_CURRENT && examination->target->selected && freezes_a_bit(source)) {
     text_append(out, "a wrong value from G_FREEZE");
     return;
   }
@@ -222,13 +223,14 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
     text_free(&generic);
   } else {
     text_append(out, gives_poison ? "poison from " : "a wrong value from ");
-    append_operations(out, source, string_equal(pass, "legalizer") ? examination->target : NULL);
+    bool by_change = naming == NAMING_CURRENT && string_equal(pass, "legalizer");
+    append_operations(out, source, by_change ? examination->target : NULL, naming);
   }
   text_free(&selected);
 }
 
 void cause_print(Text *out, const Setting *setting, const MirFunction *source,
-                 const Examination *examination) {
+                 const Examination *examination, CauseNaming naming) {
   const Symptom *symptom = &examination->symptom;
   const char *pass = setting->passes;
   text_printf(out, "%s: ", pass);
@@ -239,13 +241,13 @@ void cause_print(Text *out, const Setting *setting, const MirFunction *source,
     return;
   }
   if (symptom->kind == FAULT_MISCOMPILE) {
-    append_miscompile(out, pass, source, examination);
+    append_miscompile(out, pass, source, examination, naming);
     return;
   }
   text_append(out, symptom->kind == FAULT_HANG ? "no end" : symptom->text);
-  if (!message_blames_opcode(symptom->kind, symptom->text)) {
+  if (!message_blames_opcode(symptom->kind, naming == NAMING_CURRENT ? symptom->text : "")) {
     text_append(out, ", on ");
-    append_operations(out, source, NULL);
+    append_operations(out, source, NULL, naming);
   }
 }
 

@@ -5,9 +5,13 @@
 
 #include "fuzz/judge.h"
 
+// Baselines and mutes hold causes, so a finding also has the name that the first release gave it,
+// which groups less.
+typedef enum { NAMING_CURRENT, NAMING_FORMER } CauseNaming;
+
 // One line that names no register, constant, type or subtarget. Equal causes are one finding.
 void cause_print(Text *out, const Setting *setting, const MirFunction *source,
-                 const Examination *examination);
+                 const Examination *examination, CauseNaming naming);
 
 enum { MAX_TRAITS = 128 };
 

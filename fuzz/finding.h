@@ -12,6 +12,7 @@ typedef struct {
   Examination examination;
   Traits traits; // Of the reduced input to all the passes.
   const char *cause;
+  const char *former_cause; // NULL if it is the same.
   char id[FINDING_ID_SIZE];
 } Finding;
 

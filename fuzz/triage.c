@@ -118,6 +118,18 @@ static bool is_twin_of_known(const Campaign *campaign, Finding *finding) {
   return false;
 }
 
+// A folder that has the fault under its former name keeps that name. Needs the lock.
+static void keep_former_name(const Campaign *campaign, Finding *finding) {
+  char id[FINDING_ID_SIZE];
+  if (!finding->former_cause)
+    return;
+  finding_id(finding->former_cause, id);
+  if (!json_object_get(campaign->findings, id))
+    return;
+  g_strlcpy(finding->id, id, sizeof finding->id);
+  finding->cause = g_steal_pointer(&finding->former_cause);
+}
+
 // Needs the lock, which also keeps two threads from writing one finding.
 static void publish(Campaign *campaign, Finding *finding) {
   const CampaignOptions *options = campaign->options;
@@ -164,6 +176,7 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
   } else {
     CAMPAIGN_LOCK(campaign);
     bool wanted = confirmed && !string_equal(finding.setting.passes, lane->pipeline->preparation);
+    keep_former_name(campaign, &finding);
     if (wanted && is_twin_of_known(campaign, &finding))
       count_hit(campaign, finding.id);
     else if (wanted)
