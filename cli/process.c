@@ -44,8 +44,8 @@ static int become_program(void *state) {
   return 1;
 }
 
-// A fork would copy the page tables, which is a tenth of the time of a campaign on llc,
-// and posix_spawn cannot ask for the signal above. Returns 0 or an errno.
+// Not a fork, on which Z3 ends its timer threads and corrupts memory if another thread is solving
+// (Z3 pull request 7618). posix_spawn cannot ask for the signal above. Returns 0 or an errno.
 static int launch_program(Launch *launch, GPid *pid) {
   size_t size = CHILD_STACK_BYTES + 16 * (size_t)g_strv_length((char **)launch->arguments);
   g_autofree char *stack = g_malloc(size);
