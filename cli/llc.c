@@ -50,7 +50,19 @@ void llc_print_command(Text *out, const Llc *llc, const char *path) {
   arena_free(&arena);
 }
 
-static ProcessResult run(const Llc *llc, const Text *input) {
+static ProcessResult start(const char *const *arguments, bool tune_heap, const Text *input,
+                           double seconds) {
+  const EnvironmentDefault defaults[] = {
+      // Symbolizing one crash takes LLVM seconds.
+      {"LLVM_DISABLE_SYMBOLIZATION", "1"},
+      // A third of llc's time otherwise goes to page faults and to malloc.
+      {tune_heap ? "GLIBC_TUNABLES" : NULL,
+       "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=60000:glibc.malloc.top_pad=4194304"},
+      {0}};
+  return process_run(arguments, defaults, input, seconds);
+}
+
+static ProcessResult run(const Llc *llc, bool tune_heap, const Text *input) {
   static const char *const tail[] = {"-simplify-mir", "-pass-remarks-missed=gisel.*", "-x=mir", "-",
                                      NULL};
   Arena arena = {0};
@@ -58,7 +70,7 @@ static ProcessResult run(const Llc *llc, const Text *input) {
   for (size_t i = 0; i < COUNT_OF(tail); i++)
     VEC_PUSH(&arena, &arguments, tail[i]);
   double seconds = llc->timeout + SECONDS_PER_INPUT_BYTE * (double)input->length;
-  ProcessResult result = process_run(arguments.items, input, llc->timeout > 0 ? seconds : 0);
+  ProcessResult result = start(arguments.items, tune_heap, input, llc->timeout > 0 ? seconds : 0);
   arena_free(&arena);
   return result;
 }
@@ -186,7 +198,8 @@ static LlcOutcome try_group(Compilation *compilation, const size_t *group, size_
   for (size_t i = 0; i < count; i++)
     mir_print_function_as_read(&input, compilation->functions[group[i]]);
   print_stand_ins(&input, compilation, group, count);
-  ProcessResult process = run(compilation->llc, &input);
+  // A crash may depend on the heap's layout, so a function alone runs as it will for the user.
+  ProcessResult process = run(compilation->llc, compilation->llc->tune_heap && count > 1, &input);
   text_free(&input);
 
   Diagnostics diagnostics = {0};
@@ -322,7 +335,7 @@ bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
   Text input = {0};
   text_append(&input, "---\nname: probe\nlegalized: true\nregBankSelected: true\n"
                       "body: |\n  bb.0:\n    S_ENDPGM 0\n...\n");
-  ProcessResult process = run(&patient, &input);
+  ProcessResult process = run(&patient, false, &input);
   Arena arena = {0};
   const char *log = text_string(&process.log), *problem;
   if (process.start_error)
@@ -351,7 +364,7 @@ bool llc_translate(const Llc *llc, const SourceFile *ir, Text *mir, Text *log,
   VEC_PUSH(&arena, &arguments, "-pass-remarks-missed=gisel.*");
   VEC_PUSH(&arena, &arguments, NULL);
   Text input = {.bytes = (char *)ir->text, .length = ir->length};
-  ProcessResult process = process_run(arguments.items, &input, SECONDS_PER_FILE);
+  ProcessResult process = start(arguments.items, false, &input, SECONDS_PER_FILE);
   const char *located = line_after(&arena, text_string(&process.log), "<stdin>:");
   bool translated = process.status == 0;
   if (translated) {

@@ -12,6 +12,7 @@ typedef struct {
   const char *passes;      // "legalizer,regbankselect"
   StringVec extra_arguments;
   bool verify_machine_code; // -verify-machineinstrs
+  bool tune_heap;           // Of runs on several functions, for speed.
   double timeout;           // Seconds that one function may take.
   // Optional: asked before each start of llc. True skips the functions that are left.
   bool (*stopped)(void *context);

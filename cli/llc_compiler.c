@@ -26,6 +26,7 @@ static void compile(void *context, const CompileJob *job) {
   char mattr[SUBTARGET_TEXT_SIZE];
   Llc llc = configured(context, &job->setting, mattr);
   llc.timeout *= job->patient ? PATIENCE : 1;
+  llc.tune_heap = true;
   llc.stopped = job->stopped;
   llc.stop_context = job->stop_context;
   LlcBatch batch = llc_compile(&llc, job->setting.ir, job->functions, job->count);

@@ -111,11 +111,11 @@ static void read_all(int file, Text *text) {
     text_append_n(text, block, (size_t)count);
 }
 
-static void run_on_files(const char *const *arguments, const int files[3], double seconds,
-                         ProcessResult *result) {
-  // Symbolizing one crash takes LLVM seconds.
-  g_auto(GStrv) environment =
-      g_environ_setenv(g_get_environ(), "LLVM_DISABLE_SYMBOLIZATION", "1", FALSE);
+static void run_on_files(const char *const *arguments, const EnvironmentDefault *defaults,
+                         const int files[3], double seconds, ProcessResult *result) {
+  g_auto(GStrv) environment = g_get_environ();
+  for (; defaults && defaults->name; defaults++)
+    environment = g_environ_setenv(environment, defaults->name, defaults->value, FALSE);
   Child child = {0};
   int error =
       launch_program(&(Launch){(char *const *)arguments, environment, .files = files}, &child.pid);
@@ -132,7 +132,8 @@ static void run_on_files(const char *const *arguments, const int files[3], doubl
 }
 
 // Files in memory, unlike pipes, cannot fill up or break, and work on a full disk.
-ProcessResult process_run(const char *const *arguments, const Text *input, double seconds) {
+ProcessResult process_run(const char *const *arguments, const EnvironmentDefault *defaults,
+                          const Text *input, double seconds) {
   ProcessResult result = {.status = -1};
   int files[3];
   for (size_t i = 0; i < COUNT_OF(files); i++)
@@ -140,7 +141,7 @@ ProcessResult process_run(const char *const *arguments, const Text *input, doubl
   if (files[0] < 0 || files[1] < 0 || files[2] < 0 || !write_all(files[0], input))
     result.start_error = g_strdup(g_strerror(errno));
   else
-    run_on_files(arguments, files, seconds, &result);
+    run_on_files(arguments, defaults, files, seconds, &result);
   for (size_t i = 0; i < COUNT_OF(files); i++)
     if (files[i] >= 0)
       close(files[i]);

@@ -12,8 +12,14 @@ typedef struct {
   Text output, log; // Standard output and standard error.
 } ProcessResult;
 
-// `arguments` ends in NULL.
-ProcessResult process_run(const char *const *arguments, const Text *input, double seconds);
+// Set for the program, unless the user has set it.
+typedef struct {
+  const char *name, *value;
+} EnvironmentDefault;
+
+// `arguments` ends in NULL. `defaults` is NULL, or ends in one with no name.
+ProcessResult process_run(const char *const *arguments, const EnvironmentDefault *defaults,
+                          const Text *input, double seconds);
 void process_result_free(ProcessResult *result);
 
 #endif

@@ -139,7 +139,7 @@ static const char *run_git(History *history, const char *folder, const char *con
   do
     VEC_PUSH(&history->arena, &command, *words);
   while (*words++);
-  ProcessResult run = process_run(command.items, &(Text){0}, GIT_SECONDS);
+  ProcessResult run = process_run(command.items, NULL, &(Text){0}, GIT_SECONDS);
   const char *output = NULL;
   if (!run.start_error && !run.timed_out && !run.signal && !run.status)
     output = arena_copy(&history->arena, text_string(&run.output), run.output.length + 1);
