@@ -33,43 +33,6 @@ static bool shows_nothing(const Pair *pair) {
   return computes && !(source->trace && source->trace->ordered.count);
 }
 
-// In LLVM IR, each use of a value that was computed from an undefined one may see another result,
-// and the combiners rely on that. It is modelled only where the result can be anything. Returns the
-// first other such value with several uses, or the first that an operation makes in a VGPR from one
-// in an SGPR.
-static const MirOperand *shared_partial_undef(Arena *arena, const MirFunction *function) {
-  enum { DEFINED, WHOLLY_UNDEFINED, PARTLY_UNDEFINED };
-  uint8_t *states = ARENA_ARRAY(arena, uint8_t, function->regs.count + 1);
-  VEC_EACH (block, &function->blocks) {
-    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
-      uint32_t def_count = mir_def_count(instr);
-      uint8_t state = string_equal(instr->opcode, "G_IMPLICIT_DEF") ? WHOLLY_UNDEFINED : DEFINED;
-      bool reads_scalar = false;
-      bool passes = string_equal(instr->opcode, "COPY") || encode_passes_undef(instr->opcode);
-      // Padding a vector with undefined elements is common, and leaves its other elements alone.
-      bool stops = string_equal(instr->opcode, "G_FREEZE") || strstr(instr->opcode, "VECTOR");
-      for (uint32_t i = def_count; i < instr->operand_count && !stops; i++) {
-        uint8_t read =
-            instr->operands[i].kind == MIR_VREG ? states[instr->operands[i].reg] : DEFINED;
-        if (read != DEFINED && state != WHOLLY_UNDEFINED)
-          state = passes ? read : PARTLY_UNDEFINED;
-        reads_scalar |= read != DEFINED &&
-                        string_equal(mir_reg(function, instr->operands[i].reg)->bank, "sgpr");
-      }
-      for (const MirOperand *def = instr->operands; def < instr->operands + def_count; def++) {
-        if (def->kind != MIR_VREG)
-          continue;
-        states[def->reg] = state;
-        const MirRegInfo *info = mir_reg(function, def->reg);
-        if ((state == PARTLY_UNDEFINED && info->use_count > 1) ||
-            (reads_scalar && mir_is_generic(instr) && string_equal(info->bank, "vgpr")))
-          return def;
-      }
-    }
-  }
-  return NULL;
-}
-
 static void start_wave(Task *task, Wave *wave) {
   Refiner *refiner = task->refiner;
   unsigned size = task->job->subtarget->wave_size;
@@ -138,7 +101,7 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
   }
   const MirOperand *shared =
       result.verdict == VERDICT_REFUTED && !(encode_has_banks(job->source) && job->target->selected)
-          ? shared_partial_undef(&refiner->arena, job->source)
+          ? undef_find_shared(&refiner->arena, job->source, result.counterexample)
           : NULL;
   if (shared) {
     result_free(&result);

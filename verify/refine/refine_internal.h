@@ -116,4 +116,11 @@ void counterexample_report_ill_formed(const RefineJob *job, Pair *pair, Result *
 // target has where the source did not give it.
 const char *flags_find_invented(const RefineJob *job);
 
+// ---- undef.c
+
+// The first partly undefined value of the source whose uses LLVM would let differ, though the
+// counterexample does not: one with several uses, or made in a VGPR from one in an SGPR. Or NULL.
+const MirOperand *undef_find_shared(Arena *arena, const MirFunction *source,
+                                    const json_t *counterexample);
+
 #endif
