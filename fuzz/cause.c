@@ -181,6 +181,46 @@ static bool freezes_a_bit(const MirFunction *function) {
   return false;
 }
 
+static bool subtracts_from_plus_zero(const MirFunction *function) {
+  VEC_EACH (info, &function->regs) {
+    if (!info->def || !string_equal(info->def->opcode, "G_FSUB"))
+      continue;
+    const MirInstr *left = def_through_copies(function, &info->def->operands[1]);
+    if (left && string_equal(left->opcode, "G_FCONSTANT") && !left->operands[1].imm)
+      return true;
+  }
+  return false;
+}
+
+static bool has_opcode_with(const MirFunction *function, const char *part) {
+  VEC_EACH (block, &function->blocks)
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
+      if (strstr(instr->opcode, part))
+        return true;
+  return false;
+}
+
+// One faulty matcher shows in endless shapes of source, but they end in one instruction.
+static void append_wrong_selection(Text *out, const MirFunction *source,
+                                   const Examination *examination, Text *selected,
+                                   CauseNaming naming) {
+  // Any user may take the modifier.
+  if (naming == NAMING_CURRENT && subtracts_from_plus_zero(source) &&
+      !has_opcode_with(examination->target, "_SUB")) {
+    text_append(out, "a subtraction from +0 is folded as a negation");
+    return;
+  }
+  Text generic = {0};
+  text_append_opcode(&generic, parting_instruction(&examination->result, "source"));
+  const char *operation = operation_class(text_string(&generic));
+  // The class has both signs, and so must the opcode.
+  if (naming == NAMING_CURRENT && string_equal(operation, "bit-field extract") &&
+      string_starts_with(selected->bytes + 1, "_BFE_"))
+    text_truncate(selected, strlen("V_BFE"));
+  text_printf(out, "%s becomes a wrong %s", operation, selected->bytes);
+  text_free(&generic);
+}
+
 static void append_miscompile(Text *out, const char *pass, const MirFunction *source,
                               const Examination *examination, CauseNaming naming) {
   const Result *result = &examination->result;
@@ -213,14 +253,9 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
     return;
   }
   generalise_float_opcode(&selected);
-  // One faulty matcher shows in endless shapes of source, but they end in one instruction.
   if (string_starts_with(text_string(&selected), "V_") ||
       string_starts_with(text_string(&selected), "S_")) {
-    Text generic = {0};
-    text_append_opcode(&generic, parting_instruction(result, "source"));
-    text_printf(out, "%s becomes a wrong %s", operation_class(text_string(&generic)),
-                selected.bytes);
-    text_free(&generic);
+    append_wrong_selection(out, source, examination, &selected, naming);
   } else {
     text_append(out, gives_poison ? "poison from " : "a wrong value from ");
     bool by_change = naming == NAMING_CURRENT && string_equal(pass, "legalizer");

@@ -5,7 +5,7 @@
 
 #include "fuzz/judge.h"
 
-// Baselines and mutes hold causes, so a finding also has the name that the first release gave it,
+// Baselines and mutes hold causes, so a finding also has the name that earlier releases gave it,
 // which groups less.
 typedef enum { NAMING_CURRENT, NAMING_FORMER } CauseNaming;
 
