@@ -115,9 +115,9 @@ defm : Function<["llvm.amdgcn.wavefrontsize"], (ports), (wave_size)>;
 defm : Function<["llvm.amdgcn.mbcnt.lo"], Words2, LanesBelow<0>.v>;
 defm : Function<["llvm.amdgcn.mbcnt.hi"], Words2, LanesBelow<32>.v>;
 defm : Function<["llvm.amdgcn.readfirstlane"], Any1, (first_lane $src0), UniformResult>;
-defm : Function<["llvm.amdgcn.readlane"], (ports 0:$src0, 32:$src1), (read_lane $src0, NamedLane),
-                UniformResult>;
-defm : Function<["llvm.amdgcn.writelane"], (ports 0:$src0, 32:$src1, 0:$src2),
+defm : Function<["llvm.amdgcn.readlane"], (ports 0:$src0, Uniform<32>:$src1),
+                (read_lane $src0, NamedLane), UniformResult>;
+defm : Function<["llvm.amdgcn.writelane"], (ports Uniform<0>:$src0, Uniform<32>:$src1, 0:$src2),
                 (ite (bveq (lane_number), NamedLane), $src0, $src2)>;
 defm : Function<["llvm.amdgcn.ballot"], Sources<1, 1>.v, Src0, MaskResult>;
 defm : Function<["llvm.amdgcn.inverse.ballot"], (ports LaneBit:$src0), Src0, (ports 1:$dst)>;

@@ -126,8 +126,8 @@ foreach other_row = [0, 1] in {
                      (ite $fetches_inactive,
                           (fp_opaque "an inactive lane", (width_of $src0), (concat $from, $src0)),
                           (ite $bound_ctrl, 0, $vdst_in))))];
-  def : LaneIntrinsic<name, (ports 0:$vdst_in, 0:$src0, 32:$src1, 32:$src2, 1:$fetches_inactive,
-                                   1:$bound_ctrl), body>;
+  def : LaneIntrinsic<name, (ports 0:$vdst_in, 0:$src0, Uniform<32>:$src1, Uniform<32>:$src2,
+                                   1:$fetches_inactive, 1:$bound_ctrl), body>;
   def : LaneInstruction<"V_"#!toupper(name)#"_B32_e64",
                         (ports 32:$vdst_in, 32:$src0, 32:$src1, 32:$src2), [
     (require (bveq (bvor (bvand (bvor $src0_modifiers, $src1_modifiers), -5), $src2_modifiers), 0),

@@ -158,6 +158,9 @@ bool encode_generic_record(Encoder *e, const Semantics *semantics) {
       a.inputs[i] = held_uniform(e, term_sext(e->graph, immediate, 64), NULL);
     else if (!registers_read_typed(e, &instr->operands[first + i], &a.inputs[i]))
       return false;
+    // A whole mask is one value for the wave, even before it has a bank that says so.
+    if (semantics->inputs[i].kind == PORT_LANE_BIT && held_width(a.inputs[i]) > 1)
+      a.inputs[i] = held_first_lane(e, a.inputs[i]);
     a.inputs[i] = fit_port(e, a.inputs[i], &semantics->inputs[i]);
   }
   // What a float leaves open is the same in all lanes if it is computed on the scalar unit.
