@@ -104,6 +104,16 @@ MirReg builder_address(Builder *builder, const Form *form, Kind kind) {
   return builder_convert(builder, address, kind);
 }
 
+MirReg builder_buffer_part(Builder *builder, Kind kind) {
+  if (builder_chance(builder, 35))
+    return builder_value(builder, kind);
+  MirReg constant =
+      builder_constant(builder, kind, builder_chance(builder, 40) ? 0 : some_offset(builder, 4));
+  return builder_chance(builder, 70)
+             ? constant
+             : builder_binary(builder, "G_ADD", kind, builder_value(builder, kind), constant);
+}
+
 // ---- Memory operands ----
 
 // The constant that was last added to the address, or 0.
@@ -169,7 +179,23 @@ static bool append_manner(Builder *builder, Text *text, const Form *form, MirTyp
   return true;
 }
 
+// A buffer's opcode says what kind of access it is, and whether it is narrow.
+static const char *buffer_access(Builder *builder, const Form *form) {
+  uint32_t bits = string_ends_with(form->opcode, "BYTE") ? 8
+                  : string_ends_with(form->opcode, "SHORT")
+                      ? 16
+                      : mir_type_bits(form->slots[0].kind.type);
+  const char *manner = strstr(form->opcode, "_ATOMIC_")     ? "volatile load store"
+                       : !form->def_count                   ? "store"
+                       : strstr(form->opcode, "_S_BUFFER_") ? "invariant load"
+                                                            : "load";
+  return arena_printf(&builder->function->arena, "(%s (s%u), align %u, addrspace %d)", manner, bits,
+                      bits < 32 ? bits / 8 : 4, SPACE_NUMBER_BUFFER);
+}
+
 const char *builder_access(Builder *builder, const Form *form, const MirOperand *operands) {
+  if (strstr(form->opcode, "_BUFFER_"))
+    return buffer_access(builder, form);
   if (form->slot_count < 2 || form->slots[1].role != ROLE_ADDRESS)
     return NULL;
   Kind address = form->slots[1].kind;

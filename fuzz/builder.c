@@ -22,11 +22,9 @@ static uint32_t draw_family(Builder *builder, uint32_t among) {
 
 // Most functions keep to integers, floats or memory, since few patterns span them.
 static uint32_t draw_domain(Builder *builder) {
-  static const uint32_t domains[][2] = {{FAMILIES_INTEGER, 48},
-                                        {FAMILIES_FLOAT, 26},
-                                        {FAMILIES_MEMORY, 18},
-                                        {FAMILY_RARE, 3},
-                                        {FAMILIES_ALL, 5}};
+  static const uint32_t domains[][2] = {{FAMILIES_INTEGER, 48}, {FAMILIES_FLOAT, 26},
+                                        {FAMILIES_MEMORY, 16},  {FAMILY_BUFFER, 2},
+                                        {FAMILY_RARE, 3},       {FAMILIES_ALL, 5}};
   uint32_t present = builder->generator->operation_families, chosen = present, total = 0;
   for (size_t i = 0; i < COUNT_OF(domains) && (present & ~FAMILIES_INTEGER); i++)
     if ((domains[i][0] & present) && builder_draw(builder, &total, domains[i][1]))
@@ -195,6 +193,9 @@ MirReg builder_value(Builder *builder, Kind kind) {
 
 // ---- Operands ----
 
+// The patterns from this one up rotate or do an FFT, which has no semantics.
+enum { SWIZZLE_PATTERNS = 0xc000, MAX_BUFFER_OFFSET = 4095 };
+
 static MirReg some_constant(Builder *builder, Kind kind) {
   if (builder->constant_count && builder_chance(builder, 25)) {
     uint32_t known = builder->constant_count;
@@ -321,10 +322,24 @@ static MirOperand some_shuffle(Builder *builder, const Form *form) {
   return (MirOperand){.kind = MIR_SHUFFLE, .bits = count, .mask = mask};
 }
 
-static MirOperand some_place(Builder *builder, const Form *form) {
+static MirOperand some_place(Builder *builder, const Form *form, uint32_t unit) {
   uint32_t whole = mir_type_bits(form->slots[1].kind.type);
   uint32_t part = mir_type_bits(form->slots[form->slot_count == 3 ? 0 : 2].kind.type);
-  return mir_imm((int64_t)part * builder_below(builder, whole / part));
+  return mir_imm((int64_t)(part / unit) * builder_below(builder, whole / part));
+}
+
+// The legalizer gives an access that has no index the index 0, and the selector relies on that.
+static MirOperand some_index_switch(Builder *builder, MirReg index) {
+  int64_t value;
+  bool is_zero = reg_constant(builder->function, index, &value) && !value;
+  return mir_imm(is_zero && builder_chance(builder, 70) ? 0 : -1);
+}
+
+// Within a quad, a shift or rotation of a row, or a mirror. A function may move to another
+// subtarget, and these are the controls that all have.
+static uint32_t some_dpp_control(Builder *builder) {
+  uint32_t quad = builder_below(builder, 256), count = 1 + builder_below(builder, 15);
+  return BUILDER_PICK(builder, quad, 0x100 + count, 0x110 + count, 0x120 + count, 0x140, 0x141);
 }
 
 static MirReg value_or(Builder *builder, Kind kind, int64_t constant) {
@@ -360,10 +375,19 @@ MirOperand builder_operand(Builder *builder, const Form *form, const MirOperand 
   // As LLVM numbers them.
   case ROLE_PREDICATE_NUMBER: return mir_imm(32 + builder_below(builder, 10));
   case ROLE_FLOAT_PREDICATE_NUMBER: return mir_imm(1 + builder_below(builder, 14));
+  case ROLE_ZERO:
   case ROLE_SYSTEM_SCOPE:
+  case ROLE_WORD_ALIGNMENT:
   case ROLE_SEQUENTIAL: return mir_imm(form->slots[index].role - '0');
   case ROLE_CLASS_MASK: return mir_imm(some_classes(builder));
-  case ROLE_PLACE: return some_place(builder, form);
+  case ROLE_PLACE: return some_place(builder, form, 1);
+  case ROLE_ELEMENT_PLACE: return some_place(builder, form, bits);
+  case ROLE_BUFFER_PART: return mir_use(builder_buffer_part(builder, kind));
+  case ROLE_BUFFER_OFFSET: return mir_imm(some_number(builder, 0, MAX_BUFFER_OFFSET));
+  case ROLE_BUFFER_INDEXED: return some_index_switch(builder, operands[index - 5].reg);
+  case ROLE_DPP_CONTROL: return mir_imm(some_dpp_control(builder));
+  case ROLE_DPP_MASK: return mir_imm(BUILDER_PICK(builder, 15, 15, builder_below(builder, 16)));
+  case ROLE_SWIZZLE: return mir_imm(builder_below(builder, SWIZZLE_PATTERNS));
   case ROLE_STACK_OBJECT: return document_stack_object(builder->function);
   case ROLE_PREDICATE: return some_predicate(builder, false);
   case ROLE_EQUALITY: return some_predicate(builder, true);

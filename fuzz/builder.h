@@ -111,6 +111,7 @@ void builder_draw_mode(Builder *builder);
 // ---- accesses.c
 
 MirReg builder_address(Builder *builder, const Form *form, Kind kind);
+MirReg builder_buffer_part(Builder *builder, Kind kind);
 // A memory operand for an instruction of this form, or NULL if it has no address.
 const char *builder_access(Builder *builder, const Form *form, const MirOperand *operands);
 

@@ -77,6 +77,8 @@ static Slot make_slot(const Generator *generator, char letter, Entry entry, Bank
   case ROLE_FLOAT: return (Slot){{letter_type(entry.first), bank}, ROLE_FLOAT};
   case 'G': return (Slot){{letter_type(entry.second), bank}, ROLE_FLOAT};
   case 's': return (Slot){{mir_scalar(32), uniform}, ROLE_VALUE};
+  case '$': return (Slot){{letter_type('x'), uniform}, ROLE_VALUE};
+  case '-': return (Slot){{mir_scalar(32), uniform}, ROLE_BUFFER_PART};
   case 'L': return (Slot){{mir_scalar(generator->subtarget->wave_size), uniform}, ROLE_VALUE};
   case ROLE_CONDITION:
     return (Slot){{mir_scalar(bank == BANK_SGPR ? 32 : 1), bank == BANK_VGPR ? BANK_VCC : bank},
@@ -89,6 +91,7 @@ static Slot make_slot(const Generator *generator, char letter, Entry entry, Bank
   case ROLE_ADDRESS:
   case ROLE_DIVISOR: return (Slot){{letter_type(entry.second), bank}, (Role)letter};
   case ROLE_CLASSES:
+  case ROLE_BUFFER_PART:
   case ROLE_INDEX: return (Slot){{mir_scalar(32), bank}, (Role)letter};
   default: break;
   }

@@ -34,6 +34,7 @@ typedef enum {
   ROLE_EXPONENT = 'J',
   ROLE_CLASSES = 'S', // a mask of the classes of floats
   ROLE_ADDRESS = 'H',
+  ROLE_BUFFER_PART = '+', // a register that is added to an offset in a buffer
   // The rest are not registers.
   ROLE_FLOAT_PREDICATE = 'Q',
   ROLE_PREDICATE_NUMBER = 'n',
@@ -41,8 +42,16 @@ typedef enum {
   ROLE_CLASS_MASK = 'C',
   ROLE_PLACE = 'o', // of the bits that G_EXTRACT reads or G_INSERT writes
   ROLE_STACK_OBJECT = 'N',
+  ROLE_ELEMENT_PLACE = 'z', // the same in elements, for a part of a vector
+  ROLE_ZERO = '0',
   ROLE_SYSTEM_SCOPE = '1',
+  ROLE_WORD_ALIGNMENT = '4',
   ROLE_SEQUENTIAL = '7', // the strongest atomic ordering
+  ROLE_BUFFER_OFFSET = 'i',
+  ROLE_BUFFER_INDEXED = '!', // five places after the index
+  ROLE_DPP_CONTROL = 'j',
+  ROLE_DPP_MASK = 'a', // of four rows or banks
+  ROLE_SWIZZLE = 'e',
   ROLE_PREDICATE = 'P',
   ROLE_EQUALITY = 'E', // eq or ne
   ROLE_BIT_COUNT = 'I',
@@ -66,7 +75,7 @@ static inline bool slot_is_value(const Slot *slot) {
   return slot->role == ROLE_VALUE || slot->role == ROLE_FLOAT;
 }
 
-enum { FORM_MAX_SLOTS = 8, MAX_OPERATIONS = 288 };
+enum { FORM_MAX_SLOTS = 10, MAX_OPERATIONS = 384 };
 
 enum {
   SPACE_NUMBER_FLAT,
@@ -74,6 +83,7 @@ enum {
   SPACE_NUMBER_LOCAL = 3,
   SPACE_NUMBER_CONSTANT,
   SPACE_NUMBER_PRIVATE,
+  SPACE_NUMBER_BUFFER = 8,
 };
 
 enum {

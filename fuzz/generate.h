@@ -42,13 +42,14 @@ typedef enum {
   FAMILY(MODES, "modes")                 /* ieee, dx10-clamp and denormal modes */                 \
   FAMILY(LOAD_STORE, "load-store")       /* loads and stores */                                    \
   FAMILY(ATOMIC, "atomic")               /* atomics and fences */                                  \
-  FAMILY(CONTROL_FLOW, "control-flow")   /* triangles, diamonds and loops */
+  FAMILY(CONTROL_FLOW, "control-flow")   /* triangles, diamonds and loops */                       \
+  FAMILY(BUFFER, "buffer")               /* accesses through a buffer's descriptor */
 
 #define FAMILY_INDEX(id, name) FAMILY_INDEX_##id,
 enum { GENERATE_FAMILIES(FAMILY_INDEX) FAMILY_COUNT };
 #define FAMILY_BIT(id, name) FAMILY_##id = 1 << FAMILY_INDEX_##id,
 enum {
-  GENERATE_FAMILIES(FAMILY_BIT) FAMILIES_ALL = (1 << FAMILY_COUNT) - 1,
+  GENERATE_FAMILIES(FAMILY_BIT) FAMILIES_ALL = (1U << FAMILY_COUNT) - 1,
   FAMILIES_SELECTOR = (FAMILY_UNDEF << 1) - 1, // What the built-in selector handles.
   FAMILIES_MUL_CARRY = FAMILY_MUL | FAMILY_ADD,
   FAMILIES_INTEGER = (FAMILY_ODD << 1) - 1,

@@ -291,14 +291,21 @@ typedef struct {
 } Edit;
 
 static const Edit edits[] = {
-    {redraw_operand, 4, FAMILIES_ALL},   {share_operand, 3, FAMILIES_ALL},
-    {swap_operands, 3, FAMILIES_ALL},    {change_constant, 10, FAMILIES_ALL},
-    {toggle_flag, 2, FAMILIES_ALL},      {change_operation, 4, FAMILIES_ALL},
-    {wrap_operand, 4, FAMILIES_ALL},     {bypass, 2, FAMILIES_ALL},
-    {add_operation, 2, FAMILIES_ALL},    {add_rule, 2, FAMILIES_ALL},
-    {observe_result, 1, FAMILIES_ALL},   {forget_result, 1, FAMILIES_ALL},
-    {change_mode, 2, FAMILY_MODES},      {change_access, 6, FAMILIES_MEMORY},
-    {remove_effect, 3, FAMILIES_MEMORY},
+    {redraw_operand, 4, FAMILIES_ALL},
+    {share_operand, 3, FAMILIES_ALL},
+    {swap_operands, 3, FAMILIES_ALL},
+    {change_constant, 10, FAMILIES_ALL},
+    {toggle_flag, 2, FAMILIES_ALL},
+    {change_operation, 4, FAMILIES_ALL},
+    {wrap_operand, 4, FAMILIES_ALL},
+    {bypass, 2, FAMILIES_ALL},
+    {add_operation, 2, FAMILIES_ALL},
+    {add_rule, 2, FAMILIES_ALL},
+    {observe_result, 1, FAMILIES_ALL},
+    {forget_result, 1, FAMILIES_ALL},
+    {change_mode, 2, FAMILY_MODES},
+    {change_access, 6, FAMILIES_MEMORY},
+    {remove_effect, 3, FAMILIES_MEMORY | FAMILY_BUFFER},
 };
 
 static MirInstr *some_instr(Random *random, const MirFunction *function) {

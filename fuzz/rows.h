@@ -12,6 +12,7 @@
 //   g p0    p p1    l p3    k p4    r p5
 //   v <2 x s16>   V <2 x s32>   B <4 x s8>   X <4 x s16>   u <3 x s32>   x <4 x s32>
 //   c a condition   s an s32 in an SGPR   L one bit a lane in SGPRs
+//   $ a buffer's descriptor   - the role of + in an SGPR
 //
 // An entry may end in the first generation that has it, in `<` and the first that lacks it, or in
 // `+` and a feature that it needs.

@@ -2,6 +2,9 @@
 #include "fuzz/branches.h"
 #include "fuzz/builder.h"
 #include "fuzz/harness.h"
+#include "fuzz/rows.h"
+#include "verify/semantics/generic_internal.h"
+#include "verify/semantics/semantics.h"
 
 static void assert_valid(const Generator *generator, const MirFunction *function) {
   Text text = {0};
@@ -110,6 +113,42 @@ static void every_operation_is_generated(void **state) {
   }
 }
 
+static void assert_has_row(const char *name) {
+  static const char *const exempt[] = {
+      // The builder makes these itself.
+      "G_CONSTANT", "G_FCONSTANT",
+      // llc's verifier wants a scalable vector for one, and a physical register for the other.
+      "G_SPLAT_VECTOR", "G_AMDGPU_WAVE_ADDRESS",
+      // LLVM 22 has dropped these.
+      "alignbit", "ldexp"};
+  name += string_starts_with(name, "llvm.amdgcn.") ? strlen("llvm.amdgcn.") : 0;
+  bool found = false;
+  for (size_t i = 0; i < COUNT_OF(exempt); i++)
+    found |= string_equal(name, exempt[i]);
+  for (const Row *row = operation_rows; row->name; row++)
+    found |= string_equal(name, row->name + (row->name[0] == '~'));
+  if (!found)
+    fail_msg("%s has semantics, but no row in fuzz/rows.c", name);
+}
+
+static void every_operation_with_semantics_has_a_row(void **state) {
+  (void)state;
+  const GenericOpcode *const tables[] = {generic_element_opcodes, generic_float_opcodes,
+                                         generic_vector_opcodes};
+  for (size_t i = 0; i < COUNT_OF(tables); i++)
+    for (const GenericOpcode *opcode = tables[i]; opcode->name; opcode++)
+      assert_has_row(opcode->name);
+  Diagnostics diagnostics = {0};
+  SemanticsSet *set = semantics_load_builtin(&diagnostics);
+  assert_true(set && semantics_add_floats(set, &diagnostics));
+  for (size_t i = 0; i < semantics_count(set); i++) {
+    const char *name = semantics_at(set, i)->opcode;
+    if (string_starts_with(name, "G_") || string_starts_with(name, "llvm."))
+      assert_has_row(name);
+  }
+  semantics_free(set);
+}
+
 static void family_lists_add_and_remove(void **state) {
   (void)state;
   uint32_t families;
@@ -153,6 +192,7 @@ int main(void) {
       cmocka_unit_test(either_way_through_added_branches_is_valid),
       cmocka_unit_test(many_functions_are_well_typed),
       cmocka_unit_test(every_operation_is_generated),
+      cmocka_unit_test(every_operation_with_semantics_has_a_row),
       cmocka_unit_test(family_lists_add_and_remove),
       cmocka_unit_test(the_harness_agrees_with_the_reader),
   };
