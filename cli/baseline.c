@@ -136,6 +136,9 @@ static bool is_listed(const Baseline *baseline, const json_t *key) {
 // names it turns up.
 static json_t *finding_key(const Baseline *baseline, const json_t *line) {
   json_t *key = json_pack("{ss ss}", "kind", "finding", "name", line_text(line, "former_identity"));
+  const json_t *later = json_object_get(line, "later_identities");
+  for (size_t i = 0; i < json_array_size(later) && !is_listed(baseline, key); i++)
+    json_object_set(key, "name", json_array_get(later, i));
   if (!is_listed(baseline, key))
     json_object_set_new(key, "name", json_string(line_identity(line)));
   return key;

@@ -30,8 +30,14 @@ static bool mutes_cause(StringVec mutes, const char *cause) {
 
 bool campaign_mutes(StringVec mutes, const json_t *finding) {
   const char *former = json_field(finding, "former_cause");
-  return mutes_cause(mutes, json_field(finding, "cause")) ||
-         (*former && mutes_cause(mutes, former));
+  bool is_muted =
+      mutes_cause(mutes, json_field(finding, "cause")) || (*former && mutes_cause(mutes, former));
+  const json_t *later = json_object_get(finding, "later_causes");
+  for (size_t i = 0; i < json_array_size(later); i++) {
+    const char *cause = json_string_value(json_array_get(later, i));
+    is_muted |= cause && mutes_cause(mutes, cause);
+  }
+  return is_muted;
 }
 
 static void add_figures(json_t *totals, json_t *figures) {
@@ -307,6 +313,9 @@ static void add_result(Report *report, Results *results, const json_t *finding) 
              json_field(finding, "cause"));
   if (*json_field(finding, "former_cause"))
     result_add(&result, "former_identity", json_text(json_field(finding, "former_cause")));
+  if (json_is_array(json_object_get(finding, "later_causes")))
+    result_add(&result, "later_identities",
+               json_deep_copy(json_object_get(finding, "later_causes")));
   // The morning's list is one line a fault; the folder and the page have the rest.
   const json_t *full = json_object_get(finding, "counterexample");
   result.counterexample = json_is_object(full) ? json_deep_copy(full) : json_object();

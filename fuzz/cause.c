@@ -4,8 +4,7 @@
 
 #include <glib.h>
 
-// The intrinsic, or else the opcode.
-static const char *operation_name(const MirInstr *instr) {
+const char *operation_name(const MirInstr *instr) {
   uint32_t index = mir_def_count(instr);
   bool calls = index < instr->operand_count && instr->operands[index].kind == MIR_INTRINSIC;
   return calls ? instr->operands[index].name : instr->opcode;
@@ -57,13 +56,12 @@ static const char *operation_class(const char *name) {
   return strstr(name, "_ATOMIC") && string_starts_with(name, "G_") ? "atomic" : name;
 }
 
-static bool is_constant(const MirInstr *instr) {
+bool instr_is_constant(const MirInstr *instr) {
   return is_one_of(instr->opcode, " G_CONSTANT G_FCONSTANT ");
 }
 
-// 2 for an operation, 1 for what mostly carries values into and out of one, 0 for the rest.
-static int significance(const MirInstr *instr) {
-  if (!mir_is_generic(instr) || is_constant(instr))
+int instr_significance(const MirInstr *instr) {
+  if (!mir_is_generic(instr) || instr_is_constant(instr))
     return 0;
   return is_one_of(instr->opcode, " G_TRUNC G_ZEXT G_SEXT G_ANYEXT G_BITCAST G_BUILD_VECTOR "
                                   "G_MERGE_VALUES G_INTTOPTR G_PTRTOINT ")
@@ -84,9 +82,12 @@ static bool has_operation(const MirFunction *function, const char *name) {
 }
 
 // How likely the instruction is to be at fault, if `legalized` is NULL or what the legalizer made.
-static int suspicion(const MirInstr *instr, const MirFunction *legalized) {
-  int level = significance(instr);
-  if (level < 2 || string_equal(instr->opcode, "G_UNMERGE_VALUES"))
+static int suspicion(const MirInstr *instr, const MirFunction *legalized, CauseNaming naming) {
+  int level = instr_significance(instr);
+  if (naming == NAMING_FIRST || level < 2 || string_equal(instr->opcode, "G_UNMERGE_VALUES"))
+    return level;
+  // A combiner looks through these.
+  if (naming == NAMING_CURRENT && !legalized && is_one_of(instr->opcode, " G_FPEXT G_FPTRUNC "))
     return level;
   // It works on one instruction at a time, and what it leaves alone only supplies operands.
   return legalized && !has_operation(legalized, operation_name(instr)) ? 4 : 3;
@@ -99,8 +100,7 @@ static void append_operations(Text *out, const MirFunction *function, const MirF
   for (int wanted = 4; wanted > 0 && !names.count; wanted--)
     VEC_EACH (block, &function->blocks)
       for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
-        if ((naming == NAMING_CURRENT ? suspicion(instr, legalized) : significance(instr)) ==
-            wanted)
+        if (suspicion(instr, legalized, naming) == wanted)
           VEC_PUSH(&arena, &names, operation_class(operation_name(instr)));
   if (names.count)
     qsort(names.items, names.count, sizeof *names.items, by_name);
@@ -135,7 +135,7 @@ static bool has_partly_poison_vector(const Result *result) {
                     g_strstr_len(text, target - text, ", poison"));
 }
 
-static const MirInstr *def_through_copies(const MirFunction *function, const MirOperand *operand) {
+const MirInstr *def_through_copies(const MirFunction *function, const MirOperand *operand) {
   const MirInstr *def = NULL;
   for (int depth = 0; depth < 4 && operand->kind == MIR_VREG; depth++) {
     def = mir_reg(function, operand->reg)->def;
@@ -154,7 +154,8 @@ static bool has_sign_under_integer(const Subtarget *subtarget, const MirFunction
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
       for (uint32_t i = mir_def_count(instr); i < instr->operand_count; i++) {
         const MirInstr *def = def_through_copies(function, &instr->operands[i]);
-        found |= def && is_one_of(def->opcode, " G_FNEG G_FABS ") && significance(instr) == 2 &&
+        found |= def && is_one_of(def->opcode, " G_FNEG G_FABS ") &&
+                 instr_significance(instr) == 2 &&
                  forms_take_integer(generator, function, instr, i);
       }
     }
@@ -240,8 +241,18 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
     return;
   }
   // It would not have survived reduction if its user were at fault, where the fault shows.
-  if (naming == NAMING_CURRENT && examination->target->selected && freezes_a_bit(source)) {
+  if (naming != NAMING_FIRST && examination->target->selected && freezes_a_bit(source)) {
     text_append(out, "a wrong value from G_FREEZE");
+    return;
+  }
+  // The reduced source needs the hint, and many rules mistake what they find behind one.
+  if (naming == NAMING_CURRENT && strstr(pass, "combine") && has_opcode_with(source, "G_ASSERT_")) {
+    text_append(out, "a rule looks through a G_ASSERT hint");
+    return;
+  }
+  if (naming == NAMING_CURRENT && string_equal(pass, "legalizer") && got && strchr(got, '?') &&
+      has_operation(source, "G_IMPLICIT_DEF")) {
+    text_append(out, "a lowering lets an undefined operand undefine its result");
     return;
   }
   Text selected = {0};
@@ -258,7 +269,7 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
     append_wrong_selection(out, source, examination, &selected, naming);
   } else {
     text_append(out, gives_poison ? "poison from " : "a wrong value from ");
-    bool by_change = naming == NAMING_CURRENT && string_equal(pass, "legalizer");
+    bool by_change = naming != NAMING_FIRST && string_equal(pass, "legalizer");
     append_operations(out, source, by_change ? examination->target : NULL, naming);
   }
   text_free(&selected);
@@ -279,58 +290,15 @@ void cause_print(Text *out, const Setting *setting, const MirFunction *source,
     append_miscompile(out, pass, source, examination, naming);
     return;
   }
+  // Any instruction with modifiers may take one SGPR too many.
+  if (naming == NAMING_CURRENT && strstr(symptom->text, "constant bus") &&
+      (has_operation(source, "G_FNEG") || has_operation(source, "G_FABS"))) {
+    text_append(out, "a folded sign puts too much on the constant bus");
+    return;
+  }
   text_append(out, symptom->kind == FAULT_HANG ? "no end" : symptom->text);
-  if (!message_blames_opcode(symptom->kind, naming == NAMING_CURRENT ? symptom->text : "")) {
+  if (!message_blames_opcode(symptom->kind, naming != NAMING_FIRST ? symptom->text : "")) {
     text_append(out, ", on ");
     append_operations(out, source, NULL, naming);
   }
-}
-
-// ---- Traits ----
-
-static void add_trait(Traits *traits, uint64_t hash) {
-  uint32_t trait = (uint32_t)hash, at = traits->count;
-  while (at && traits->items[at - 1] > trait)
-    at--;
-  if (traits->count == MAX_TRAITS || (at && traits->items[at - 1] == trait))
-    return;
-  memmove(&traits->items[at + 1], &traits->items[at], (traits->count++ - at) * sizeof trait);
-  traits->items[at] = trait;
-}
-
-static uint64_t operation_hash(const MirInstr *instr) {
-  const char *name = operation_name(instr);
-  return hash_bytes(name, strlen(name));
-}
-
-static void add_traits(Traits *traits, const MirFunction *function, const MirInstr *instr) {
-  uint64_t hash = operation_hash(instr), typed = hash;
-  for (uint32_t i = 0; i < instr->operand_count; i++) {
-    const MirOperand *operand = &instr->operands[i];
-    if (operand->kind != MIR_VREG)
-      continue;
-    MirType type = mir_reg(function, operand->reg)->type;
-    typed = hash_combine(typed, type.bits << 8 | type.elements);
-    const MirInstr *def = mir_is_def(operand) ? NULL : def_through_copies(function, operand);
-    if (def && (significance(def) == 2 || is_constant(def)))
-      add_trait(traits, hash_combine(hash, operation_hash(def)));
-  }
-  add_trait(traits, typed);
-  for (uint32_t flags = instr->flags; flags; flags &= flags - 1)
-    add_trait(traits, hash_combine(~hash, flags & -flags));
-}
-
-void traits_of(const MirFunction *function, Traits *traits) {
-  traits->count = 0;
-  VEC_EACH (block, &function->blocks)
-    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
-      if (significance(instr))
-        add_traits(traits, function, instr);
-}
-
-bool traits_include(const Traits *whole, const Traits *part) {
-  uint32_t found = 0;
-  for (uint32_t i = 0; i < whole->count && found < part->count; i++)
-    found += whole->items[i] == part->items[found];
-  return found == part->count;
 }

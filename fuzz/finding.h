@@ -4,6 +4,7 @@
 
 #include "fuzz/cause.h"
 #include "fuzz/store.h"
+#include "fuzz/traits.h"
 
 typedef struct {
   Arena arena;
@@ -12,7 +13,7 @@ typedef struct {
   Examination examination;
   Traits traits; // Of the reduced input to all the passes.
   const char *cause;
-  const char *former_cause; // NULL if it is the same.
+  const char *former_causes[NAMING_CURRENT]; // By naming. NULL if it is the same.
   char id[FINDING_ID_SIZE];
 } Finding;
 

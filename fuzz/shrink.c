@@ -23,6 +23,8 @@ static const char *const qualifiers[] = {"volatile ", "invariant ", "syncscope(\
 
 // How many of the first inputs are tried in place of a value.
 enum { MAX_STAND_INS = 4 };
+// Up to so many registers, any earlier one is tried in place of a value.
+enum { MAX_EXHAUSTIVE_REGS = 40 };
 
 static bool is_use(const MirOperand *operand) {
   return operand->kind == MIR_VREG && !mir_is_def(operand);
@@ -96,6 +98,14 @@ static void offer_sources(Lister *lister, ShrinkKind kind, const MirInstr *instr
   }
 }
 
+// A value may have come a long way through vectors and casts unchanged.
+static void offer_earlier(Lister *lister, const MirInstr *instr, uint32_t index) {
+  for (const MirInstr *earlier = instr->previous; earlier; earlier = earlier->previous)
+    for (uint32_t i = 0; i < mir_def_count(earlier); i++)
+      if (earlier->operands[i].kind == MIR_VREG)
+        offer_register(lister, SHRINK_TO_REGISTER, instr, index, earlier->operands[i].reg);
+}
+
 static void offer_for_def(Lister *lister, const MirInstr *instr, uint32_t index) {
   const MirRegInfo *info = mir_reg(lister->function, instr->operands[index].reg);
   if (!info->use_count || info->def_count != 1 || info->reg_class || !info->type.bits)
@@ -118,6 +128,8 @@ static void offer_for_def(Lister *lister, const MirInstr *instr, uint32_t index)
   if (lister->function->blocks.count == 1)
     offer(lister, SHRINK_OBSERVE_ONLY, index, 0);
   offer_sources(lister, SHRINK_TO_REGISTER, instr, index, instr, 1);
+  if (lister->function->regs.count <= MAX_EXHAUSTIVE_REGS)
+    offer_earlier(lister, instr, index);
   for (int64_t value = -1; value <= 1; value++)
     offer(lister, SHRINK_TO_CONSTANT, index, value);
 }

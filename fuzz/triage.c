@@ -118,16 +118,22 @@ static bool is_twin_of_known(const Campaign *campaign, Finding *finding) {
   return false;
 }
 
-// A folder that has the fault under its former name keeps that name. Needs the lock.
+// A folder that has the fault under a former name keeps that name. Needs the lock.
 static void keep_former_name(const Campaign *campaign, Finding *finding) {
-  char id[FINDING_ID_SIZE];
-  if (!finding->former_cause)
-    return;
-  finding_id(finding->former_cause, id);
-  if (!json_object_get(campaign->findings, id))
-    return;
-  g_strlcpy(finding->id, id, sizeof finding->id);
-  finding->cause = g_steal_pointer(&finding->former_cause);
+  for (size_t i = 0; i < COUNT_OF(finding->former_causes); i++) {
+    const char *former = finding->former_causes[i];
+    char id[FINDING_ID_SIZE];
+    if (!former)
+      continue;
+    finding_id(former, id);
+    if (!json_object_get(campaign->findings, id))
+      continue;
+    g_strlcpy(finding->id, id, sizeof finding->id);
+    finding->cause = former;
+    // Names from before that one still stand for it.
+    for (; i < COUNT_OF(finding->former_causes); i++)
+      finding->former_causes[i] = NULL;
+  }
 }
 
 // Needs the lock, which also keeps two threads from writing one finding.
