@@ -23,7 +23,7 @@ static uint32_t draw_family(Builder *builder, uint32_t among) {
 // Most functions keep to integers, floats or memory, since few patterns span them.
 static uint32_t draw_domain(Builder *builder) {
   static const uint32_t domains[][2] = {{FAMILIES_INTEGER, 48}, {FAMILIES_FLOAT, 26},
-                                        {FAMILIES_MEMORY, 16},  {FAMILY_BUFFER, 2},
+                                        {FAMILIES_MEMORY, 16},  {FAMILY_EFFECT, 2},
                                         {FAMILY_RARE, 3},       {FAMILIES_ALL, 5}};
   uint32_t present = builder->generator->operation_families, chosen = present, total = 0;
   for (size_t i = 0; i < COUNT_OF(domains) && (present & ~FAMILIES_INTEGER); i++)
@@ -386,7 +386,7 @@ MirOperand builder_operand(Builder *builder, const Form *form, const MirOperand 
   case ROLE_BUFFER_OFFSET: return mir_imm(some_number(builder, 0, MAX_BUFFER_OFFSET));
   case ROLE_BUFFER_INDEXED: return some_index_switch(builder, operands[index - 5].reg);
   case ROLE_DPP_CONTROL: return mir_imm(some_dpp_control(builder));
-  case ROLE_DPP_MASK: return mir_imm(BUILDER_PICK(builder, 15, 15, builder_below(builder, 16)));
+  case ROLE_NIBBLE: return mir_imm(BUILDER_PICK(builder, 15, 15, builder_below(builder, 16)));
   case ROLE_SWIZZLE: return mir_imm(builder_below(builder, SWIZZLE_PATTERNS));
   case ROLE_STACK_OBJECT: return document_stack_object(builder->function);
   case ROLE_PREDICATE: return some_predicate(builder, false);

@@ -245,11 +245,6 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
     text_append(out, "a wrong value from G_FREEZE");
     return;
   }
-  // The reduced source needs the hint, and many rules mistake what they find behind one.
-  if (naming == NAMING_CURRENT && strstr(pass, "combine") && has_opcode_with(source, "G_ASSERT_")) {
-    text_append(out, "a rule looks through a G_ASSERT hint");
-    return;
-  }
   if (naming == NAMING_CURRENT && string_equal(pass, "legalizer") && got && strchr(got, '?') &&
       has_operation(source, "G_IMPLICIT_DEF")) {
     text_append(out, "a lowering lets an undefined operand undefine its result");
@@ -284,6 +279,11 @@ void cause_print(Text *out, const Setting *setting, const MirFunction *source,
   if (examination->target && examination->target->selected && source->reg_bank_selected &&
       has_sign_under_integer(setting->subtarget, source)) {
     text_append(out, "a float's sign is folded into an integer operand");
+    return;
+  }
+  // It needs the hint too, and much code takes one for a copy in one place and not in the next.
+  if (naming == NAMING_CURRENT && has_opcode_with(source, "G_ASSERT_")) {
+    text_append(out, "a G_ASSERT hint is mishandled");
     return;
   }
   if (symptom->kind == FAULT_MISCOMPILE) {

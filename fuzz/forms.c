@@ -105,9 +105,10 @@ static Form make_form(Generator *generator, const Row *row, Entry entry, Bank ba
   if (row->family & FAMILIES_INTEGER)
     form.families |= entry.families;
   if (!string_starts_with(row->name, "G_")) {
-    bool convergent = row->name[0] == '~';
-    form.opcode = convergent ? "G_INTRINSIC_CONVERGENT" : "G_INTRINSIC";
-    form.intrinsic = arena_printf(&generator->arena, "llvm.amdgcn.%s", row->name + convergent);
+    form.opcode = arena_printf(&generator->arena, "G_INTRINSIC%s%s",
+                               strchr(row->name, '~') ? "_CONVERGENT" : "",
+                               strchr(row->name, '!') ? "_W_SIDE_EFFECTS" : "");
+    form.intrinsic = arena_printf(&generator->arena, "llvm.amdgcn.%s", row_bare_name(row));
   }
   for (const char *letter = row->signature; *letter; letter++) {
     if (*letter == '=') {

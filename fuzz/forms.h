@@ -50,7 +50,7 @@ typedef enum {
   ROLE_BUFFER_OFFSET = 'i',
   ROLE_BUFFER_INDEXED = '!', // five places after the index
   ROLE_DPP_CONTROL = 'j',
-  ROLE_DPP_MASK = 'a', // of four rows or banks
+  ROLE_NIBBLE = 'a', // most often all ones
   ROLE_SWIZZLE = 'e',
   ROLE_PREDICATE = 'P',
   ROLE_EQUALITY = 'E', // eq or ne

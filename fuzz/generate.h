@@ -43,7 +43,7 @@ typedef enum {
   FAMILY(LOAD_STORE, "load-store")       /* loads and stores */                                    \
   FAMILY(ATOMIC, "atomic")               /* atomics and fences */                                  \
   FAMILY(CONTROL_FLOW, "control-flow")   /* triangles, diamonds and loops */                       \
-  FAMILY(BUFFER, "buffer")               /* accesses through a buffer's descriptor */
+  FAMILY(EFFECT, "effect")               /* buffers, exports, messages, barriers, clocks */
 
 #define FAMILY_INDEX(id, name) FAMILY_INDEX_##id,
 enum { GENERATE_FAMILIES(FAMILY_INDEX) FAMILY_COUNT };

@@ -305,7 +305,7 @@ static const Edit edits[] = {
     {forget_result, 1, FAMILIES_ALL},
     {change_mode, 2, FAMILY_MODES},
     {change_access, 6, FAMILIES_MEMORY},
-    {remove_effect, 3, FAMILIES_MEMORY | FAMILY_BUFFER},
+    {remove_effect, 3, FAMILIES_MEMORY | FAMILY_EFFECT},
 };
 
 static MirInstr *some_instr(Random *random, const MirFunction *function) {

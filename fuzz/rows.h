@@ -17,12 +17,18 @@
 // An entry may end in the first generation that has it, in `<` and the first that lacks it, or in
 // `+` and a feature that it needs.
 typedef struct {
-  const char *name; // An opcode, or an intrinsic without "llvm.amdgcn.", after `~` if convergent.
+  // An opcode, or an intrinsic without "llvm.amdgcn.": after `~` if it is convergent, and `!` if it
+  // has side effects.
+  const char *name;
   uint32_t family, weight; // With no weight it only joins other operations.
   const char *signature;
   const char *generic, *scalar, *vector; // Entries before register banks, for the SALU, the VALU.
   uint32_t flags;
 } Row;
+
+static inline const char *row_bare_name(const Row *row) {
+  return row->name + strspn(row->name, "~!");
+}
 
 // Ends with a row that has no name.
 extern const Row operation_rows[];

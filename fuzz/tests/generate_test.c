@@ -126,7 +126,7 @@ static void assert_has_row(const char *name) {
   for (size_t i = 0; i < COUNT_OF(exempt); i++)
     found |= string_equal(name, exempt[i]);
   for (const Row *row = operation_rows; row->name; row++)
-    found |= string_equal(name, row->name + (row->name[0] == '~'));
+    found |= string_equal(name, row_bare_name(row));
   if (!found)
     fail_msg("%s has semantics, but no row in fuzz/rows.c", name);
 }
