@@ -382,6 +382,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   if (licence && floats->concedes) {
     result->bits = result->plain = floats->choose(floats->context, width, NULL);
     result->may_signal = term_bool(step.graph, true);
+    poison_by_flags(floats, result->plain);
     return remember(floats, result);
   }
   const Term *kept = may_keep_denormals(&step) ? compute(&step, false) : value;
