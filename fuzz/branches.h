@@ -10,8 +10,15 @@
 void branches_add(const Generator *generator, Random *random, MirFunction *function,
                   unsigned percent);
 
-// Leaves one block, with the code on one path that repeats no block. Where there is a choice it
-// takes the first way, or the last. False if that leaves no valid function, which is then spoilt.
-bool branches_remove(MirFunction *function, bool first_way);
+// Which way to take where there is a choice. Lanes take the two arms of a divergent diamond by the
+// mixed ones.
+typedef enum { WAYS_FIRST, WAYS_LAST, WAYS_FIRST_THEN_LAST, WAYS_LAST_THEN_FIRST, WAYS_COUNT } Ways;
+
+// Leaves one block, with the code on one path that repeats no block. False if that leaves no valid
+// function, which is then spoilt.
+bool branches_remove(MirFunction *function, Ways ways);
+
+// Whether it turns lanes off or on, or carries their mask. Such code is valid only as a whole.
+bool branches_steer_lanes(const MirFunction *function, const MirInstr *instr);
 
 #endif

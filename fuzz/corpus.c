@@ -214,7 +214,7 @@ MirFunction *corpus_pick(Corpus *corpus, Random *random, size_t subtarget) {
   if (!text || !sample_read(corpus->breeder, text, strlen(text), &sample))
     return NULL;
   if (sample.function->blocks.count > 1)
-    branches_remove(sample.function, true);
+    branches_remove(sample.function, WAYS_FIRST);
   if (sample.subtarget == subtarget ||
       mutate_is_legal(breeder_generator(corpus->breeder, subtarget), sample.function))
     return sample.function;

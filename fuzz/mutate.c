@@ -37,7 +37,7 @@ bool mutate_accepts_path(const Generator *generator, const MirFunction *function
   if (function->blocks.count < 2 || !(generator->families & FAMILY_CONTROL_FLOW))
     return mutate_accepts(generator, function);
   MirFunction *path = mir_function_borrow(function);
-  bool accepted = branches_remove(path, true) && mutate_accepts(generator, path);
+  bool accepted = branches_remove(path, WAYS_FIRST) && mutate_accepts(generator, path);
   mir_function_free(path);
   return accepted;
 }

@@ -26,6 +26,7 @@ typedef struct {
   const Symptom *symptom;
   Generator *generator;
   MirFunction *best;
+  bool needs_prover; // Samples have missed the fault in some version.
   Arena arena;
   Map tried; // Hashes of the candidates that did not fail.
   Text text;
@@ -46,14 +47,18 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
   const Candidate *candidate = &reducer->chunk[index];
   FaultKind kind = reducer->symptom->kind;
   bool needs_checker = kind == FAULT_MISCOMPILE || kind == FAULT_ILL_FORMED;
+  // Branches are always judged by the prover, so samples may well miss the fault without them.
+  bool prove = reducer->needs_prover || reducer->best->blocks.count > 1;
   Symptom symptom;
   if ((needs_checker || compiled->fault) &&
-      judge_compiled(reducer->judge, reducer->setting, candidate->function, compiled,
-                     reducer->symptom->needs_prover, &symptom) == JUDGED_WRONG &&
-      symptom_equal(&symptom, reducer->symptom))
+      judge_compiled(reducer->judge, reducer->setting, candidate->function, compiled, prove,
+                     &symptom) == JUDGED_WRONG &&
+      symptom_equal(&symptom, reducer->symptom)) {
     reducer->failing = candidate;
-  else
+    reducer->needs_prover |= symptom.needs_prover;
+  } else {
     map_put_ptr(&reducer->arena, &reducer->tried, int_to_ptr(candidate->hash), reducer);
+  }
   return !reducer->failing && !judge_stopped(reducer->judge);
 }
 
@@ -157,9 +162,12 @@ static bool shrink_once(Reducer *reducer, uint32_t *turn) {
 MirFunction *reduce_function(const Judge *judge, const Setting *setting, const MirFunction *source,
                              const Symptom *symptom) {
   Stage stage = source->reg_bank_selected ? STAGE_BANKED : STAGE_GENERIC;
-  Reducer reducer = {judge, setting, symptom,
+  Reducer reducer = {judge,
+                     setting,
+                     symptom,
                      .generator = generator_new(setting->subtarget, stage, 0),
-                     .best = function_detach(source)};
+                     .best = function_detach(source),
+                     .needs_prover = symptom->needs_prover};
   for (uint32_t turn = 0; source->blocks.count && shrink_once(&reducer, &turn);)
     ;
   generator_free(reducer.generator);

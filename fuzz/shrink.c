@@ -14,7 +14,7 @@ typedef enum {
   SHRINK_CLEAR_FLAGS,    // Those in `argument`.
   SHRINK_SET_CONSTANT,   // A G_CONSTANT's value becomes `argument`.
   SHRINK_SET_MODE,       // The function's floating-point mode becomes `argument`.
-  SHRINK_TO_ONE_BLOCK,   // By the first way at each branch if `argument`, or else the last.
+  SHRINK_TO_ONE_BLOCK,   // By the `Ways` in `argument`.
   SHRINK_OBSERVE_USE,    // An access goes, and the function observes its use `operand` instead.
   SHRINK_PLAINER_ACCESS, // A memory operand loses the word `argument` of `qualifiers`.
 } ShrinkKind;
@@ -173,15 +173,16 @@ ShrinkVec shrinks_list(Arena *arena, const MirFunction *function) {
   Lister lister = {.arena = arena, .function = function};
   // With no argument it only tidies.
   offer(&lister, SHRINK_REMOVE_RUN, 0, 0);
-  for (int way = 0; way < 2 && function->blocks.count > 1; way++)
-    offer(&lister, SHRINK_TO_ONE_BLOCK, 0, way);
+  for (int ways = 0; ways < WAYS_COUNT && function->blocks.count > 1; ways++)
+    offer(&lister, SHRINK_TO_ONE_BLOCK, 0, ways);
   uint32_t mode = document_mode(function);
   for (uint32_t left = mode; left; left &= left - 1)
     offer(&lister, SHRINK_SET_MODE, 0, mode & ~(left & -left));
   uint32_t count = mir_instr_count(function);
   VEC_EACH (block, &function->blocks) {
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next, lister.position++) {
-      offer_for_instr(&lister, instr);
+      if (!branches_steer_lanes(function, instr))
+        offer_for_instr(&lister, instr);
       for (uint32_t run = 16; run < count && lister.position % run == 0; run *= 2)
         offer(&lister, SHRINK_REMOVE_RUN, 0, run);
     }
@@ -206,7 +207,7 @@ static bool is_removable(const MirFunction *function, const MirInstr *instr) {
                                        mir_reg(function, operand->reg)->use_count))
       return false;
   }
-  return instr->next;
+  return instr->next && !branches_steer_lanes(function, instr);
 }
 
 // A physical register that is no longer written must not be read either.
@@ -323,7 +324,7 @@ static bool apply(const Generator *generator, MirFunction *function, Shrink shri
     mir_set_operand(function, instr, shrink.operand, mir_use((MirReg)shrink.argument));
     break;
   case SHRINK_CLEAR_FLAGS: instr->flags &= ~(uint32_t)shrink.argument; break;
-  case SHRINK_TO_ONE_BLOCK: return branches_remove(function, shrink.argument);
+  case SHRINK_TO_ONE_BLOCK: return branches_remove(function, (Ways)shrink.argument);
   case SHRINK_OBSERVE_USE: return observe_use(&builder, instr, operand->reg);
   case SHRINK_PLAINER_ACCESS: drop_qualifier(function, instr, qualifiers[shrink.argument]); break;
   case SHRINK_SET_MODE: document_set_mode(function, (uint32_t)shrink.argument); break;

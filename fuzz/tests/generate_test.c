@@ -47,7 +47,7 @@ static void functions_stay_valid_under_mutation_and_crossover(void **state) {
   }
 }
 
-static void either_way_through_added_branches_is_valid(void **state) {
+static void any_way_through_added_branches_is_valid(void **state) {
   (void)state;
   Random random = {4};
   for (Stage stage = STAGE_GENERIC; stage <= STAGE_BANKED; stage++) {
@@ -60,7 +60,7 @@ static void either_way_through_added_branches_is_valid(void **state) {
       branches_add(generator, &random, function, 100);
       wrapped += function->blocks.count > 1;
       assert_true(mutate_accepts_path(generator, function));
-      assert_true(branches_remove(function, i % 2));
+      assert_true(branches_remove(function, (Ways)random_below(&random, WAYS_COUNT)));
       assert_valid(generator, function);
       mir_function_free(function);
     }
@@ -189,7 +189,7 @@ static void the_harness_agrees_with_the_reader(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(functions_stay_valid_under_mutation_and_crossover),
-      cmocka_unit_test(either_way_through_added_branches_is_valid),
+      cmocka_unit_test(any_way_through_added_branches_is_valid),
       cmocka_unit_test(many_functions_are_well_typed),
       cmocka_unit_test(every_operation_is_generated),
       cmocka_unit_test(every_operation_with_semantics_has_a_row),

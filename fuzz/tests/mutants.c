@@ -121,7 +121,7 @@ static bool change_origin(Lab *lab, MirFunction *function, MirInstr *instr,
 static bool change_branch(Lab *lab, MirFunction *function, MirInstr *instr,
                           const Mutation *mutation) {
   (void)mutation;
-  if (string_equal(instr->opcode, "SI_IF"))
+  if (string_equal(instr->opcode, "SI_IF") || string_equal(instr->opcode, "SI_IF_BREAK"))
     mir_set_operand(function, instr, 1,
                     mir_physreg(lab->subtarget.wave_size == 32 ? "exec_lo" : "exec", 0));
   else if (string_equal(instr->opcode, "S_CBRANCH_SCC1"))
