@@ -1,5 +1,6 @@
 #include "fuzz/campaign_internal.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 enum {
@@ -233,6 +234,8 @@ static CampaignStatus watch(Campaign *campaign) {
     extend_timeline(campaign, &origin, &status, !campaign->running);
     if (status.seconds >= next_save || !campaign->running) {
       save(campaign, &origin, &status);
+      // Permutes across 64 lanes can take a gigabyte, which each worker would keep all night.
+      malloc_trim(0);
       next_save = status.seconds + SAVE_SECONDS;
     }
     if (!campaign->running)
