@@ -99,17 +99,16 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
     else
       result.verdict = VERDICT_PROVED;
   }
-  const MirOperand *shared =
-      result.verdict == VERDICT_REFUTED && !(encode_has_banks(job->source) && job->target->selected)
-          ? undef_find_shared(&refiner->arena, job->source, result.counterexample)
-          : NULL;
-  if (shared) {
+  SharedUndef shared = {0};
+  if (result.verdict == VERDICT_REFUTED &&
+      !(encode_has_banks(job->source) && job->target->selected))
+    shared = undef_find_shared(&refiner->arena, job, result.counterexample);
+  if (shared.value) {
     result_free(&result);
-    result_set(
-        &result, VERDICT_UNKNOWN,
-        "the functions differ unless the uses of %s, which comes from G_IMPLICIT_DEF, may see "
-        "different values",
-        encode_register_name(&refiner->arena, job->source, shared));
+    result_set(&result, VERDICT_UNKNOWN,
+               "the functions differ unless the uses of %s, which comes from %s, may see "
+               "different values",
+               encode_register_name(&refiner->arena, job->source, shared.value), shared.origin);
   }
   result.out_of_budget &= result.verdict == VERDICT_UNKNOWN;
   return result;

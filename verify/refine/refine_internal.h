@@ -118,9 +118,13 @@ const char *flags_find_invented(const RefineJob *job);
 
 // ---- undef.c
 
+typedef struct {
+  const MirOperand *value; // or NULL
+  const char *origin;      // the opcode that left it undefined
+} SharedUndef;
+
 // The first partly undefined value of the source whose uses LLVM would let differ, though the
-// counterexample does not: one with several uses, or made in a VGPR from one in an SGPR. Or NULL.
-const MirOperand *undef_find_shared(Arena *arena, const MirFunction *source,
-                                    const json_t *counterexample);
+// counterexample does not: one with several uses, or made in a VGPR from one in an SGPR.
+SharedUndef undef_find_shared(Arena *arena, const RefineJob *job, const json_t *counterexample);
 
 #endif

@@ -5,17 +5,24 @@
 
 enum { DEFINED, WHOLLY_UNDEFINED, PARTLY_UNDEFINED };
 
-static const MirOperand *find_shared(Arena *arena, const MirFunction *function,
-                                     bool through_vectors) {
+typedef enum { FROM_UNDEF, FROM_UNDEF_AND_VECTORS, FROM_ANYEXT } Origin;
+
+static uint8_t own_state(const MirInstr *instr, Origin origin) {
+  if (origin == FROM_ANYEXT)
+    return string_equal(instr->opcode, "G_ANYEXT") ? PARTLY_UNDEFINED : DEFINED;
+  return string_equal(instr->opcode, "G_IMPLICIT_DEF") ? WHOLLY_UNDEFINED : DEFINED;
+}
+
+static const MirOperand *find_shared(Arena *arena, const MirFunction *function, Origin origin) {
   uint8_t *states = ARENA_ARRAY(arena, uint8_t, function->regs.count + 1);
   VEC_EACH (block, &function->blocks) {
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
       uint32_t def_count = mir_def_count(instr);
-      uint8_t state = string_equal(instr->opcode, "G_IMPLICIT_DEF") ? WHOLLY_UNDEFINED : DEFINED;
+      uint8_t state = own_state(instr, origin);
       bool reads_scalar = false;
       bool passes = string_equal(instr->opcode, "COPY") || encode_passes_undef(instr->opcode);
       bool stops = string_equal(instr->opcode, "G_FREEZE") ||
-                   (!through_vectors && strstr(instr->opcode, "VECTOR"));
+                   (origin == FROM_UNDEF && strstr(instr->opcode, "VECTOR"));
       // A shuffle may use one element many times.
       bool repeats = string_equal(instr->opcode, "G_SHUFFLE_VECTOR");
       for (uint32_t i = def_count; i < instr->operand_count && !stops; i++) {
@@ -45,13 +52,23 @@ static bool has_open_bits(const json_t *counterexample, const char *side) {
   return value && strchr(value, '?');
 }
 
-const MirOperand *undef_find_shared(Arena *arena, const MirFunction *source,
-                                    const json_t *counterexample) {
-  const MirOperand *shared = find_shared(arena, source, false);
+static bool has_implicit_def(const MirFunction *function) {
+  VEC_EACH (block, &function->blocks)
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
+      if (string_ends_with(instr->opcode, "IMPLICIT_DEF"))
+        return true;
+  return false;
+}
+
+SharedUndef undef_find_shared(Arena *arena, const RefineJob *job, const json_t *counterexample) {
+  const MirOperand *shared = find_shared(arena, job->source, FROM_UNDEF);
+  bool got_open_bits = has_open_bits(counterexample, "got");
   // Padding a vector with undefined elements is common, and leaves its other elements alone. So
   // vectors count only if open bits show in the difference.
-  if (!shared &&
-      (has_open_bits(counterexample, "expected") || has_open_bits(counterexample, "got")))
-    shared = find_shared(arena, source, true);
-  return shared;
+  if (!shared && (got_open_bits || has_open_bits(counterexample, "expected")))
+    shared = find_shared(arena, job->source, FROM_UNDEF_AND_VECTORS);
+  if (shared || !got_open_bits || !has_implicit_def(job->target))
+    return (SharedUndef){shared, "G_IMPLICIT_DEF"};
+  // The legalizer fills the high parts of a wide G_ANYEXT with a G_IMPLICIT_DEF for each use.
+  return (SharedUndef){find_shared(arena, job->source, FROM_ANYEXT), "G_ANYEXT"};
 }
