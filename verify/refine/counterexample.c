@@ -85,6 +85,15 @@ static void add_register(Report *report, Map *unshown, const char *name) {
   }
 }
 
+// Each function is run alone to show the fault again, so the stack pointer needs both its names.
+static void add_operand(Report *report, Map *unshown, const char *name) {
+  const char *chosen = string_equal(name, "sp_reg") ? pair_stack_pointer(report->job) : NULL;
+  uint32_t index = report->names.count;
+  add_register(report, unshown, chosen ? chosen : name);
+  if (chosen && !string_equal(chosen, name) && index < report->names.count)
+    add_input(report, "$sp_reg", report->values.items[index]);
+}
+
 static void collect_inputs(Report *report) {
   Pair *pair = report->pair;
   Map unshown = {0};
@@ -97,7 +106,7 @@ static void collect_inputs(Report *report) {
     VEC_EACH (step, &both[side]->steps)
       for (uint32_t i = 0; i < step->instr->operand_count; i++)
         if (step->instr->operands[i].kind == MIR_PHYSREG)
-          add_register(report, &unshown, step->instr->operands[i].name);
+          add_operand(report, &unshown, step->instr->operands[i].name);
   static const char *const implicit[] = {"scc", "vcc", "m0"};
   for (size_t i = 0; i < COUNT_OF(implicit); i++)
     add_register(report, &unshown, implicit[i]);

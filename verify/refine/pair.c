@@ -166,8 +166,7 @@ const Encoding *pair_check_forms(Refiner *refiner, const RefineJob *job, Pair *p
   return is_sound ? NULL : &pair->target;
 }
 
-// A kernel has a placeholder until the end of selection.
-static const char *chosen_stack_pointer(const RefineJob *job) {
+const char *pair_stack_pointer(const RefineJob *job) {
   const char *before = map_get(&job->source->machine_info, "stackPtrOffsetReg");
   const char *after = map_get(&job->target->machine_info, "stackPtrOffsetReg");
   return after && *after == '$' && (!before || string_equal(before, "$sp_reg")) ? after + 1 : NULL;
@@ -176,7 +175,7 @@ static const char *chosen_stack_pointer(const RefineJob *job) {
 EncodeContext pair_context(const Refiner *refiner, const RefineJob *job, Pair *pair) {
   EncodeContext context = refiner_context(refiner, job->subtarget, &pair->wave);
   context.concedes = pair->concedes;
-  context.stack_pointer = chosen_stack_pointer(job);
+  context.stack_pointer = pair_stack_pointer(job);
   if (pair->follows)
     context.follows = job->target->selected ? FOLLOWS_MACHINE : FOLLOWS_GENERIC;
   context.route = pair->route;

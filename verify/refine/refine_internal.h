@@ -63,6 +63,9 @@ EncodeContext refiner_context(const Refiner *refiner, const Subtarget *subtarget
 
 bool pair_changes_exec(const RefineJob *job);
 bool pair_has_branches(const RefineJob *job);
+// A kernel has the placeholder $sp_reg until the end of selection. Returns the name of the register
+// that the target has in its place, or NULL.
+const char *pair_stack_pointer(const RefineJob *job);
 EncodeContext pair_context(const Refiner *refiner, const RefineJob *job, Pair *pair);
 // Checks what needs no wave in both functions. Returns NULL, or the encoding that says what failed.
 const Encoding *pair_check_forms(Refiner *refiner, const RefineJob *job, Pair *pair);
