@@ -127,7 +127,8 @@ typedef struct {
 } SharedUndef;
 
 // The first partly undefined value of the source whose uses LLVM would let differ, though the
-// counterexample does not: one with several uses, or made in a VGPR from one in an SGPR.
+// counterexample does not: one with several uses or one in another block, or made in a VGPR from
+// one in an SGPR.
 SharedUndef undef_find_shared(Arena *arena, const RefineJob *job, const json_t *counterexample);
 
 #endif

@@ -5,7 +5,7 @@
 
 enum { DEFINED, WHOLLY_UNDEFINED, PARTLY_UNDEFINED };
 
-typedef enum { FROM_UNDEF, FROM_UNDEF_AND_VECTORS, FROM_ANYEXT } Origin;
+typedef enum { FROM_UNDEF, FROM_UNDEF_ANYWHERE, FROM_ANYEXT } Origin;
 
 static uint8_t own_state(const MirInstr *instr, Origin origin) {
   if (origin == FROM_ANYEXT)
@@ -13,8 +13,19 @@ static uint8_t own_state(const MirInstr *instr, Origin origin) {
   return string_equal(instr->opcode, "G_IMPLICIT_DEF") ? WHOLLY_UNDEFINED : DEFINED;
 }
 
+// Such a use may run many times. A phi only passes the value on.
+static bool reads_from_other_block(const MirFunction *function, const MirInstr *instr,
+                                   const MirOperand *use) {
+  const MirInstr *def = mir_reg(function, use->reg)->def;
+  return def && def->block != instr->block && !string_ends_with(instr->opcode, "PHI");
+}
+
 static const MirOperand *find_shared(Arena *arena, const MirFunction *function, Origin origin) {
   uint8_t *states = ARENA_ARRAY(arena, uint8_t, function->regs.count + 1);
+  // In a run with some lanes turned off, no value is wholly undefined.
+  uint8_t least_shared = origin == FROM_UNDEF_ANYWHERE && function->blocks.count > 1
+                             ? WHOLLY_UNDEFINED
+                             : PARTLY_UNDEFINED;
   VEC_EACH (block, &function->blocks) {
     for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
       uint32_t def_count = mir_def_count(instr);
@@ -28,6 +39,9 @@ static const MirOperand *find_shared(Arena *arena, const MirFunction *function, 
       for (uint32_t i = def_count; i < instr->operand_count && !stops; i++) {
         uint8_t read =
             instr->operands[i].kind == MIR_VREG ? states[instr->operands[i].reg] : DEFINED;
+        if (read != DEFINED && origin == FROM_UNDEF_ANYWHERE &&
+            reads_from_other_block(function, instr, &instr->operands[i]))
+          return &instr->operands[i];
         if (read != DEFINED && state != WHOLLY_UNDEFINED)
           state = passes ? read : PARTLY_UNDEFINED;
         reads_scalar |= read != DEFINED &&
@@ -38,7 +52,7 @@ static const MirOperand *find_shared(Arena *arena, const MirFunction *function, 
           continue;
         states[def->reg] = state;
         const MirRegInfo *info = mir_reg(function, def->reg);
-        if ((state == PARTLY_UNDEFINED && (repeats || info->use_count > 1)) ||
+        if ((state >= least_shared && (repeats || info->use_count > 1)) ||
             (reads_scalar && mir_is_generic(instr) && string_equal(info->bank, "vgpr")))
           return def;
       }
@@ -63,10 +77,10 @@ static bool has_implicit_def(const MirFunction *function) {
 SharedUndef undef_find_shared(Arena *arena, const RefineJob *job, const json_t *counterexample) {
   const MirOperand *shared = find_shared(arena, job->source, FROM_UNDEF);
   bool got_open_bits = has_open_bits(counterexample, "got");
-  // Padding a vector with undefined elements is common, and leaves its other elements alone. So
-  // vectors count only if open bits show in the difference.
+  // Undefined padding in a vector and undefined operands of phis are common, and leave other values
+  // alone. So vectors and other blocks count only if open bits show in the difference.
   if (!shared && (got_open_bits || has_open_bits(counterexample, "expected")))
-    shared = find_shared(arena, job->source, FROM_UNDEF_AND_VECTORS);
+    shared = find_shared(arena, job->source, FROM_UNDEF_ANYWHERE);
   if (shared || !got_open_bits || !has_implicit_def(job->target))
     return (SharedUndef){shared, "G_IMPLICIT_DEF"};
   // The legalizer fills the high parts of a wide G_ANYEXT with a G_IMPLICIT_DEF for each use.
