@@ -18,7 +18,10 @@ typedef enum { WAYS_FIRST, WAYS_LAST, WAYS_FIRST_THEN_LAST, WAYS_LAST_THEN_FIRST
 // function, which is then spoilt.
 bool branches_remove(MirFunction *function, Ways ways);
 
-// Whether it turns lanes off or on, or carries their mask. Such code is valid only as a whole.
+// Whether it is a branch or a phi, or turns lanes off or on.
+bool branches_include(const MirInstr *instr);
+
+// Whether it turns lanes off or on, or is a phi of their mask. Such code is valid only as a whole.
 bool branches_steer_lanes(const MirFunction *function, const MirInstr *instr);
 
 #endif

@@ -27,7 +27,7 @@ bool branches_steer_lanes(const MirFunction *function, const MirInstr *instr) {
   return function->blocks.count > 1 && is_lane_control(instr);
 }
 
-static bool is_control(const MirInstr *instr) {
+bool branches_include(const MirInstr *instr) {
   for (uint32_t i = 0; i < instr->operand_count; i++)
     if (instr->operands[i].kind == MIR_BLOCK)
       return true;
@@ -77,7 +77,7 @@ static void take_block(MirFunction *function, MirBlock *block, const MirBlock *f
   MIR_EACH_INSTR (instr, block) {
     if (is_phi(instr))
       resolve_phi(function, instr, from);
-    bool stays = !is_control(instr);
+    bool stays = !branches_include(instr);
     if (!stays || block != entry)
       mir_remove(function, instr);
     if (stays && block != entry)

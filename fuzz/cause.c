@@ -1,5 +1,6 @@
 #include "fuzz/cause.h"
 
+#include "fuzz/branches.h"
 #include "fuzz/forms.h"
 
 #include <glib.h>
@@ -84,6 +85,9 @@ static bool has_operation(const MirFunction *function, const char *name) {
 // How likely the instruction is to be at fault, if `legalized` is NULL or what the legalizer made.
 static int suspicion(const MirInstr *instr, const MirFunction *legalized, CauseNaming naming) {
   int level = instr_significance(instr);
+  // Any shape of branches will do for a fault that needs two blocks.
+  if (naming == NAMING_CURRENT && level && branches_include(instr))
+    return 1;
   if (naming == NAMING_FIRST || level < 2 || string_equal(instr->opcode, "G_UNMERGE_VALUES"))
     return level;
   // A combiner looks through these.
@@ -201,6 +205,36 @@ static bool has_opcode_with(const MirFunction *function, const char *part) {
   return false;
 }
 
+static bool has_constant_float_compare(const MirFunction *function) {
+  VEC_EACH (info, &function->regs)
+    if (info->def && string_equal(info->def->opcode, "G_FCMP") &&
+        is_one_of(info->def->operands[1].name, " true false "))
+      return true;
+  return false;
+}
+
+// Only an access or a division can be undefined. The rest of the source supplies its operand.
+static void append_undefined_behaviour(Text *out, const MirFunction *source) {
+  bool divides = has_opcode_with(source, "DIV") || has_opcode_with(source, "REM");
+  bool accesses = false;
+  VEC_EACH (block, &source->blocks)
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
+      accesses |= instr->memory != NULL;
+  text_printf(out, "a rewrite makes %s undefined",
+              accesses  ? "a memory access"
+              : divides ? "a division"
+                        : "the behaviour");
+}
+
+// A message may name the subtarget, and one check of offsets serves all accesses of a kind.
+static void append_general_message(Text *out, const char *message, const Subtarget *subtarget) {
+  g_autoptr(GRegex) access = g_regex_new("(?<=offset of )([A-Z]+)_\\w+", 0, 0, NULL);
+  g_autofree char *shortened = g_regex_replace(access, message, -1, 0, "\\1_*", 0, NULL);
+  g_autoptr(GString) general = g_string_new(shortened);
+  g_string_replace(general, subtarget->cpu, "the subtarget", 0);
+  text_append(out, general->str);
+}
+
 // One faulty matcher shows in endless shapes of source, but they end in one instruction.
 static void append_wrong_selection(Text *out, const MirFunction *source,
                                    const Examination *examination, Text *selected,
@@ -227,6 +261,10 @@ static void append_miscompile(Text *out, const char *pass, const MirFunction *so
   const Result *result = &examination->result;
   const char *got = json_string_value(json_object_get(result->counterexample, "got"));
   bool gives_poison = got && strstr(got, "poison");
+  if (naming == NAMING_CURRENT && strstr(result->reason, "behaviour is undefined")) {
+    append_undefined_behaviour(out, source);
+    return;
+  }
   if (gives_poison && has_partly_poison_vector(result)) {
     text_append(out, "poison spreads from one element of a vector to others");
     return;
@@ -286,6 +324,12 @@ void cause_print(Text *out, const Setting *setting, const MirFunction *source,
     text_append(out, "a G_ASSERT hint is mishandled");
     return;
   }
+  // The selector builds an opcode at random for it, which may fail in any way.
+  if (naming == NAMING_CURRENT && string_equal(pass, "instruction-select") &&
+      has_constant_float_compare(source)) {
+    text_append(out, "a G_FCMP that is always true or false is mishandled");
+    return;
+  }
   if (symptom->kind == FAULT_MISCOMPILE) {
     append_miscompile(out, pass, source, examination, naming);
     return;
@@ -296,7 +340,12 @@ void cause_print(Text *out, const Setting *setting, const MirFunction *source,
     text_append(out, "a folded sign puts too much on the constant bus");
     return;
   }
-  text_append(out, symptom->kind == FAULT_HANG ? "no end" : symptom->text);
+  if (symptom->kind == FAULT_HANG)
+    text_append(out, "no end");
+  else if (naming == NAMING_CURRENT)
+    append_general_message(out, symptom->text, setting->subtarget);
+  else
+    text_append(out, symptom->text);
   if (!message_blames_opcode(symptom->kind, naming != NAMING_FIRST ? symptom->text : "")) {
     text_append(out, ", on ");
     append_operations(out, source, NULL, naming);
