@@ -66,11 +66,16 @@ static bool has_open_bits(const json_t *counterexample, const char *side) {
   return value && strchr(value, '?');
 }
 
-static bool has_implicit_def(const MirFunction *function) {
-  VEC_EACH (block, &function->blocks)
-    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
-      if (string_ends_with(instr->opcode, "IMPLICIT_DEF"))
+// The legalizer may give each use of a G_ANYEXT its own, or a G_IMPLICIT_DEF for the high parts.
+static bool may_repeat_an_extension(const MirFunction *function) {
+  unsigned extensions = 0;
+  VEC_EACH (block, &function->blocks) {
+    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next) {
+      extensions += string_equal(instr->opcode, "G_ANYEXT");
+      if (extensions > 1 || string_ends_with(instr->opcode, "IMPLICIT_DEF"))
         return true;
+    }
+  }
   return false;
 }
 
@@ -81,8 +86,7 @@ SharedUndef undef_find_shared(Arena *arena, const RefineJob *job, const json_t *
   // alone. So vectors and other blocks count only if open bits show in the difference.
   if (!shared && (got_open_bits || has_open_bits(counterexample, "expected")))
     shared = find_shared(arena, job->source, FROM_UNDEF_ANYWHERE);
-  if (shared || !got_open_bits || !has_implicit_def(job->target))
+  if (shared || !got_open_bits || !may_repeat_an_extension(job->target))
     return (SharedUndef){shared, "G_IMPLICIT_DEF"};
-  // The legalizer fills the high parts of a wide G_ANYEXT with a G_IMPLICIT_DEF for each use.
   return (SharedUndef){find_shared(arena, job->source, FROM_ANYEXT), "G_ANYEXT"};
 }
