@@ -458,6 +458,8 @@ static int check_and_fuzz(Options *options, Request *request) {
     return usage_error("--clang cannot be used with --llc or -run-pass");
   request->llc.is_clang = request->clang;
   request->llc.program = request->clang ? request->clang : request->llc.program;
+  if (request->llc.extra_arguments.count && !request->llc.program)
+    return usage_error("--llc-arg needs --llc=PROGRAM or --clang=PROGRAM");
   if (request->only.count && (!request->llc.program || request->passes.count))
     return usage_error("--only needs --llc or --clang, and no -run-pass");
   VEC_EACH (only, &request->only)

@@ -124,7 +124,7 @@ struct History {
   RuleOptions options;
   Arena arena;
   const char *root, *commit;
-  Map tracked; // Real path -> its path in the commit, for each .td file that differs from it.
+  Map tracked; // Real path -> its path in the commit, for each file that differs from it.
   GThread *thread;
   Map fingerprints;
 };
@@ -167,7 +167,8 @@ static bool list_paths(History *history, const char *const *words, Map *paths) {
   return names != NULL;
 }
 
-// A file that the commit does not have was empty, unless git ignores it or it lies elsewhere.
+// A file that the commit does not have was empty, unless it is an include that git ignores or that
+// lies elsewhere.
 static const char *read_earlier(void *context, const char *path) {
   History *history = context;
   const char *real = real_path_of(&history->arena, path);
@@ -215,12 +216,15 @@ History *history_start(const RuleOptions *options, const char *revision) {
   if (!history->commit ||
       !list_paths(history,
                   (const char *[]){"diff", "--name-only", "--no-renames", "-z", history->commit,
-                                   "--", "*.td", "*.cpp", NULL},
+                                   "--", NULL},
                   &history->tracked) ||
-      !list_paths(
-          history,
-          (const char *[]){"ls-files", "--others", "--exclude-standard", "-z", "--", "*.td", NULL},
-          &history->tracked)) {
+      !list_paths(history,
+                  (const char *[]){"ls-files", "--others", "--exclude-standard", "-z", NULL},
+                  &history->tracked) ||
+      !list_paths(history,
+                  (const char *[]){"ls-files", "--others", "-z", "--",
+                                   real_path_of(arena, options->path), NULL},
+                  &history->tracked)) {
     history_free(history);
     return NULL;
   }
