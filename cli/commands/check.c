@@ -167,6 +167,8 @@ static const char *choose_form(Options *options, CheckOptions *check) {
     return "--clang cannot be used with --llc";
   check->llc.is_clang = check->clang;
   check->llc.program = check->clang ? check->clang : check->llc.program;
+  if (options_given(options, "llc-arg") && !check->llc.program)
+    return "--llc-arg needs --llc=PROGRAM or --clang=PROGRAM";
   if (!check->sources.count)
     return arena_printf(&options->arena, "%s needs a .mir file; see 'giselle %s --help'",
                         options->command->name, options->command->name);

@@ -37,7 +37,17 @@ static bool relaxes_floats(const Subject *subject) {
   return relaxes;
 }
 
+// llc skips most passes on an optnone function, and does not say so.
+static bool was_skipped(const Subject *subject, const RefineJob *job) {
+  const Llc *llc = &subject->batch->configuration->llc;
+  return llc->program && llc->passes && job->source->ir &&
+         ir_attribute(&job->source->ir->attributes, "optnone") &&
+         string_equal(digest_of_output(job->source).text, digest_of_output(job->target).text);
+}
+
 Result check_prove(const Subject *subject, RefineJob job) {
+  if (was_skipped(subject, &job))
+    return check_failure(&(LlcOutcome){LLC_IDLE, .message = "the function is optnone"});
   Cache *cache = subject->plan->cache;
   Text cpu_options = {0}, key = {0};
   print_cpu_options(&cpu_options, subject);
@@ -310,6 +320,13 @@ static Result judge(Subject *subject, uint32_t index) {
     result = subject->plan->target
                  ? check_given(subject)
                  : check_compiled(subject, &subject->batch->compiled.outcomes[index]);
+  // A crash is one whether or not the function could have been judged.
+  const LlcOutcome *outcomes = subject->batch->compiled.outcomes;
+  if (result.verdict == VERDICT_UNSUPPORTED && outcomes &&
+      llc_is_at_fault(outcomes[index].status)) {
+    result_free(&result);
+    result = check_failure(&outcomes[index]);
+  }
   if (!string_equal(subject->subtarget.cpu, configuration->subtarget.cpu))
     result_add(&result, "function_cpu", json_text(subject->subtarget.cpu));
   return result;

@@ -36,11 +36,22 @@ static bool refuse(CheckPlan *plan, Configuration *configuration, SourceLoc loc,
   return loc.file || diag_error(diagnostics, loc, "%s", reason);
 }
 
+// Passes on the MIR of LLVM IR get it from the pipeline, which must come to the first of them.
+static bool probe_passes(Arena *arena, const Llc *llc, Diagnostics *diagnostics) {
+  Llc first = *llc;
+  first.passes = arena_strndup(arena, llc->passes, strcspn(llc->passes, ","));
+  first.stop = pipeline_stop_after(arena, first.passes);
+  return llc_probe(llc, diagnostics) &&
+         (!llc->is_ir || string_equal(first.passes, default_passes) ||
+          pipeline_probe(&first, diagnostics));
+}
+
 static bool probe_llc(CheckPlan *plan, Configuration *configuration, SourceLoc loc,
                       Diagnostics *diagnostics) {
   Diagnostics probe = {0};
+  const Llc *llc = &configuration->llc;
   bool usable =
-      (configuration->llc.is_pipeline ? pipeline_probe : llc_probe)(&configuration->llc, &probe) ||
+      (llc->is_pipeline ? pipeline_probe(llc, &probe) : probe_passes(&plan->arena, llc, &probe)) ||
       refuse(plan, configuration, loc,
              g_strchomp(strstr(probe.text.bytes, "error: ")) + strlen("error: "), diagnostics);
   diag_free(&probe);
@@ -262,6 +273,14 @@ static void add_file(CheckPlan *plan, CheckFile *file, Diagnostics *diagnostics)
 static void add_ir_file(CheckPlan *plan, CheckFile *file, const SourceFile *ir,
                         Diagnostics *diagnostics) {
   Arena *arena = &plan->arena;
+  if (file->triple && file->own_cpu && !plan->options->llc.triple &&
+      !g_regex_match_simple("^(amdg|r600)", file->triple, 0, 0)) {
+    diag_file_error(diagnostics, ir->path,
+                    "this is IR for %s; compile with -target amdgcn-amd-amdhsa, or for HIP with "
+                    "--cuda-device-only",
+                    file->triple);
+    return;
+  }
   if (!find_lines(plan, file, ir, diagnostics))
     return;
   Map planned = {0};
@@ -293,6 +312,24 @@ static void add_ir_file(CheckPlan *plan, CheckFile *file, const SourceFile *ir,
   }
 }
 
+// A part of a name is enough for a suggestion, since C++ mangles it.
+static bool find_function(const CheckPlan *plan, const char *name, Diagnostics *diagnostics) {
+  Suggestion suggestion = {.word = name};
+  const char *longer = NULL;
+  VEC_EACH (file, &plan->files) {
+    VEC_EACH (function, &(*file)->module->functions) {
+      if (string_equal((*function)->name, name))
+        return true;
+      longer = !longer && strstr((*function)->name, name) ? (*function)->name : longer;
+      suggestion_offer(&suggestion, (*function)->name);
+    }
+  }
+  const char *meant = longer ? longer : suggestion.best;
+  return meant ? diag_error(diagnostics, (SourceLoc){0},
+                            "there is no function '%s'; did you mean '%s'?", name, meant)
+               : diag_error(diagnostics, (SourceLoc){0}, "there is no function '%s'", name);
+}
+
 static bool read_sources(CheckPlan *plan, Diagnostics *diagnostics) {
   VEC_EACH (path, &plan->options->sources) {
     CheckFile *file = ARENA_NEW(&plan->arena, CheckFile);
@@ -305,14 +342,10 @@ static bool read_sources(CheckPlan *plan, Diagnostics *diagnostics) {
   }
   if (diagnostics->error_count)
     return false;
-  VEC_EACH (name, &plan->options->function_names) {
-    bool exists = false;
-    VEC_EACH (file, &plan->files)
-      exists |= map_get(&(*file)->module->by_name, *name) != NULL;
-    if (!exists)
-      return diag_error(diagnostics, (SourceLoc){0}, "there is no function '%s'", *name);
-    plan->is_partial = true;
-  }
+  VEC_EACH (name, &plan->options->function_names)
+    if (!find_function(plan, *name, diagnostics))
+      return false;
+  plan->is_partial = plan->options->function_names.count;
   return true;
 }
 
@@ -343,8 +376,13 @@ bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *
     plan->compiler_version = pipeline_version(&plan->arena, &options->llc, &plan->major_version);
   }
   if (!read_sources(plan, diagnostics) || (options->target && !read_target(plan, diagnostics)) ||
-      !load_checker(plan, diagnostics))
+      !load_checker(plan, diagnostics)) {
+    const char *version = plan->compiler_version;
+    if (version && !options->clang != !strstr(version, "clang"))
+      diag_note(diagnostics, (SourceLoc){0}, "that is %s; give it as --%s", version,
+                options->clang ? "llc" : "clang");
     return false;
+  }
   VEC_EACH (file, &plan->files)
     if (!plan_file(plan, *file, &plan->item_count, diagnostics))
       return false;

@@ -125,9 +125,17 @@ static void append_value(RuleText *rule, const TdValue *value) {
 }
 
 ItemDigest digest_of_rule(const TdRecord *record) {
-  static const char *const own_fields[] = {"PatternToMatch", "ResultInstrs", "Pattern",
-                                           "InOperandList",  "Predicates",   "Defs",
-                                           "Action0",        "Action1",      NULL};
+  static const char *const own_fields[] = {"PatternToMatch",
+                                           "ResultInstrs",
+                                           "Pattern",
+                                           "InOperandList",
+                                           "Predicates",
+                                           "Defs",
+                                           "Action0",
+                                           "Action1",
+                                           "AddedComplexity",
+                                           "GISelShouldIgnore",
+                                           NULL};
   static const char *const used_fields[] = {"Fragments",
                                             "Operands",
                                             "OperandTransform",

@@ -254,7 +254,7 @@ bool llc_compile_group(Compilation *compilation, size_t *group, size_t count) {
       continue;
     }
     size_t suspect = find_suspect(compilation, group, count, failure.log), done = count / 2;
-    if (failure.status == LLC_CRASHED && !failure.was_killed) {
+    if (llc_is_at_fault(failure.status) && llc_fails_again(&failure)) {
       crash = failure;
       blamed = &outcomes[group[suspect < count ? suspect : 0]];
     }
@@ -323,6 +323,10 @@ static bool refuse_program(const Llc *llc, const char *problem, Diagnostics *dia
 }
 
 bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
+  VEC_EACH (argument, &llc->extra_arguments)
+    if (g_regex_match_simple("^--?opt-(disable=|disable$|bisect-verbose=(0|false))", *argument, 0,
+                             0))
+      return refuse_program(llc, "an option lets it skip passes without saying so", diagnostics);
   ProcessResult process = run_on_probe(llc);
   Arena arena = {0};
   const char *log = text_string(&process.log), *problem;

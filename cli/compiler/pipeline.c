@@ -130,17 +130,18 @@ static ProcessResult run_on_probe(const Llc *llc) {
   return pipeline_run(&patient, (const char *[]){"-debug-pass=Arguments", NULL}, &probe);
 }
 
-static bool lists_pass(const ProcessResult *process, const char *pass, size_t length) {
-  const char *log = text_string(&process->log);
+// Where what -debug-pass=Arguments printed has the first of the passes, or NULL.
+static const char *find_pass(const char *log, const char *passes) {
+  size_t length = strcspn(passes, ",");
   for (const char *at = log; (at = strstr(at, " -")); at++)
-    if (strncmp(at + 2, pass, length) == 0 && g_ascii_isspace(at[2 + length]))
-      return true;
-  return false;
+    if (strncmp(at + 2, passes, length) == 0 && g_ascii_isspace(at[2 + length]))
+      return at + 2;
+  return NULL;
 }
 
 bool pipeline_has_pass(const Llc *llc, const char *passes) {
   ProcessResult process = run_on_probe(llc);
-  bool found = lists_pass(&process, passes, strcspn(passes, ","));
+  bool found = find_pass(text_string(&process.log), passes);
   process_result_free(&process);
   return found;
 }
@@ -170,11 +171,26 @@ const char *pipeline_stop_after(Arena *arena, const char *pass) {
                       string_equal(pass, "amdgpu-isel") ? "finalize-isel" : pass);
 }
 
+// The compiler runs to its end if it never meets the pass to stop at, and says nothing.
+static const char *check_span(Arena *arena, const Llc *llc, const char *log) {
+  const char *stop = llc->stop ? llc->stop : last_pass, *pass = strchr(stop, '=') + 1;
+  bool is_missing = string_starts_with(stop, "-stop-after")
+                        ? !find_pass(log, pass)
+                        : !find_pass(log, pass) && find_pass(log, "branch-relaxation");
+  if (is_missing && !llc->passes)
+    return arena_printf(arena, "this pipeline has no pass '%s'", pass);
+  g_auto(GStrv) passes = g_strsplit(llc->passes ? llc->passes : "", ",", -1);
+  for (char **each = passes; *each; each++)
+    if (!(log = find_pass(log, *each)))
+      return arena_printf(arena, "this pipeline has no pass '%s'%s", *each,
+                          passes[1] ? " in that place" : "");
+  return NULL;
+}
+
 bool pipeline_probe(const Llc *llc, Diagnostics *diagnostics) {
   ProcessResult process = run_on_probe(llc);
   Arena arena = {0};
   const char *log = text_string(&process.log), *problem = process.start_error;
-  const char *stop = strchr(llc->stop ? llc->stop : last_pass, '=') + 1;
   if (!problem && process.status != 0)
     problem = strstr(log, "rror: ") || strstr(log, "ERROR: ") || !*log
                   ? classify_failure(&arena, &process).message
@@ -183,11 +199,8 @@ bool pipeline_probe(const Llc *llc, Diagnostics *diagnostics) {
     problem = line_holding(&arena, log, "is not a recognized ");
   if (!problem && !strstr(text_string(&process.output), "name:"))
     problem = "it prints no MIR";
-  // It runs the whole pipeline if it never meets the pass.
-  if (!problem && strstr(log, "Pass Arguments:") &&
-      lists_pass(&process, "branch-relaxation", strlen("branch-relaxation")) &&
-      !lists_pass(&process, stop, strcspn(stop, ",")))
-    problem = arena_printf(&arena, "this pipeline has no pass '%s'", stop);
+  if (!problem && strstr(log, "Pass Arguments:"))
+    problem = check_span(&arena, llc, log);
   problem = broke_down(&process) ? NULL : problem;
   if (problem)
     diag_error(diagnostics, (SourceLoc){0}, "cannot use '%s' as %s: %s", llc->program,
@@ -287,6 +300,25 @@ static LlcOutcome try_running(Compilation *compilation, const size_t *group, siz
   return outcome;
 }
 
+// Whether the compiler fails on some function of the module that is not among `names`.
+static bool fails_on_others(const Compilation *own, const char *const *names, size_t count) {
+  Run run = {.compilation = {own->llc, own->ir, .try_group = try_running}};
+  Arena *arena = &run.compilation.batch.arena;
+  Map asked = {0};
+  for (size_t i = 0; i < count; i++)
+    map_put(arena, &asked, names[i], names[i]);
+  StringVec all = ir_outline_functions(own->ir);
+  size_t *group = ARENA_ARRAY(arena, size_t, all.count), others = 0;
+  for (size_t i = 0; i < all.count; i++)
+    if (!map_get(&asked, all.items[i]))
+      group[others++] = i;
+  run.compilation.names = all.items;
+  run.compilation.batch.outcomes = ARENA_ARRAY(arena, LlcOutcome, all.count);
+  bool fails = llc_compile_group(&run.compilation, group, others);
+  llc_batch_free(&run.compilation.batch);
+  return fails;
+}
+
 static LlcBatch run_all(Run *run, const char *const *names, size_t count, const Map *refusals) {
   Compilation *compilation = &run->compilation;
   Arena *arena = &compilation->batch.arena;
@@ -302,10 +334,16 @@ static LlcBatch run_all(Run *run, const char *const *names, size_t count, const 
     else
       group[given++] = i;
   }
-  // If it is for one function that the whole module is compiled, the fault may be another's.
-  if (run->whole && given && try_running(compilation, group, given).status == LLC_COMPILED)
+  bool is_whole = run->whole && given;
+  LlcOutcome whole = is_whole ? try_running(compilation, group, given) : (LlcOutcome){0};
+  if (is_whole && whole.status == LLC_COMPILED)
     return compilation->batch;
-  llc_compile_group(compilation, group, given);
+  // A failure that no function has alone is the module's, and must not be lost with its parts.
+  if (!llc_compile_group(compilation, group, given) && is_whole && llc_fails_again(&whole) &&
+      !fails_on_others(compilation, names, count)) {
+    whole.message = arena_printf(arena, "%s, only in the whole module", whole.message);
+    compilation->batch.outcomes[*group] = whole;
+  }
   return compilation->batch;
 }
 
@@ -373,6 +411,10 @@ static void translate_bodiless(const Llc *llc, LlcBatch *batch, const char *cons
     end = first + 1;
     if (!function || function->blocks.count || !function->ir)
       continue;
+    if (!llc->stop) {
+      batch->outcomes[first] = (LlcOutcome){LLC_IDLE, .message = "it made no machine code"};
+      continue;
+    }
     const IrModule *module = function->ir->module;
     while (end < count && batch->outcomes[end].function && batch->outcomes[end].function->ir &&
            batch->outcomes[end].function->ir->module == module)

@@ -179,6 +179,11 @@ static bool may_be_same(const json_t *accepted, const json_t *line, const char *
   return !*before || !*now || string_equal(before, now);
 }
 
+static bool has_no_output(const json_t *line) {
+  return line_verdict(line) == VERDICT_UNSELECTED ||
+         string_equal(line_text(line, "llc"), "unreadable");
+}
+
 // Why `accepted` does not cover a line that is not proved, or NULL.
 static const char *objection(const json_t *accepted, const json_t *line) {
   if (line_verdict(accepted) == VERDICT_PROVED)
@@ -186,7 +191,10 @@ static const char *objection(const json_t *accepted, const json_t *line) {
   if (!may_be_same(accepted, line, "digest"))
     return "it has been edited";
   if (!line_is_fault(line))
-    return NULL;
+    return has_no_output(line) && line_verdict(accepted) != line_verdict(line) &&
+                   line_verdict(accepted) != VERDICT_REFUTED
+               ? "it was compiled"
+               : NULL;
   if (line_verdict(accepted) != line_verdict(line) ||
       (line_stops_compiler(line) && !*line_text(accepted, "failure")))
     return "it did not fail so";

@@ -31,6 +31,8 @@ void line_print_title(Text *out, const json_t *line) {
     text_printf(out, " [%s%s%s]", cpu, *cpu && *configuration ? " " : "", configuration);
   if (*line_text(line, "span"))
     text_printf(out, " (%s)", line_text(line, "span"));
+  if (*line_text(line, "function_cpu"))
+    text_printf(out, " on its own target-cpu %s", line_text(line, "function_cpu"));
 }
 
 bool line_fails(const json_t *line) {
