@@ -7,6 +7,8 @@
 #include "verify/spec/machine.h"
 
 #include <glib.h>
+#include <malloc.h>
+#include <sys/mman.h>
 
 // The first piece is read while the rules are loaded, which takes about as long.
 enum { FIRST_PIECE_BYTES = 1 << 18, PIECE_BYTES = 1 << 15 };
@@ -166,14 +168,18 @@ static void process_function(const Run *run, Piece *piece, MirFunction *source) 
   mir_function_free(function);
 }
 
+static void *new_reader(void *context) { return mir_pieces_new(((Run *)context)->head); }
+
+static void free_reader(void *reader) { mir_pieces_free(reader); }
+
 // Job 0 only loads the rules, and job N does piece N - 1.
-static void process_piece(void *context, void *worker, size_t job) {
-  (void)worker;
+static void process_piece(void *context, void *reader, size_t job) {
   Run *run = context;
   Piece *piece = job ? &run->pieces.items[job - 1] : NULL;
-  MirModule *module = piece && !run->is_bad_input
-                          ? mir_read_piece(run->head, piece->start, piece->end, &piece->diagnostics)
-                          : NULL;
+  const MirModule *module =
+      piece && !run->is_bad_input
+          ? mir_read_piece(reader, piece->start, piece->end, &piece->diagnostics)
+          : NULL;
   bool goes_on = g_once(&run->loading, load_once, run) && module;
   for (uint32_t i = 0; goes_on && i < module->functions.count; i++) {
     MirFunction *function = module->functions.items[i];
@@ -186,7 +192,6 @@ static void process_piece(void *context, void *worker, size_t job) {
   }
   if (piece)
     piece->is_bad_input = !goes_on;
-  mir_module_free(module);
 }
 
 static void finish_piece(void *context, size_t job) {
@@ -210,7 +215,20 @@ static void finish_piece(void *context, size_t job) {
   diag_free(&piece->diagnostics);
 }
 
+// Page faults would otherwise take a fifth of a short run. This leaves the heap a free block of
+// huge pages.
+static void use_huge_pages(void) {
+  enum { HUGE_PAGE = 2 << 20, BYTES = 8 * HUGE_PAGE };
+  mallopt(M_MMAP_THRESHOLD, 2 * BYTES);
+  mallopt(M_TRIM_THRESHOLD, 2 * BYTES);
+  mallopt(M_ARENA_MAX, 1);
+  char *block = checked_realloc(NULL, BYTES);
+  madvise(block + -(uintptr_t)block % HUGE_PAGE, BYTES - HUGE_PAGE, MADV_HUGEPAGE);
+  free(block);
+}
+
 static int process_file(Run *run) {
+  use_huge_pages();
   const Request *request = run->request;
   Diagnostics diagnostics = {0};
   size_t start;
@@ -226,7 +244,8 @@ static int process_file(Run *run) {
   }
   if (!run->as_assembly)
     mir_print_ir(&run->out, head);
-  jobs_run(&(Jobs){run, run->pieces.count + 1, .work = process_piece, .finish = finish_piece},
+  jobs_run(&(Jobs){run, run->pieces.count + 1, new_reader, free_reader, process_piece,
+                   .finish = finish_piece},
            run->pieces.count > 1 ? g_get_num_processors() : 1);
   VEC_EACH (piece, &run->pieces)
     arena_free(&piece->arena);

@@ -367,9 +367,13 @@ bool mir_report_error(const MirFunction *function, Diagnostics *diagnostics);
 MirModule *mir_read_head(const char *path, size_t *rest, Diagnostics *diagnostics);
 // Where a piece may end: the first start of a document after `offset`, or the end of the file.
 size_t mir_next_document(const MirModule *head, size_t offset);
-// It is for the caller to see that no two pieces have a function of the same name.
-MirModule *mir_read_piece(const MirModule *head, size_t start, size_t end,
-                          Diagnostics *diagnostics);
+// What one thread reads pieces with. A piece lasts until the next is read, and it is for the caller
+// to see that no two have a function of the same name.
+typedef struct MirPieces MirPieces;
+MirPieces *mir_pieces_new(const MirModule *head);
+const MirModule *mir_read_piece(MirPieces *pieces, size_t start, size_t end,
+                                Diagnostics *diagnostics);
+void mir_pieces_free(MirPieces *pieces);
 
 // The module takes it over. Its name is not yet taken.
 void mir_add_function(MirModule *module, MirFunction *function);

@@ -6,30 +6,8 @@
 
 enum { MAX_YAML_DEPTH = 32 };
 
-// One entry of `registers:` (id, class) or of `liveins:` (reg, virtual-reg).
-typedef struct {
-  const char *first, *second;
-  SourceLoc loc;
-} ListEntry;
-typedef VEC(ListEntry) EntryList;
-
-// What a document gives in any order, and that is then used in llc's order.
-typedef struct {
-  EntryList registers, liveins;
-  const char *body, *body_end;
-  bool has_name;
-  Map keys; // Interned.
-} Document;
-
-// The last machineFunctionInfo, which llc prints the same for most functions of a file.
-typedef struct {
-  const char *text;
-  VEC(MapEntry) entries;
-} RecentInfo;
-
-typedef struct {
+typedef struct MirPieces {
   MirReader reader;
-  RecentInfo recent;
   const char *start, *end; // What is to be read, in the module's file.
   struct fy_diag *errors;
   struct fy_parser *parser;
@@ -99,8 +77,8 @@ static bool at_literal(const Envelope *envelope) {
          fy_token_scalar_style(envelope->event->scalar.value) == FYSS_LITERAL;
 }
 
-// Reads past a value. If `records`, the scalars in it go into machine_info.
-static bool walk_value(Envelope *envelope, bool records, unsigned depth) {
+// Reads past a value. The scalars in it go into `info`, unless that is NULL.
+static bool walk_value(Envelope *envelope, Map *info, unsigned depth) {
   MirReader *reader = &envelope->reader;
   Text *path = &envelope->path;
   if (depth > MAX_YAML_DEPTH)
@@ -108,9 +86,9 @@ static bool walk_value(Envelope *envelope, bool records, unsigned depth) {
                       "YAML is nested deeper than the limit of %d", MAX_YAML_DEPTH);
   bool is_mapping = at_event(envelope, FYET_MAPPING_START);
   if (!is_mapping && !at_event(envelope, FYET_SEQUENCE_START)) {
-    if (records && scalar(envelope) && path->length)
-      map_put(&reader->function->arena, &reader->function->machine_info,
-              reader_intern(reader, path->bytes, path->length), scalar(envelope));
+    if (info && scalar(envelope) && path->length)
+      map_put(&reader->scratch, info, reader_intern(reader, path->bytes, path->length),
+              scalar(envelope));
     return advance(envelope);
   }
   if (!advance(envelope))
@@ -118,22 +96,23 @@ static bool walk_value(Envelope *envelope, bool records, unsigned depth) {
   size_t length = path->length;
   for (unsigned position = 0;
        !at_event(envelope, is_mapping ? FYET_MAPPING_END : FYET_SEQUENCE_END); position++) {
-    if (!is_mapping && records) {
+    if (!is_mapping && info) {
       text_printf(path, ".%u", position);
-    } else if (records && scalar(envelope)) {
+    } else if (info && scalar(envelope)) {
       text_append(path, length ? "." : "");
       text_append(path, scalar(envelope));
     }
-    if ((is_mapping && !walk_value(envelope, false, depth + 1)) ||
-        !walk_value(envelope, records, depth + 1))
+    if ((is_mapping && !walk_value(envelope, NULL, depth + 1)) ||
+        !walk_value(envelope, info, depth + 1))
       return false;
     text_truncate(path, length);
   }
   return advance(envelope);
 }
 
-static bool read_list_entry(Envelope *envelope, const char *first_key, const char *second_key,
-                            ListEntry *entry) {
+static bool read_list_entry(Envelope *envelope, ListKind kind, ListEntry *entry) {
+  const char *first_key = kind == LIST_REGISTERS ? "id" : "reg";
+  const char *second_key = kind == LIST_REGISTERS ? "class" : "virtual-reg";
   *entry = (ListEntry){.loc = event_loc(envelope)};
   bool is_mapping = at_event(envelope, FYET_MAPPING_START);
   if (is_mapping && !advance(envelope))
@@ -142,21 +121,22 @@ static bool read_list_entry(Envelope *envelope, const char *first_key, const cha
     const char **field = string_equal(scalar(envelope), first_key)    ? &entry->first
                          : string_equal(scalar(envelope), second_key) ? &entry->second
                                                                       : NULL;
-    if (!walk_value(envelope, false, 2))
+    if (!walk_value(envelope, NULL, 2))
       return false;
     if (field && scalar(envelope))
       *field = scalar(envelope);
-    if (!walk_value(envelope, false, 2))
+    if (!walk_value(envelope, NULL, 2))
       return false;
   }
-  return entry->first
-             ? advance(envelope)
-             : diag_error(envelope->reader.diagnostics, entry->loc,
-                          "expected an entry such as { %s: ..., %s: ... }", first_key, second_key);
+  if (!entry->first)
+    return diag_error(envelope->reader.diagnostics, entry->loc,
+                      "expected an entry such as { %s: ..., %s: ... }", first_key, second_key);
+  reader_learn_entry(&envelope->reader, kind, entry,
+                     mark_position(envelope, fy_event_start_mark(envelope->event)));
+  return advance(envelope);
 }
 
-static bool read_list(Envelope *envelope, const char *first_key, const char *second_key,
-                      EntryList *list) {
+static bool read_list(Envelope *envelope, ListKind kind, Document *document) {
   if (string_equal(scalar(envelope), ""))
     return advance(envelope);
   if (!at_event(envelope, FYET_SEQUENCE_START))
@@ -165,9 +145,9 @@ static bool read_list(Envelope *envelope, const char *first_key, const char *sec
     return false;
   while (!at_event(envelope, FYET_SEQUENCE_END)) {
     ListEntry entry;
-    if (!read_list_entry(envelope, first_key, second_key, &entry))
+    if (!read_list_entry(envelope, kind, &entry))
       return false;
-    VEC_PUSH(&envelope->reader.scratch, list, entry);
+    VEC_PUSH(&envelope->reader.scratch, &document->lists[kind], entry);
   }
   return advance(envelope);
 }
@@ -194,12 +174,10 @@ static bool read_boolean(Envelope *envelope, bool *value) {
 }
 
 static bool read_name(Envelope *envelope, Document *document) {
-  MirFunction *function = envelope->reader.function;
   if (!scalar(envelope) || !*scalar(envelope))
     return event_error(envelope, "expected the function's name");
-  function->name = arena_strdup(&function->arena, scalar(envelope));
-  function->loc = event_loc(envelope);
-  document->has_name = true;
+  document->name = scalar(envelope);
+  document->loc = event_loc(envelope);
   return advance(envelope);
 }
 
@@ -223,46 +201,35 @@ static const char *key_start(const Envelope *envelope) {
                   fy_token_scalar_style(envelope->event->scalar.value) != FYSS_PLAIN);
 }
 
-static bool repeats_info(const RecentInfo *recent, const char *start) {
-  size_t length = recent->text ? strlen(recent->text) : 0;
-  return length && strncmp(start, recent->text, length) == 0 && start[length] == '\n' &&
-         is_letter(start[length + 1]);
-}
-
-static bool keep_extra_key(Envelope *envelope, const char *key, const char *start) {
-  MirReader *reader = &envelope->reader;
+static bool read_extra_key(Envelope *envelope, const char *start, KnownKey *read) {
   static const char *const recorded[] = {"stack", "fixedStack", "frameInfo", "isSSA", "noVRegs"};
+  const KnownKey *known = reader_known_key(&envelope->reader, start);
+  if (known) {
+    *read = *known;
+    return walk_value(envelope, NULL, 1);
+  }
   text_truncate(&envelope->path, 0);
   for (size_t i = 0; i < COUNT_OF(recorded); i++)
-    if (string_equal(key, recorded[i]))
-      text_append(&envelope->path, key);
-  Map *info = &reader->function->machine_info;
-  RecentInfo *recent = &envelope->recent;
-  uint32_t first = info->entries.count;
-  bool is_info = string_equal(key, "machineFunctionInfo"), repeats = repeats_info(recent, start);
-  if (!walk_value(envelope, envelope->path.length || (is_info && !repeats), 1))
+    if (string_equal(read->key, recorded[i]))
+      text_append(&envelope->path, read->key);
+  bool records = envelope->path.length || string_equal(read->key, "machineFunctionInfo");
+  if (!walk_value(envelope, records ? &read->info : NULL, 1))
     return false;
   const char *end = key_start(envelope);
   while (end > start && (end[-1] == '\n' || end[-1] == ' '))
     end--;
-  MirExtraKey extra = {key, repeats ? recent->text
-                                    : reader_intern(reader, start, (size_t)(end - start))};
-  if (repeats) {
-    VEC_EACH (entry, &recent->entries)
-      map_put(&reader->function->arena, info, entry->key, entry->value);
-  } else if (is_info) {
-    recent->text = extra.text;
-    recent->entries.count = 0;
-    for (uint32_t i = first; i < info->entries.count; i++)
-      VEC_PUSH(&reader->module->arena, &recent->entries, info->entries.items[i]);
-  }
-  VEC_PUSH(&reader->function->arena, &reader->function->extra_keys, extra);
+  read->text = reader_intern(&envelope->reader, start, (size_t)(end - start));
   return true;
+}
+
+bool reader_note_key(MirReader *reader, Document *document, const char *key) {
+  void **seen = map_slot_ptr(&reader->scratch, &document->keys, key);
+  return !*seen && (*seen = document);
 }
 
 static bool read_key(Envelope *envelope, Document *document) {
   MirReader *reader = &envelope->reader;
-  if (!scalar(envelope))
+  if (!scalar(envelope) || !*scalar(envelope))
     return event_error(envelope, "expected a key such as 'name:'");
   // A key's text is kept to be printed again, which would lose the `?` of YAML's explicit form.
   const char *start = key_start(envelope), *before = start;
@@ -271,25 +238,27 @@ static bool read_key(Envelope *envelope, Document *document) {
   if (before > reader->module->file->text && before[-1] != '\n')
     return event_error(envelope, "expected a plain key at the start of the line");
   const char *key = scalar(envelope);
-  void **seen = map_slot_ptr(&reader->scratch, &document->keys, key);
-  if (*seen)
+  if (!reader_note_key(reader, document, key))
     return diag_error(reader->diagnostics, event_loc(envelope),
                       "'%s' is given twice; put '---' between functions", key);
-  *seen = document;
   if (!advance(envelope))
     return false;
-  bool *property = document_property(reader->function, key);
-  if (property)
-    return read_boolean(envelope, property);
   if (string_equal(key, "name"))
     return read_name(envelope, document);
   if (string_equal(key, "body"))
     return locate_body(envelope, document);
-  if (string_equal(key, "registers"))
-    return read_list(envelope, "id", "class", &document->registers);
-  if (string_equal(key, "liveins"))
-    return read_list(envelope, "reg", "virtual-reg", &document->liveins);
-  return keep_extra_key(envelope, key, start);
+  KnownKey *read = ARENA_NEW(&reader->scratch, KnownKey);
+  read->key = key;
+  ListKind kind = string_equal(key, "registers") ? LIST_REGISTERS : LIST_LIVEINS;
+  bool is_list = kind == LIST_REGISTERS || string_equal(key, "liveins");
+  if (!(is_list                                     ? read_list(envelope, kind, document)
+        : document_property(&(MirFunction){0}, key) ? read_boolean(envelope, &read->is_true)
+                                                    : read_extra_key(envelope, start, read)))
+    return false;
+  if (!is_list || !document->lists[kind].count)
+    reader_learn_key(reader, start, key_start(envelope), *read);
+  VEC_PUSH(&reader->scratch, &document->known, read);
+  return true;
 }
 
 static bool numbered_reg(MirReader *reader, const char *digits, SourceLoc loc, MirReg *reg) {
@@ -327,10 +296,8 @@ static bool declare_livein(MirReader *reader, const ListEntry *entry) {
   return true;
 }
 
-static bool name_function(MirReader *reader, const Document *document) {
+static bool name_function(MirReader *reader) {
   MirFunction *function = reader->function;
-  if (!document->has_name)
-    return diag_error(reader->diagnostics, function->loc, "this function has no 'name:'");
   if (map_get(&reader->module->by_name, function->name))
     return diag_error(reader->diagnostics, function->loc, "there is already a function '%s'",
                       function->name);
@@ -344,11 +311,11 @@ static bool name_function(MirReader *reader, const Document *document) {
 
 static bool build_function(MirReader *reader, const Document *document) {
   MirFunction *function = reader->function;
-  VEC_EACH (entry, &document->registers)
+  VEC_EACH (entry, &document->lists[LIST_REGISTERS])
     if (!declare_register(reader, entry))
       return false;
   function->listed_regs = function->regs.count;
-  VEC_EACH (entry, &document->liveins)
+  VEC_EACH (entry, &document->lists[LIST_LIVEINS])
     if (!declare_livein(reader, entry))
       return false;
   return !document->body || reader_body(reader, document->body, document->body_end);
@@ -365,14 +332,31 @@ static bool is_cut_short(const MirReader *reader, const Document *document) {
   return !last || (mir_def_count(last) && last->operands[0].kind == MIR_VREG);
 }
 
-static void begin_function(MirReader *reader) {
-  arena_reset(&reader->scratch);
+static void begin_function(MirReader *reader, const Document *document) {
+  MirFunction *function = mir_function_new(document->name);
+  function->loc = document->loc;
   *reader = (MirReader){.module = reader->module,
                         .diagnostics = reader->diagnostics,
                         .names = reader->names,
+                        .known = reader->known,
                         .scratch = reader->scratch,
-                        .function = mir_function_new("")};
-  VEC_PUSH(&reader->module->arena, &reader->module->functions, reader->function);
+                        .function = function};
+  VEC_PUSH(&reader->module->arena, &reader->module->functions, function);
+  // To copy a map is quicker than to fill one.
+  const Map *largest = &function->machine_info;
+  VEC_EACH (key, &document->known)
+    largest = (*key)->info.entries.count > largest->entries.count ? &(*key)->info : largest;
+  function->machine_info = map_copy(&function->arena, largest);
+  VEC_EACH (each, &document->known) {
+    const KnownKey *key = *each;
+    if (key->is_true)
+      *document_property(function, key->key) = true;
+    if (key->text)
+      VEC_PUSH(&function->arena, &function->extra_keys, (MirExtraKey){key->key, key->text});
+    if (&key->info != largest)
+      MAP_EACH (entry, &key->info)
+        map_put(&function->arena, &function->machine_info, entry->key, entry->value);
+  }
 }
 
 static bool check_function(const MirReader *reader, const Document *document) {
@@ -417,18 +401,59 @@ static bool read_code(Envelope *envelope, const Document *document) {
          mir_report_error(function, diagnostics);
 }
 
+static bool add_function(Envelope *envelope, const Document *document) {
+  begin_function(&envelope->reader, document);
+  return name_function(&envelope->reader) && read_code(envelope, document);
+}
+
+static void end_parser(Envelope *envelope) {
+  fy_parser_event_free(envelope->parser, envelope->event);
+  fy_parser_destroy(envelope->parser);
+  envelope->event = NULL;
+  envelope->parser = NULL;
+}
+
+// Has libfyaml go on from `start`, which is between documents. A parser that is reset in the middle
+// of its input fails later, so this makes a new one.
+static bool parse_from(Envelope *envelope, const char *start) {
+  end_parser(envelope);
+  envelope->start = start;
+  // As llc does, this takes YAML 1.2's line ends, and flow lists however they are indented.
+  envelope->parser = fy_parser_create(
+      &(struct fy_parse_cfg){.flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_DEFAULT_VERSION_1_2 |
+                                      FYPCF_SLOPPY_FLOW_INDENTATION,
+                             .diag = envelope->errors});
+  return fy_parser_set_string(envelope->parser, start, (size_t)(envelope->end - start)) == 0 ||
+         report_invalid_yaml(envelope);
+}
+
+// Reads the documents that have nothing new, from the end of one at `last`.
+static bool read_repeated(Envelope *envelope, const char *last) {
+  const char *at = last;
+  for (const char *end; envelope->end - at > (ptrdiff_t)strlen("...\n"); at = end) {
+    Document document = {0};
+    arena_reset(&envelope->reader.scratch);
+    if (!(end = reader_recall_document(&envelope->reader, at, &document)))
+      break;
+    if (!add_function(envelope, &document))
+      return false;
+  }
+  return at == last || parse_from(envelope, at + strlen("...\n"));
+}
+
 static bool read_function(Envelope *envelope) {
-  begin_function(&envelope->reader);
-  envelope->reader.function->loc = event_loc(envelope);
+  arena_reset(&envelope->reader.scratch);
   if (fy_event_get_node_style(envelope->event) == FYNS_FLOW)
     return event_error(envelope, "expected a function's keys on lines of their own");
-  Document document = {0};
+  Document document = {.loc = event_loc(envelope)};
   if (!advance(envelope))
     return false;
   while (!at_event(envelope, FYET_MAPPING_END))
     if (!read_key(envelope, &document))
       return false;
-  return name_function(&envelope->reader, &document) && read_code(envelope, &document);
+  if (!document.name)
+    return diag_error(envelope->reader.diagnostics, document.loc, "this function has no 'name:'");
+  return add_function(envelope, &document) && read_repeated(envelope, key_start(envelope));
 }
 
 static bool read_document(Envelope *envelope) {
@@ -471,18 +496,9 @@ static bool read_yaml(Envelope *envelope) {
   quiet.fp = NULL;
   envelope->errors = fy_diag_create(&quiet);
   fy_diag_set_collect_errors(envelope->errors, true);
-  // As llc does, this takes YAML 1.2's line ends, and flow lists however they are indented.
-  envelope->parser = fy_parser_create(
-      &(struct fy_parse_cfg){.flags = FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_DEFAULT_VERSION_1_2 |
-                                      FYPCF_SLOPPY_FLOW_INDENTATION,
-                             .diag = envelope->errors});
-  bool read = fy_parser_set_string(envelope->parser, envelope->start,
-                                   (size_t)(envelope->end - envelope->start)) == 0
-                  ? read_documents(envelope)
-                  : report_invalid_yaml(envelope);
-  fy_parser_event_free(envelope->parser, envelope->event);
+  bool read = parse_from(envelope, envelope->start) && read_documents(envelope);
   fy_diag_set_collect_errors(envelope->errors, false);
-  fy_parser_destroy(envelope->parser);
+  end_parser(envelope);
   fy_diag_destroy(envelope->errors);
   return read;
 }
@@ -498,12 +514,26 @@ static bool check_module(const Envelope *envelope) {
   return true;
 }
 
+// Outside a block of text, llc takes a tab in front of a key or a list entry for one space.
+static void replace_tabs(const SourceFile *file) {
+  bool is_in_block = false;
+  for (uint32_t i = 0; i < file->line_count; i++) {
+    char *line = (char *)file->text + file->line_starts[i];
+    if (is_letter(*line) || string_starts_with(line, "---"))
+      is_in_block = line[strcspn(line, "|\n")] == '|';
+    for (; !is_in_block && *line && strchr(" \t-", *line); line++)
+      *line = *line == '\t' ? ' ' : *line;
+  }
+}
+
 // Takes over `module`, whose file may be NULL after an error.
 static MirModule *parse(MirModule *module, Envelope *envelope, Diagnostics *diagnostics) {
   envelope->reader = (MirReader){.module = module, .diagnostics = diagnostics};
-  if (module->file && !envelope->is_piece) {
+  if (module->file) {
     envelope->start = module->file->text;
     envelope->end = envelope->start + module->file->length;
+    if (strchr(envelope->start, '\t'))
+      replace_tabs(module->file);
   }
   bool read = module->file && read_yaml(envelope) && check_module(envelope);
   text_free(&envelope->path);
@@ -562,14 +592,32 @@ size_t mir_next_document(const MirModule *head, size_t offset) {
   return at ? (size_t)(at + 1 - file->text) : file->length;
 }
 
-MirModule *mir_read_piece(const MirModule *head, size_t start, size_t end,
-                          Diagnostics *diagnostics) {
+MirPieces *mir_pieces_new(const MirModule *head) {
   MirModule *module = checked_calloc(1, sizeof *module);
   *module = (MirModule){.file = head->file, .ir = head->ir, .facts = head->facts};
   ir_retain(module->facts);
-  Envelope envelope = {
-      .start = head->file->text + start, .end = head->file->text + end, .is_piece = true};
-  return parse(module, &envelope, diagnostics);
+  Envelope *envelope = checked_calloc(1, sizeof *envelope);
+  *envelope = (Envelope){.reader.module = module, .is_piece = true};
+  return envelope;
+}
+
+const MirModule *mir_read_piece(MirPieces *pieces, size_t start, size_t end,
+                                Diagnostics *diagnostics) {
+  MirModule *module = pieces->reader.module;
+  while (module->functions.count)
+    mir_function_free(VEC_POP(&module->functions));
+  module->by_name = (Map){0};
+  pieces->reader.diagnostics = diagnostics;
+  pieces->start = module->file->text + start;
+  pieces->end = module->file->text + end;
+  return read_yaml(pieces) && check_module(pieces) ? module : NULL;
+}
+
+void mir_pieces_free(MirPieces *pieces) {
+  text_free(&pieces->path);
+  arena_free(&pieces->reader.scratch);
+  mir_module_free(pieces->reader.module);
+  free(pieces);
 }
 
 bool mir_report_error(const MirFunction *function, Diagnostics *diagnostics) {

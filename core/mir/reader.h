@@ -4,11 +4,40 @@
 
 #include "core/mir/mir.h"
 
+// One entry of `registers:` (id, class) or of `liveins:` (reg, virtual-reg).
+typedef struct {
+  const char *first, *second;
+  SourceLoc loc;
+} ListEntry;
+typedef enum { LIST_REGISTERS, LIST_LIVEINS, LIST_KINDS } ListKind;
+
+// A key of a function's document, with its value.
+typedef struct {
+  const char *key;
+  const char *text; // If it is kept to be printed again.
+  bool is_true;
+  Map info;      // What it adds to machine_info.
+  size_t length; // In the file.
+} KnownKey;
+
+// What a document gives in any order, and that is then used in llc's order.
+typedef struct {
+  const char *name;
+  SourceLoc loc;
+  VEC(ListEntry) lists[LIST_KINDS];
+  VEC(const KnownKey *) known;
+  const char *body, *body_end;
+  Map keys; // Interned.
+} Document;
+
 // Reads one function's text in place, so that every location is exact.
 typedef struct {
   MirModule *module;
   Diagnostics *diagnostics;
   Map names; // Interned in the module's arena.
+  struct {
+    Map keys, entries[LIST_KINDS];
+  } known; // By their text: see read_repeated.c.
 
   MirFunction *function;
   Arena scratch;                 // Lasts for one function.
@@ -94,6 +123,14 @@ bool reader_literal(MirReader *reader, MirOperand *operand);
 // NULL.
 const char *reader_float_bits(const char *type, const char *number, uint64_t *pattern,
                               bool *is_exact);
+// False if the document has that key already.
+bool reader_note_key(MirReader *reader, Document *document, const char *key);
+// `end` is where the next key starts, or the entry's closing brace.
+void reader_learn_key(MirReader *reader, const char *start, const char *end, KnownKey key);
+void reader_learn_entry(MirReader *reader, ListKind kind, const ListEntry *entry, const char *end);
+const KnownKey *reader_known_key(const MirReader *reader, const char *start);
+// `at` is the `...` of one document. Returns that of the next, or NULL if it has something new.
+const char *reader_recall_document(MirReader *reader, const char *at, Document *document);
 // The blocks in the lines from `start` to `end`.
 bool reader_body(MirReader *reader, const char *start, const char *end);
 // Fills in IrArgument.registers and MirInstr.ulps.

@@ -201,10 +201,64 @@ static void every_prefix_is_read_or_refused(void **state) {
   }
 }
 
+// What is read of the last function, or the error.
+static void describe_last(Text *out, const char *text) {
+  Diagnostics diagnostics = {0};
+  MirModule *module = mir_read_text("f.mir", text, strlen(text), &diagnostics);
+  text_append(out, text_string(&diagnostics.text));
+  if (module) {
+    const MirFunction *function = VEC_LAST(&module->functions);
+    mir_print_function_as_read(out, function);
+    text_printf(out, "%u %u\n", function->loc.offset, function->machine_info.entries.count);
+    MAP_EACH (entry, &function->machine_info)
+      text_printf(out, "%s=%s\n", (const char *)entry->key, (const char *)entry->value);
+  }
+  mir_module_free(module);
+  diag_free(&diagnostics);
+}
+
+// A second document is put together from what the first had, unless a comment stands between them.
+static void repeated_yaml_reads_as_new_yaml_does(void **state) {
+  (void)state;
+  static const char keys[] =
+      "legalized: true\nisSSA: true\nstack: []\nregisters:\n  - { id: 0, class: sgpr }\n"
+      "  - { id: 1, class: vgpr }\nliveins:\n  - { reg: '$sgpr0', virtual-reg: '%0' }\n"
+      "machineFunctionInfo:\n  mode:\n    ieee: false\n  occupancy: 8\n"
+      "body: |\n  bb.0:\n  \n    %0:sgpr(s32) = COPY $sgpr0\n    S_ENDPGM 0\n...\n";
+  static const char *const edits[] = {"", " ", "\n", "#", "-", ":", "x", "'", "\xff", "\n  a: 1\n"};
+  for (size_t at = 0; at < strlen(keys); at++) {
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+      Text read[2] = {0};
+      for (int is_apart = 0; is_apart < 2; is_apart++) {
+        Text text = {0};
+        text_printf(&text, "%s---\nname: f\n%s%s---\nname: g\n%.*s%s%s", is_apart ? "" : "#\n",
+                    keys, is_apart ? "#\n" : "", (int)at, keys, edits[i], keys + at + !i);
+        describe_last(&read[is_apart], text.bytes);
+        text_free(&text);
+      }
+      assert_string_equal(read[0].bytes, read[1].bytes);
+      text_free(&read[0]);
+      text_free(&read[1]);
+    }
+  }
+}
+
+static void tabs_may_indent_keys(void **state) {
+  (void)state;
+  MirModule *module =
+      read_valid("name: f\nmachineFunctionInfo:\n\toccupancy: 8\nstack:\n\t-\t{ id: 0 }\n"
+                 "body: |\n  bb.0:\n    S_ENDPGM 0\n");
+  assert_string_equal(map_get(&module->functions.items[0]->machine_info, "occupancy"), "8");
+  assert_string_equal(map_get(&module->functions.items[0]->machine_info, "stack.0.id"), "0");
+  mir_module_free(module);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(instructions_print_as_they_are_read),
       cmocka_unit_test(constants_have_their_bits),
+      cmocka_unit_test(repeated_yaml_reads_as_new_yaml_does),
+      cmocka_unit_test(tabs_may_indent_keys),
       cmocka_unit_test(the_envelope_survives_a_round_trip),
       cmocka_unit_test(an_end_marker_may_come_first),
       cmocka_unit_test(each_function_has_its_own_info),
