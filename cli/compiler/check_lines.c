@@ -172,14 +172,6 @@ static bool reads_unknown_register(const MirFunction *function) {
   return false;
 }
 
-static bool has_generic_code(const MirFunction *function) {
-  bool found = false;
-  VEC_EACH (block, &function->blocks)
-    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
-      found |= mir_is_generic(instr);
-  return found;
-}
-
 static bool ends_in_return(const MirBlock *block) {
   return block->last && (string_starts_with(block->last->opcode, "S_ENDPGM") ||
                          string_starts_with(block->last->opcode, "SI_RETURN") ||
@@ -203,7 +195,7 @@ static LlcOutcome judge_recorded(Arena *arena, const MirFunction *source,
     const char *cause = strstr(recorded->error, ": error: ") + strlen(": error: ");
     return incomplete(arena, arena_strndup(arena, cause, strcspn(cause, "\n")));
   }
-  if (recorded->selected && has_generic_code(recorded))
+  if (recorded->selected && mir_has_generic_code(recorded))
     return (LlcOutcome){LLC_DECLINED, .message = "the CHECK lines show that llc gave it up"};
   if (reads_unknown_register(recorded))
     return incomplete(arena, "a register is read that they do not define under that name");

@@ -99,6 +99,7 @@ bool amdgpu_physical_register(const char *name, PhysRegister *reg) {
       {"sp_reg", PHYS_SPECIAL, 22, 32},
       {"fp_reg", PHYS_SPECIAL, 23, 32},
       {"src_pops_exiting_wave_id", PHYS_SPECIAL, 24, 32},
+      {"src_flat_scratch_base", PHYS_SPECIAL, 26, 64},
   };
   if (numbered_register(name, reg))
     return true;

@@ -28,6 +28,10 @@ typedef struct {
 
 // `name` is as MIR spells it, without the dollar: "vgpr2_vgpr3", "vgpr0_hi16", "exec_lo".
 bool amdgpu_physical_register(const char *name, PhysRegister *reg);
+static inline bool registers_overlap(PhysRegister a, PhysRegister b) {
+  unsigned x = 32 * a.first + a.offset, y = 32 * b.first + b.offset;
+  return a.kind == b.kind && x < y + b.width && y < x + a.width;
+}
 
 typedef enum {
   CLASS_SGPR,

@@ -288,6 +288,7 @@ bool mir_is_translated(const MirFunction *function);
 bool mir_is_final(const MirFunction *function);
 // Whether its frame has been laid out, with its prologue.
 bool mir_is_lowered(const MirFunction *function);
+bool mir_has_generic_code(const MirFunction *function);
 
 // ---- Frames and memory operands ----
 

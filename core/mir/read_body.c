@@ -84,6 +84,17 @@ static void infer_second_type(MirFunction *function, const MirInstr *instr) {
     mir_reg(function, defs[1].reg)->type = mir_reg(function, defs[0].reg)->type;
 }
 
+// As in llc, explicit operands come first wherever they are written.
+static void order_operands(MirOperand *operands, uint32_t count) {
+  for (uint32_t i = 1; i < count; i++)
+    for (MirOperand *at = &operands[i];
+         at > operands && (at[-1].flags & MIR_IMPLICIT) && !(at->flags & MIR_IMPLICIT); at--) {
+      MirOperand implicit = at[-1];
+      at[-1] = *at;
+      *at = implicit;
+    }
+}
+
 static bool read_instruction(MirReader *reader, MirBlock *block) {
   SourceLoc loc = reader_loc(reader, reader->at);
   reader->operands.count = 0;
@@ -101,6 +112,7 @@ static bool read_instruction(MirReader *reader, MirBlock *block) {
     opcode = opcode[4] == 'L' ? "G_CTLZ_ZERO_UNDEF" : "G_CTTZ_ZERO_UNDEF";
   if (!read_uses(reader, opcode, &attributes) || !read_memory_operands(reader, &memory))
     return false;
+  order_operands(reader->operands.items, reader->operands.count);
   MirInstr *instr =
       mir_instr_new(reader->function, opcode, reader->operands.items, reader->operands.count);
   instr->flags = flags | (reader_accept(reader, '{') ? MIR_OPENS_BUNDLE : 0);

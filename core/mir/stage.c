@@ -94,11 +94,36 @@ void reader_locate_arguments(MirReader *reader) {
       find_registers(function, (MirReg)reg++, 0, &seen, &reader->scratch, argument);
 }
 
-bool mir_is_lowered(const MirFunction *function) {
-  if (mir_info_is_true(function, "frameInfo.isCalleeSavedInfoValid"))
-    return true;
-  bool jumps_back = false;
+bool mir_has_generic_code(const MirFunction *function) {
   VEC_EACH (block, &function->blocks)
-    jumps_back |= (*block)->last && string_starts_with((*block)->last->opcode, "S_SETPC_B64");
-  return jumps_back && !function->regs.count;
+    MIR_EACH_INSTR (instr, *block)
+      if (mir_is_generic(instr))
+        return true;
+  return false;
+}
+
+static bool names_stack(const MirFunction *function) {
+  VEC_EACH (block, &function->blocks)
+    MIR_EACH_INSTR (instr, *block)
+      for (uint32_t i = 0; i < instr->operand_count; i++)
+        if (instr->operands[i].kind == MIR_OTHER &&
+            string_starts_with(instr->operands[i].name, "%stack."))
+          return true;
+  return false;
+}
+
+bool mir_is_lowered(const MirFunction *function) {
+  bool jumps_back = false;
+  VEC_EACH (block, &function->blocks) {
+    const char *last = (*block)->last ? (*block)->last->opcode : "";
+    // The epilogue replaces this, whatever a test's frameInfo says.
+    if (string_equal(last, "SI_WHOLE_WAVE_FUNC_RETURN"))
+      return false;
+    jumps_back |= string_starts_with(last, "S_SETPC_B64");
+  }
+  // Up to llc 18 nothing else says so.
+  bool is_old_frame = !map_get(&function->machine_info, "frameInfo.isCalleeSavedInfoValid") &&
+                      mir_info_number(function, "frameInfo.stackSize", 0) && !names_stack(function);
+  return mir_info_is_true(function, "frameInfo.isCalleeSavedInfoValid") ||
+         ((jumps_back || is_old_frame) && !function->regs.count);
 }

@@ -171,10 +171,7 @@ Lanes abi_input(State *e, PhysKind kind, unsigned dword) {
   if (is_kernel(e) && kind == PHYS_TTMP && dword == TTMP_GROUP_YZ &&
       ir_attribute(&e->function->ir->attributes, "amdgpu-no-workgroup-id-z"))
     return keep_bits(e, content, UINT16_MAX);
-  const MirFunction *source = e->context->convention ? e->context->convention : e->function;
-  bool has_frame = e->context->environment.load && !e->context->stack_pointer &&
-                   mir_stack_object(source, false, 0, &(MirStackObject){0});
-  if (!(e->context->is_from_ir || has_frame) || !is_stack_pointer(e, kind, dword))
+  if (!(e->context->is_from_ir || e->context->has_frame) || !is_stack_pointer(e, kind, dword))
     return content;
   unsigned scale = stack_scale(subtarget);
   uint32_t limit = (1U << symbol_private_bits(subtarget)) / 2;

@@ -112,6 +112,8 @@ static bool step_use(State *e, unsigned traits) {
       use.explicit_count -= i < mir_explicit_count(instr);
       continue;
     }
+    if (mir_is_def(seen.operand) && !(traits & TRAIT_RETURN))
+      continue;
     if (mir_is_def(seen.operand))
       return state_fail(e, EXECUTION_UNSUPPORTED, "%s with a def", instr->opcode);
     uint32_t reads = VEC_LAST(&e->out->steps).reads.count;
@@ -140,8 +142,10 @@ void step_end_of_block(State *e, const CfgBlock *block) {
 }
 
 static bool has_implicit_use(const MirInstr *instr) {
-  return mir_explicit_count(instr) < instr->operand_count &&
-         !mir_is_def(&instr->operands[instr->operand_count - 1]);
+  for (uint32_t i = mir_explicit_count(instr); i < instr->operand_count; i++)
+    if (!mir_is_def(&instr->operands[i]))
+      return true;
+  return false;
 }
 
 // ---- Steps
@@ -185,8 +189,10 @@ static bool step_instr(State *e) {
     return step_spill(e);
   if (e->context->parameters && string_equal(opcode, PARAMETER_OPCODE))
     return step_parameter(e);
-  if ((traits & TRAIT_RETURN) || (string_equal(opcode, "S_NOP") && has_implicit_use(instr)))
+  if (traits & TRAIT_RETURN)
     return step_use(e, traits);
+  if (string_equal(opcode, "S_NOP"))
+    return (!has_implicit_use(instr) || step_use(e, traits)) && step_nop_defs(e);
   if (mir_is_generic(instr))
     return step_generic(e);
   StepFunction *move = step_find_move(opcode);

@@ -143,6 +143,7 @@ typedef struct {
   const char *uncertainty; // NULL, or why the run may not be one that the function can make
   VEC(Step) steps;
   uint32_t unlisted_steps; // that the environment has made
+  Map visits;              // MirBlock -> the lanes that ran it last, as in a Predicate
   VEC(Use) uses;
   VEC(Choice) open;
   VEC(Event *) events; // its memory accesses and signals
@@ -185,6 +186,7 @@ typedef struct {
   bool is_final;             // no later pass will read its flags
   bool is_from_ir;           // it was made from LLVM IR, so a block without a return is unreachable
   bool has_policies;         // any cache policy may be there, as verify/waits judges those
+  bool has_frame;            // one of the functions has, so the stack pointer is a valid one
   bool has_banks;            // one of the functions is past the choice of register banks
   bool runs_alone;           // nothing is compared with it, so unknown values may be made up
   bool keeps_conditions;     // a source freezes a poison condition to the bit that it hides

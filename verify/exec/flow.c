@@ -343,6 +343,8 @@ static bool run_block(Flow *flow, const CfgBlock *block) {
   flow->pending[block->position] = (Predicate){0};
   flow->block = block;
   flow->has_copied = false;
+  if (!e->wave->state)
+    map_put_ptr(e->arena, &e->out->visits, block->mir, when.lanes);
   state_enter(e, when);
   if (!run_phis(flow, true))
     return false;

@@ -16,6 +16,11 @@ bool registers_physical(const State *e, const MirOperand *operand, PhysRegister 
       (string_starts_with(operand->name, "src_private_") &&
        subtarget_has_feature(e->context->subtarget, "globally-addressable-scratch")))
     return false;
+  // What takes its place there is only a number, which no generic cast is modelled with.
+  if (string_starts_with(operand->name, "src_flat_scratch_") &&
+      (e->context->is_from_ir ||
+       mir_has_generic_code(e->context->convention ? e->context->convention : e->function)))
+    return false;
   const char *chosen = e->context->stack_pointer;
   return amdgpu_physical_register(
       chosen && string_equal(operand->name, "sp_reg") ? chosen : operand->name, reg);
@@ -147,14 +152,17 @@ unsigned registers_used(State *e, PhysKind kind) {
   return e->used[kind];
 }
 
-// A wave of 32 ignores the high half, and nothing keeps it zero.
+// A wave of 32 ignores the high half. LLVM takes it to be zero, and AMD's manual promises nothing.
 static Lanes read_exec(State *e, PhysRegister reg) {
   Lanes exec = lanes_uniform(e, e->when.exec, NULL);
   exec.from_mask = true;
   unsigned low = DWORD * reg.first;
-  return lanes_slice(
-      e, low + reg.width > e->wave->size ? lanes_resize(e, exec, 2 * DWORD, HOME_SCALAR) : exec,
-      low, reg.width);
+  if (low + reg.width > e->wave->size) {
+    exec = lanes_resize(e, exec, 2 * DWORD, HOME_SCALAR);
+    if (e->context->is_from_ir)
+      VEC_LAST(&e->out->open).dispute = "what $exec_hi holds in a wave of 32";
+  }
+  return lanes_slice(e, exec, low, reg.width);
 }
 
 Lanes registers_read_physical(State *e, PhysRegister reg) {
@@ -352,6 +360,10 @@ static bool write_physical(State *e, const MirOperand *operand, const Place *pla
     Version *version = slot_write(e, registers_dword(e, reg.kind, reg.first + i), content,
                                   place->home == HOME_VECTOR);
     version->offset = i * DWORD;
+    // Copy propagation passes `undef` on to each use.
+    if (!e->context->is_target && !e->context->is_from_ir && !e->function->regs.count &&
+        string_equal(e->instr->opcode, "COPY"))
+      undef_record(e, version);
     version->is_dead =
         is_dead && !is_kept_alive(e, (PhysRegister){reg.kind, reg.first + i, 0, DWORD});
   }

@@ -45,6 +45,7 @@ struct State {
   VEC(Event *) outgoing;        // stores of the arguments of the next call
   Map inputs;                   // register -> Lanes
   Map table_entries;            // the address of one in the global offset table -> its symbol
+  uint32_t made_up;             // dwords that S_NOP has defined in a run
   Map undef_origins;            // variable -> one more than its index in Execution.open
 
   // Of the instruction in hand.
@@ -167,10 +168,6 @@ void lanes_poison(State *e, Lanes content, const Term **lanes);
 
 // False unless the operand is a physical register that is known.
 bool registers_physical(const State *e, const MirOperand *operand, PhysRegister *reg);
-static inline bool registers_overlap(PhysRegister a, PhysRegister b) {
-  return a.kind == b.kind && 32 * a.first < 32 * b.first + b.width &&
-         32 * b.first < 32 * a.first + a.width;
-}
 // One more than the highest SGPR, VGPR or AGPR that the function names.
 unsigned registers_used(State *e, PhysKind kind);
 // Of 32 bits of a physical register, which holds its input until it is written.
@@ -225,6 +222,7 @@ bool step_call(State *e, bool is_tail);
 // A def of each register that the callee may change.
 MirOperandVec call_clobbers(State *e, const MirInstr *call);
 bool step_inline_asm(State *e);
+bool step_nop_defs(State *e);
 
 // ---- step_spill.c
 

@@ -2,6 +2,7 @@
 // An event's name holds all that is not a value, so that only like is paired with like.
 #include "verify/exec/memory/memory.h"
 
+#include <glib.h>
 #include <string.h>
 
 enum { DWORD = 32 };
@@ -294,4 +295,63 @@ bool step_inline_asm(State *e) {
   }
   event->name = text_finish(&name, e->arena);
   return is_read && check_allocation(e, words) && perform(e, event, results);
+}
+
+// ---- S_NOP, with whose defs tests make values from nothing
+
+// The allocator adds a def of the tuple that a result is part of.
+static bool holds_earlier_def(const State *e, const MirOperand *def) {
+  for (const MirOperand *other = e->instr->operands; other < def; other++)
+    if (mir_is_def(other) && share_bits(e, other, def))
+      return true;
+  return false;
+}
+
+// No pass moves or drops an S_NOP, so in a run both functions number its values alike.
+static bool make_up(State *e, const MirOperand *def, unsigned width) {
+  const Term *bits = term_zero(e->graph, width);
+  for (unsigned low = 0; low < width; low += DWORD)
+    bits = term_insert(e->graph, bits, low,
+                       term_const(e->graph, MIN(DWORD, width - low), 0x100 * ++e->made_up));
+  return registers_write(e, def, lanes_uniform(e, bits, NULL));
+}
+
+static bool define_all(State *e) {
+  Event *event = opaque_event(e, false);
+  event->is_pure = true;
+  event->name = e->instr->opcode;
+  OperandVec results = {0};
+  for (uint32_t i = 0; i < e->instr->operand_count; i++) {
+    const MirOperand *def = &e->instr->operands[i];
+    Place place;
+    if (!mir_is_def(def) || (def->flags & MIR_DEAD) || holds_earlier_def(e, def))
+      continue;
+    if (!registers_place(e, def, &place) || (e->wave->state && !make_up(e, def, place.width)))
+      return false;
+    VEC_PUSH(e->arena, &results, def);
+    event->name = arena_printf(e->arena, "%s =%c%u", event->name,
+                               place.home == HOME_SCALAR ? 's' : 'v', place.width);
+  }
+  return !results.count || e->wave->state || perform(e, event, results);
+}
+
+// A test that fills all registers does not mean those that are reserved for the stack.
+bool step_nop_defs(State *e) {
+  static const char *const reserved[] = {"stackPtrOffsetReg", "frameOffsetReg", "scratchRSrcReg"};
+  VEC(Slot *) slots = {0};
+  VEC(Version *) versions = {0};
+  for (size_t i = 0; i < COUNT_OF(reserved) && e->instr->operand_count > 1; i++) {
+    const char *name = map_get(&e->function->machine_info, reserved[i]);
+    PhysRegister reg;
+    for (unsigned low = 0;
+         name && *name && amdgpu_physical_register(name + 1, &reg) && low < reg.width;
+         low += DWORD) {
+      VEC_PUSH(e->arena, &slots, registers_dword(e, reg.kind, reg.first + low / DWORD));
+      VEC_PUSH(e->arena, &versions, VEC_LAST(&slots)->latest);
+    }
+  }
+  bool is_done = define_all(e);
+  for (uint32_t i = 0; i < slots.count; i++)
+    slots.items[i]->latest = versions.items[i];
+  return is_done;
 }

@@ -2,6 +2,7 @@
 #include "verify/refine/memory/accesses.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <gmp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,12 +75,25 @@ static bool assign_memory(Assigner *assigner, ByteAddress at, unsigned count, co
   return read;
 }
 
+static bool place_object(Assigner *assigner, const char *name, const char *number) {
+  mpz_t value;
+  mpz_init(value);
+  bool read = read_number(assigner, number, 32, value);
+  Placement placement = {.number = mpz_get_si(value)};
+  mpz_clear(value);
+  map_put(assigner->arena, &assigner->state.placements, name,
+          arena_copy(assigner->arena, &placement, sizeof placement));
+  return read;
+}
+
 static bool read_assignment(Assigner *assigner) {
   char *name = arena_strdup(assigner->arena, assigner->text + (assigner->text[0] == '$'));
   char *values = strchr(name, '=');
   if (!values)
     return reject(assigner, "expected $REGISTER=VALUE");
   *values++ = '\0';
+  if (g_regex_match_simple("^%stack\\.(0|[1-9][0-9]*)$", name, 0, 0))
+    return place_object(assigner, name, values);
   ByteAddress at;
   unsigned count;
   if (memory_read_place(name, &at, &count))

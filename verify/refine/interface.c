@@ -130,6 +130,14 @@ static bool lists(const Use *use, PhysRegister reg) {
   return true;
 }
 
+// LLVM tracks no liveness for it, and only a test would keep a value there.
+static bool is_reserved_for_copies(const Pair *pair, PhysRegister reg) {
+  const char *name = map_get(&pair->job->target->machine_info, "vgprForAGPRCopy");
+  PhysRegister reserved;
+  return name && *name && !pair->job->is_from_ir && !pair->job->source->regs.count &&
+         amdgpu_physical_register(name + 1, &reserved) && registers_overlap(reg, reserved);
+}
+
 // A physical register of a return goes by its name, and anything else by its position.
 static bool observe_operands(Pair *pair, const Use *source, const Use *target, Predicate ends) {
   State *e = pair->target.state;
@@ -141,8 +149,14 @@ static bool observe_operands(Pair *pair, const Use *source, const Use *target, P
     Observed wanted = source_value(pair->source.state, source, operand);
     uint32_t position = i + target->explicit_count - source->explicit_count;
     if (operand->place.is_physical && source->is_exit) {
+      // The lanes that are off by then return too.
+      if (operand->place.home == HOME_VECTOR && !pair->source.lanes_part && !pair->source.killed &&
+          source->when.exec != pair->wave.exec && !(operand->operand->flags & MIR_UNDEF))
+        wanted = final_value(pair->source.state, ends, operand->operand);
       Observation *seen = observe_register(pair, NULL, wanted, ends);
       seen->is_unnamed = false;
+      if (is_reserved_for_copies(pair, operand->place.physical))
+        pair->target.uncertainty = "the return lists the VGPR that is reserved for copies to AGPRs";
       if (!pair->job->is_final && !lists(target, operand->place.physical) &&
           operand->place.physical.kind != PHYS_EXEC)
         seen->target.content = lanes_open(e, value_shape(seen->target.content.lanes[0]),
@@ -212,7 +226,7 @@ static void observe_preserved(Pair *pair, const Use *source, Predicate ends) {
       observe_register(pair, NULL,
                        was_lowered || !is_lowered ? final_value(from, ends, input.operand) : input,
                        ends)
-          ->is_result = false;
+          ->is_result = is_lowered && !was_lowered;
     if (wave_is_per_lane(reg.kind) && pair->wave.exec_changes &&
         !is_saved_later(to->function, name))
       observe_register(pair, arena_printf(to->arena, "$%s in an inactive lane", name),
@@ -315,23 +329,23 @@ static bool is_left_unread(State *e, PhysRegister reg) {
   return true;
 }
 
-static bool has_generic_code(const Execution *execution) {
-  VEC_EACH (step, &execution->steps)
-    if (mir_is_generic(step->instr))
-      return true;
-  return false;
-}
-
 // To a pass after selection, only what the return lists is live. What both functions leave unread
 // in another register is still what the test is about, but it is no ground for a refutation.
 static void observe_written(Pair *pair, const Use *source, Predicate ends) {
   bool follows_liveness =
       (!pair->job->target_path || source->operands.count > source->explicit_count) &&
-      !pair->job->parameters && !has_generic_code(&pair->source);
+      !pair->job->parameters && !mir_has_generic_code(pair->job->source);
+  bool gains_epilogue = exit_kind(&pair->source, source) == EXIT_CALLER &&
+                        !mir_info_is_true(pair->job->source, "isEntryFunction") &&
+                        mir_is_lowered(pair->job->target) && !mir_is_lowered(pair->job->source);
   ObservedVec written = written_registers(&pair->source);
   VEC_EACH (each, &written) {
     PhysRegister reg;
     registers_physical(pair->source.state, each->operand, &reg);
+    // The epilogue restores what the convention preserves.
+    if (gains_epilogue && reg.kind <= PHYS_AGPR &&
+        abi_preserves(pair->source.state, false, reg.kind, reg.first))
+      continue;
     if (follows_liveness && (pair->wave.state || !is_left_unread(pair->source.state, reg) ||
                              !is_left_unread(pair->target.state, reg)))
       continue;
@@ -402,7 +416,8 @@ static bool observe_exit(Pair *pair, const Use *source, const Use *target, Predi
     return false;
   observe_written(pair, source, ends);
   observe_exec(pair, source, target, ends);
-  if (kind == EXIT_CALLER) {
+  // An entry point has no caller, although tests end one with SI_RETURN.
+  if (kind == EXIT_CALLER && !mir_info_is_true(pair->job->source, "isEntryFunction")) {
     observe_return_address(pair, source, target, ends);
     observe_preserved(pair, source, ends);
   }
@@ -442,6 +457,28 @@ static bool observe_exits(Pair *pair, const Use *source) {
   return true;
 }
 
+// Others only branch. If a pass has kept the edges, the same lanes must come to each block.
+static void observe_visits(Pair *pair) {
+  const CfgBlockVec *from = &pair->source.state->cfg.order, *to = &pair->target.state->cfg.order;
+  bool is_alike = from->count == to->count;
+  for (uint32_t i = 0; is_alike && i < from->count; i++) {
+    const CfgBlockVec *a = &from->items[i]->successors, *b = &to->items[i]->successors;
+    is_alike = a->count == b->count;
+    for (uint32_t j = 0; is_alike && j < a->count; j++)
+      is_alike = a->items[j]->position == b->items[j]->position;
+  }
+  const Guard *none = pair_started_lanes(pair, GUARD_NEVER);
+  for (uint32_t i = 0; is_alike && i < from->count; i++) {
+    const Guard *wanted = map_get_ptr(&pair->source.visits, from->items[i]->mir),
+                *got = map_get_ptr(&pair->target.visits, to->items[i]->mir);
+    if (wanted && wanted[0] != pair->wave.starts[0])
+      pair_observe(
+          pair, arena_printf(pair->wave.arena, "whether bb.%u runs", from->items[i]->mir->number),
+          pair_lane_flags(pair, wanted), pair_lane_flags(pair, got ? got : none), pair->wave.starts)
+          ->is_result = true;
+  }
+}
+
 // Some tests only compute values. A pass keeps a register's name for its value, so those that
 // nothing reads are compared by name. They are dead, and so no ground for a refutation.
 static void observe_unused(Pair *pair) {
@@ -453,6 +490,8 @@ static void observe_unused(Pair *pair) {
     shows_nothing &= !seen->is_result;
   VEC_EACH (event, &pair->source.events)
     shows_nothing &= (*event)->kind == EVENT_LOAD;
+  if (shows_nothing)
+    observe_visits(pair);
   Map namesakes = {0};
   VEC_EACH (step, &pair->target.steps)
     for (const Write *write = step->writes.items; shows_nothing && write < VEC_END(&step->writes);

@@ -120,6 +120,9 @@ static ExecutionContext context_of(Pair *pair, bool is_target) {
       !is_target && pair->wave.abstract_lane && job->target->selected && !job->source->selected;
   context.concedes = pair->wave.state;
   context.stack_pointer = pair_stack_pointer(job);
+  context.has_frame =
+      !context.stack_pointer && (mir_stack_object(job->source, false, 0, &(MirStackObject){0}) ||
+                                 mir_stack_object(job->target, false, 0, &(MirStackObject){0}));
   context.convention = is_target ? job->source : NULL;
   context.placements = layout_placements(pair, is_target);
   if (pair->attempt.follows)

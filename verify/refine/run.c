@@ -80,6 +80,7 @@ static RunStatus run_once(Refiner *refiner, const RunJob *job, Interpreter *inte
     context.has_banks = function_has_banks(function);
     context.is_final = is_final;
     context.runs_alone = true;
+    context.placements = state.placements;
     context.max_steps = job->max_steps                          ? job->max_steps
                         : mir_instr_count(function) > MAX_STEPS ? 0
                                                                 : MAX_STEPS;

@@ -49,6 +49,7 @@ typedef enum {
   FAULT_OPERAND_COUNT,
   FAULT_REGISTER, // of the wrong bank, class, width or alignment, or one that does not exist
   FAULT_CONSTANT, // there is no room for it
+  FAULT_LITERAL,  // the hardware would read another number
   FAULT_CONSTANT_BUS,
   FAULT_MODIFIER,       // one that the encoding lacks; also an SDWA selector or a DPP control
   FAULT_OFFSET,         // of a memory instruction

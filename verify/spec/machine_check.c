@@ -116,9 +116,7 @@ static bool same_register(const MirOperand *a, const MirOperand *b) {
 
 static bool overlap(const MirOperand *a, const MirOperand *b) {
   PhysRegister x, y;
-  return physical(a, &x) && physical(b, &y) && x.kind == y.kind &&
-         DWORD * x.first + x.offset < DWORD * y.first + y.offset + y.width &&
-         DWORD * y.first + y.offset < DWORD * x.first + x.offset + x.width;
+  return physical(a, &x) && physical(b, &y) && registers_overlap(x, y);
 }
 
 static void note_scalar(Check *c, const MirOperand *operand) {
@@ -280,7 +278,7 @@ static void check_constant(Check *c, size_t index, const MirOperand *operand) {
           c->subtarget->cpu);
   if (wanted->bits == 64 && wanted->type != OPERAND_F64 &&
       !form_takes_wide_literal(c->form, c->subtarget) && (value < INT32_MIN || value > UINT32_MAX))
-    fault(c, FAULT_CONSTANT, "has the literal %" PRId64 ", which does not fit 32 bits", value);
+    fault(c, FAULT_LITERAL, "has the literal %" PRId64 ", which does not fit 32 bits", value);
   if (c->literal &&
       (wanted->type == OPERAND_F64 || (wanted->bits == 64 && c->is_gfx1250 && is_number)
            ? c->literal->imm != value

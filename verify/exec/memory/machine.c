@@ -84,6 +84,16 @@ static const MemoryOpcode *choose_form(State *e, const MemoryOpcode *opcode) {
   return scratch ? scratch : plain ? plain : buffer;
 }
 
+// Before the memory legalizer a pass must keep the cache controls. A last use may discard data.
+static bool keep_policy(Decoder *d, Event *event, int64_t policy, bool returns) {
+  enum { RETURNS = 1, LAST_USE = 3, HINT = 7, OLD_CONTROLS = 0x17, CONTROLS = 0x1f };
+  bool is_gfx12 = d->e->context->subtarget->generation >= GFX12,
+       is_atomic = d->access->kind == EVENT_ATOMIC;
+  event->view.policy = (unsigned)policy & (is_atomic ? ~RETURNS : ~0);
+  return !(policy & ~(is_gfx12 ? CONTROLS : OLD_CONTROLS)) &&
+         (is_atomic ? (policy & RETURNS) == returns : !is_gfx12 || (policy & HINT) != LAST_USE);
+}
+
 // No modifier is ever ignored.
 static bool check_immediates(Decoder *d, Event *event) {
   State *e = d->e;
@@ -99,13 +109,14 @@ static bool check_immediates(Decoder *d, Event *event) {
       continue;
     bool returns = d->access->kind == EVENT_ATOMIC && memory_form_has_result(d->form);
     bool is_scaled = is_policy && semantics_input_index(d->form->addressing, name) >= 0;
-    bool is_plain = (operand->imm & ~(is_scaled ? SCALED_OFFSET : 0)) == (is_policy && returns) ||
-                    (is_gds && (operand->imm == 1 || operand->imm == -1));
+    bool is_plain = !operand->imm || (is_gds && (operand->imm == 1 || operand->imm == -1));
     // The memory legalizer turns orderings into cache controls, which change no value in one wave.
     bool is_buffer = d->form->space == SPACE_BUFFER;
     if (is_policy && (e->context->has_policies || e->context->is_final || is_buffer))
       is_plain =
           memory_cache_policy(d->access, e->context->subtarget, operand->imm).returns == returns;
+    else if (is_policy)
+      is_plain = keep_policy(d, event, operand->imm & ~(is_scaled ? SCALED_OFFSET : 0), returns);
     // Up to llc 15 an operand for TFE comes before it.
     if (is_buffer && !is_policy && (i < names->count || i + 1 == count)) {
       event->view.swizzles = operand->imm;

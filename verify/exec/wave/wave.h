@@ -26,6 +26,7 @@ typedef struct {
   uint64_t exec;
   VEC(RegisterValue) registers;
   MemoryImage *memory; // NULL if it is all zero
+  Map placements;      // for a function that is run alone; see ExecutionContext
 } WaveState;
 
 typedef struct {

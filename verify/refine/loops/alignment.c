@@ -293,7 +293,7 @@ void alignment_observe(Pair *pair) {
     induction_observe(pair, loop);
     if (reads_stale_mask(&pair->target, cuts[1]) && !reads_stale_mask(&pair->source, cuts[0]))
       pair->doubt = "the target reads a lane mask after lanes have left its loop";
-    if (!pair->job->is_from_ir && !pair->job->target->selected &&
+    if (!pair->job->is_from_ir && mir_has_generic_code(pair->job->target) &&
         count_undef(cuts[1]) > count_undef(cuts[0]))
       pair->doubt = "the target carries undef round a loop where the source does not";
     for (int side = 0; side < 2; side++)

@@ -20,6 +20,8 @@ static const MemoryAccess *origin_of(const MemoryAccess *access) {
     unsigned score = 1 + access_covers(other, access->offset) +
                      2U * (other->event->kind == access->event->kind) +
                      4U * string_equal(other->event->instr->memory, access->event->instr->memory);
+    score = 2 * score +
+            (other->offset == access->offset && string_equal(opcode_of(other), opcode_of(access)));
     best = score > most ? other : best;
     most = score > most ? score : most;
   }

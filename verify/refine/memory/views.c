@@ -70,7 +70,7 @@ static bool are_checked_alike(const MemoryAccess *a, const MemoryAccess *b) {
 }
 
 bool views_agree(const MemoryAccess *a, const MemoryAccess *b) {
-  return !a->view || (view_of(a)->policy == view_of(b)->policy && are_checked_alike(a, b));
+  return view_of(a)->policy == view_of(b)->policy && (!a->view || are_checked_alike(a, b));
 }
 
 // ---- Quads

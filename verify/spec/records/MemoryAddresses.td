@@ -165,8 +165,8 @@ def SharedStrideAddress : SharedPair<64>;
 // ---- SMEM
 
 // Before GFX8 the immediate counts dwords.
-class ScalarAddressing<dag illegal> : Addressing<"global", [
-  (bind $step, (ite (since 8), $offset, (bvshl $offset, 2))),
+class ScalarAddressing<dag illegal, int dword_bits = 64> : Addressing<"global", [
+  (bind $step, (ite (since 8), $offset, (bvshl (zext 64, (trunc dword_bits, $offset)), 2))),
   (bind $part, Scaled<(zext 64, $soffset)>.v),
   (bind $sum, (bvadd $part, $step)),
   (bind $address, (bvadd $saddr, $sum)),
@@ -184,4 +184,5 @@ defvar ScalarOffsetIllegal = (ite (since 12), SignedOffsetOutside<24>.v,
                                        (ite (since 8), UnsignedOffsetOutside<20>.v,
                                             UnsignedOffsetOutside<8>.v)));
 def ScalarAddress : ScalarAddressing<ScalarOffsetIllegal>;
-def ScalarLiteralAddress : ScalarAddressing<UnsignedOffsetOutside<32>.v>;
+// llc prints the literal as a signed number.
+def ScalarLiteralAddress : ScalarAddressing<OffsetOutside<-2147483648, 0xffffffff>.v, 32>;
