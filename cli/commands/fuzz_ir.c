@@ -130,7 +130,7 @@ static void compile(void *context, const CompileJob *job) {
     // What GlobalISel declines would end the run. SelectionDAG then compiles it.
     if (llc.global_isel)
       VEC_PUSH(arena, &llc.extra_arguments, "-global-isel-abort=0");
-    units[second].needs_no_source = job->seeks_faults;
+    units[second].needs_no_source = llc.ends_at_fault = job->seeks_faults;
     if (triple)
       unit_compile(&units[second], llc, &job->setting, programs, job->count, places);
   }

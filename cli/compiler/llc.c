@@ -254,6 +254,13 @@ bool llc_compile_group(Compilation *compilation, size_t *group, size_t count) {
       continue;
     }
     size_t suspect = find_suspect(compilation, group, count, failure.log), done = count / 2;
+    if (llc->ends_at_fault && suspect < count && failure.status != LLC_HUNG) {
+      for (size_t i = 0; i < count; i++)
+        outcomes[group[i]] =
+            (LlcOutcome){i < suspect ? LLC_DECLINED : LLC_SKIPPED, .message = "skipped"};
+      outcomes[group[suspect]] = failure;
+      return true;
+    }
     if (llc_is_at_fault(failure.status) && llc_fails_again(&failure)) {
       crash = failure;
       blamed = &outcomes[group[suspect < count ? suspect : 0]];

@@ -19,7 +19,9 @@ typedef struct {
   unsigned major_version;   // Or 0.
   bool verify_machine_code; // -verify-machineinstrs
   bool tune_heap;           // Of runs on several functions, for speed.
-  double timeout;           // Seconds that one function may take.
+  bool ends_at_fault; // What precedes a function that its log blames is not compiled again, nor
+                      // what follows.
+  double timeout;     // Seconds that one function may take.
   // Optional: asked before each start of llc. True skips the functions that are left.
   bool (*stopped)(void *context);
   void *stop_context;

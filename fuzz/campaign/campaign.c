@@ -11,6 +11,8 @@ enum {
   MAX_TIMELINE = 600,
   HASTY_MILLISECONDS = 25,
   BRIEF_MILLISECONDS = 400,
+  RUNNER_MILLISECONDS = 40,
+  RUNNER_RESOURCES = 300,
   // The prover's time for confirming a failure.
   EXAMINE_SECONDS = 20,
   // After the time is up, reducing may go on for a tenth of it, within these bounds.
@@ -114,11 +116,16 @@ static void worker_init(Worker *worker, Campaign *campaign, unsigned index) {
   ProverOptions patient = {.seconds = EXAMINE_SECONDS, .memory_mb = options->prover.memory_mb};
   ProverOptions brief = options->prover;
   brief.seconds = brief.seconds > 0 ? brief.seconds : BRIEF_MILLISECONDS / 1e3;
+  ProverOptions runner = {.seconds = options->prover.seconds > 0 ? options->prover.seconds / 10
+                                                                 : RUNNER_MILLISECONDS / 1e3,
+                          .resources = RUNNER_RESOURCES,
+                          .memory_mb = options->prover.memory_mb};
   *worker = (Worker){.campaign = campaign,
                      .judge = {.compiler = options->compiler,
                                .refiner = refiner_new(options->checker, &options->prover),
                                .examiner = refiner_new(options->checker, &patient),
                                .brief = refiner_new(options->checker, &brief),
+                               .runner = refiner_new(options->checker, &runner),
                                .checker = options->checker,
                                .reason = g_new0(Text, 1),
                                .stopped = must_stop,
@@ -136,6 +143,7 @@ static void worker_free(Worker *worker) {
   refiner_free(worker->judge.refiner);
   refiner_free(worker->judge.examiner);
   refiner_free(worker->judge.brief);
+  refiner_free(worker->judge.runner);
   if (worker->hasty)
     refiner_free(worker->hasty);
   text_free(worker->judge.reason);

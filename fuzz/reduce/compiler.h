@@ -53,7 +53,9 @@ typedef struct {
   // Optional: if it answers true, the remaining results need not come.
   bool (*stopped)(void *context);
   void *stop_context;
-  bool seeks_faults; // Only a `fault` is of interest, so no output needs to be fit to judge.
+  // Only the first `fault` is of interest, so no output needs to be fit to judge, and the results
+  // may end with it.
+  bool seeks_faults;
 } CompileJob;
 
 // What only a compiler of LLVM IR can do. The program is as for ir_program.h.

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-enum { SAMPLE_COUNT = 64, SAMPLE_SEED = 1, RUN_COUNT = 12 };
+enum { SAMPLE_COUNT = 64, SAMPLE_SEED = 1, RUN_COUNT = 8 };
 
 // For a proof of LLVM IR that nothing speaks against.
 static const double GLANCE_SECONDS = 0.03;
@@ -138,14 +138,13 @@ static Judged judge_and_free(Result result, Symptom *symptom) {
   return judged;
 }
 
-// A pipeline may round as a flag permits or merge accesses, so only a replayed difference counts.
 static Judged judge_pipeline(const Judge *judge, RefineJob *job, Comparison comparison, bool prove,
                              Symptom *symptom) {
   symptom->needs_prover = false;
-  if (comparison == COMPARE_DIFFERENT || comparison == COMPARE_ILL_FORMED)
+  if (comparison == COMPARE_ILL_FORMED)
     return judge_and_free(refine_function(judge->brief, job), symptom);
   if (comparison == COMPARE_SUSPECT) {
-    Result result = refine_test(judge->brief, job, RUN_COUNT);
+    Result result = refine_test(judge->runner, job, RUN_COUNT);
     bool has_run = result.tested;
     if (judge_and_free(result, symptom) == JUDGED_WRONG)
       return JUDGED_WRONG;
@@ -179,14 +178,14 @@ static Judged judge_output(const Judge *judge, const Setting *setting, const Mir
     text_append(judge->reason, compiled->message);
   if (!job.source)
     return JUDGED_UNSUPPORTED;
-  Comparison comparison =
-      refine_compare(judge->refiner, &job, SAMPLE_COUNT, SAMPLE_SEED, judge->reason);
+  Comparison comparison = refine_compare(setting->selector ? judge->runner : judge->refiner, &job,
+                                         SAMPLE_COUNT, SAMPLE_SEED, judge->reason);
   if (comparison == COMPARE_UNSUPPORTED)
     return JUDGED_UNSUPPORTED;
-  if (setting->selector)
-    return judge_pipeline(judge, &job, comparison, prove, symptom);
   if (comparison == COMPARE_DIFFERENT)
     return wrong(symptom, FAULT_MISCOMPILE, NULL);
+  if (setting->selector)
+    return judge_pipeline(judge, &job, comparison, prove, symptom);
   if (comparison == COMPARE_SAME && !prove)
     return JUDGED_SAME;
   Judged judged = judge_and_free(refine_function(judge->refiner, &job), symptom);

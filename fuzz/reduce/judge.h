@@ -11,6 +11,7 @@ typedef struct {
   Refiner *refiner;
   Refiner *examiner;              // For judge_examine, which can afford longer proofs.
   Refiner *brief;                 // For LLVM IR, whose proofs must be cut short by the clock.
+  Refiner *runner;                // For runs of LLVM IR, which give up if they need a real proof.
   const Checker *checker;         // For LLVM IR.
   Text *reason;                   // Optional: replaced by why a function is unsupported.
   bool (*stopped)(void *context); // Optional: asked before each long step.

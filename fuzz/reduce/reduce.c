@@ -9,9 +9,10 @@ enum {
   // The instructions of all the candidates that are built at once, and the least number of those.
   WINDOW_INSTRUCTIONS = 20000,
   MIN_WINDOW = 12,
+  IR_WINDOW = 64,
   // Candidates in one run of the compiler. Each one that crashes or hangs it costs a new start.
   CHUNK = 96,
-  IR_CHUNK = 32,
+  IR_CHUNK = 40,
   CRASH_CHUNK = 8,
   HANG_CHUNK = 4,
 };
@@ -33,6 +34,7 @@ typedef struct {
   Text text;
   // The chunk being compiled, and which of it fails.
   const Candidate *chunk, *failing;
+  size_t received;
 } Reducer;
 
 uint32_t function_generic_count(const MirFunction *function) {
@@ -46,6 +48,7 @@ uint32_t function_generic_count(const MirFunction *function) {
 static bool receive(void *state, size_t index, const Compiled *compiled) {
   Reducer *reducer = state;
   const Candidate *candidate = &reducer->chunk[index];
+  reducer->received = index + 1;
   FaultKind kind = reducer->symptom->kind;
   bool needs_checker = kind == FAULT_MISCOMPILE || kind == FAULT_ILL_FORMED;
   // Branches in MIR are always judged by the prover, so samples may miss the fault without them.
@@ -68,11 +71,13 @@ static size_t chunk_size(const Reducer *reducer) {
   // With embedded IR a function must keep its name, so two versions cannot share a run.
   if (reducer->setting->ir)
     return 1;
+  if (reducer->setting->selector && reducer->symptom->kind != FAULT_HANG)
+    return IR_CHUNK;
   switch (reducer->symptom->kind) {
   case FAULT_HANG: return HANG_CHUNK;
   case FAULT_CRASH:
   case FAULT_VERIFIER: return CRASH_CHUNK;
-  default: return reducer->setting->selector ? IR_CHUNK : CHUNK;
+  default: return CHUNK;
   }
 }
 
@@ -80,7 +85,7 @@ static const Candidate *first_failing(Reducer *reducer, const Candidate *candida
   reducer->failing = NULL;
   size_t step = chunk_size(reducer);
   for (size_t first = 0; first < count && !reducer->failing && !judge_stopped(reducer->judge);
-       first += step) {
+       first += reducer->received) {
     const MirFunction *functions[CHUNK];
     size_t size = count - first < step ? count - first : step;
     for (size_t i = 0; i < size; i++) {
@@ -90,6 +95,7 @@ static const Candidate *first_failing(Reducer *reducer, const Candidate *candida
       functions[i] = function;
     }
     reducer->chunk = candidates + first;
+    reducer->received = size;
     CompileJob job = {*reducer->setting,
                       functions,
                       size,
@@ -153,7 +159,10 @@ static bool try_window(Reducer *reducer, const ShrinkVec *shrinks, uint32_t firs
 static bool shrink_once(Reducer *reducer, uint32_t *turn) {
   Arena arena = {0};
   ShrinkVec shrinks = shrinks_list(&arena, reducer->generator, reducer->best);
-  uint32_t window = MIN_WINDOW + WINDOW_INSTRUCTIONS / (mir_instr_count(reducer->best) + 1);
+  // A pipeline is slow, and the best of a few edits of all sizes is nearly the best of all.
+  uint32_t window = reducer->setting->selector
+                        ? IR_WINDOW
+                        : MIN_WINDOW + WINDOW_INSTRUCTIONS / (mir_instr_count(reducer->best) + 1);
   uint32_t stride = shrinks.count / window + 1;
   bool shrunk = false;
   for (uint32_t i = 0; i < stride && !shrunk && !judge_stopped(reducer->judge); i++)

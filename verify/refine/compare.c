@@ -1,6 +1,8 @@
 // Compares two functions on samples, with no solver.
+#include "verify/refine/decide.h"
 #include "verify/refine/memory/accesses.h"
-#include "verify/refine/pair.h"
+
+#include <glib.h>
 
 // Samples that differ under the guessed choices but perhaps not under all.
 enum { MAX_SUSPECTS = 8 };
@@ -25,7 +27,12 @@ static bool always_differs(Pair *pair, const Term *differs, const TermVec *open,
   return term_is_true(term_substitute(graph, differs, vars.items, values.items, vars.count));
 }
 
-static int find_difference(Pair *pair, unsigned sample_count, uint64_t seed) {
+static bool has_events(const Pair *pair) {
+  return pair->source.events.count || pair->target.events.count;
+}
+
+// A sample on which they differ, for term_model_free; or NULL.
+static TermModel *find_difference(Pair *pair, unsigned sample_count, uint64_t seed) {
   Arena *arena = pair->wave.arena;
   TermGraph *graph = pair->wave.graph;
   pair_survey(pair);
@@ -36,6 +43,9 @@ static int find_difference(Pair *pair, unsigned sample_count, uint64_t seed) {
     VEC_PUSH(arena, &open, (*choice)->var);
   if (open.count)
     suspect = term_substitute(graph, differs, open.items, witness_guess(pair), open.count);
+  // Other samples are seldom aligned and in bounds.
+  if (pair->job->is_from_ir && has_events(pair))
+    return memory_scattered_sample(pair, suspect);
   VEC_EACH (dispute, &pair->disputes)
     VEC_PUSH(arena, &open, (*dispute)->var);
   TermSamples *samples = term_samples_new(graph, sample_count, seed);
@@ -44,17 +54,14 @@ static int find_difference(Pair *pair, unsigned sample_count, uint64_t seed) {
   for (unsigned tried = 1;
        sample >= 0 && open.count && !always_differs(pair, differs, &open, samples, sample); tried++)
     sample = tried < MAX_SUSPECTS ? term_samples_find(samples, suspect, sample + 1) : -1;
+  TermModel *model = sample < 0 ? NULL : term_samples_model(samples, suspect, sample);
   term_samples_free(samples);
-  return sample;
+  return model;
 }
 
 static const Execution *execute_checked(Pair *pair) {
   const Execution *failed = pair_check_forms(pair);
   return failed ? failed : pair_execute(pair);
-}
-
-static bool has_events(const Pair *pair) {
-  return pair->source.events.count || pair->target.events.count;
 }
 
 static bool holds_plainly(const Pair *pair) {
@@ -68,9 +75,25 @@ static bool agree_lane_by_lane(Pair *pair, unsigned samples, uint64_t seed) {
     return false;
   if (holds_plainly(pair) || !samples)
     return true;
-  return !has_events(pair) && !pair->source.assumes_uniformity &&
-         find_difference(pair, samples, seed) < 0 && !pair->has_stand_ins &&
-         !term_mentions(pair->wave.graph, pair->assumption, &pair->wave.exec, 1);
+  if (has_events(pair) || pair->source.assumes_uniformity)
+    return false;
+  TermModel *model = find_difference(pair, samples, seed);
+  bool agree = !model && !pair->has_stand_ins &&
+               !term_mentions(pair->wave.graph, pair->assumption, &pair->wave.exec, 1);
+  term_model_free(model);
+  return agree;
+}
+
+// A pipeline may round as a flag permits or merge accesses, so only a replayed difference counts.
+static bool is_confirmed(Pair *pair, TermModel *model) {
+  if (!pair->job->is_from_ir)
+    return !has_events(pair);
+  Result result = RESULT_INIT;
+  Task task = {pair->refiner, pair->job, .result = &result};
+  bool is_refuted = replay_model(&task, pair, model, false);
+  result_free(&result);
+  g_free(task.reason);
+  return is_refuted;
 }
 
 Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned samples, uint64_t seed,
@@ -78,7 +101,8 @@ Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned sampl
   refiner_reset(refiner);
   Pair *pair = pair_new(refiner, job, (Attempt){0});
   // Samples seldom take a given path, so it is for the prover to tell.
-  if (pair->wave.exec_changes) {
+  if (pair->wave.exec_changes &&
+      (!job->is_from_ir || job->source->blocks.count > 1 || job->target->blocks.count > 1)) {
     if (reason)
       text_append(reason, "samples cannot compare functions that branch or write $exec");
     return COMPARE_SUSPECT;
@@ -95,14 +119,14 @@ Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned sampl
       text_append(reason, pair_failure_reason(pair, failed));
     return is_ill_formed ? COMPARE_ILL_FORMED : COMPARE_UNSUPPORTED;
   }
-  int sample = holds_plainly(pair) || !samples ? -1 : find_difference(pair, samples, seed);
-  if (sample >= 0 && has_events(pair)) {
-    if (reason)
-      text_append(reason, "samples cannot tell whether memory accesses that differ matter");
-    return COMPARE_SUSPECT;
-  }
-  if (sample >= 0 && reason)
-    text_printf(reason, "the functions differ on sample %d of seed %llu", sample,
-                (unsigned long long)seed);
-  return sample >= 0 ? COMPARE_DIFFERENT : COMPARE_SAME;
+  TermModel *model = holds_plainly(pair) || !samples ? NULL : find_difference(pair, samples, seed);
+  if (!model)
+    return COMPARE_SAME;
+  bool differ = is_confirmed(pair, model);
+  term_model_free(model);
+  if (reason && differ)
+    text_printf(reason, "the functions differ on a sample of seed %llu", (unsigned long long)seed);
+  else if (reason)
+    text_append(reason, "samples cannot tell whether what differs matters");
+  return differ ? COMPARE_DIFFERENT : COMPARE_SUSPECT;
 }

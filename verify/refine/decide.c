@@ -108,7 +108,7 @@ bool decide_replay(Task *task, const WaveState *state) {
   return answer.answer == PROVER_INVALID && !is_excused;
 }
 
-static bool replay_model(Task *task, Pair *pair, TermModel *model, bool is_idle) {
+bool replay_model(Task *task, Pair *pair, TermModel *model, bool is_idle) {
   Wave *wave = &pair->wave;
   WaveState state = {term_model_u64(model, wave->exec), .memory = memory_from_model(pair, model)};
   state.memory->tame_seed = pair->source.state->cfg.loop_count != 0;

@@ -31,6 +31,8 @@ Outcome decide_pair(Task *task, Pair *pair, double share);
 bool decide_proves(Task *task, Pair *pair, double share);
 // Executes both functions on constants, and fills in the result if that refutes the target.
 bool decide_replay(Task *task, const WaveState *state);
+// The same on the inputs of a model of the pair; with `is_idle`, for a lane that starts inactive.
+bool replay_model(Task *task, Pair *pair, TermModel *model, bool is_idle);
 // Whether the condition is proved never to hold.
 bool decide_is_never(Pair *pair, const Term *condition);
 

@@ -55,7 +55,7 @@ Result refine_function(Refiner *refiner, const RefineJob *job);
 typedef enum {
   COMPARE_SAME,       // on every input that was tried, which proves nothing
   COMPARE_DIFFERENT,  // on some input, whatever the source chooses
-  COMPARE_SUSPECT,    // they branch, or differ in memory accesses, which need not show in memory
+  COMPARE_SUSPECT,    // they branch, or differ in a way that need not show in a run
   COMPARE_ILL_FORMED, // the target
   COMPARE_UNSUPPORTED,
 } Comparison;

@@ -67,14 +67,15 @@ static bool refute_by_run(Task *task, unsigned run, uint64_t seed) {
   Random random = {hash_combine(seed, run)};
   MemoryImage memory = {.invents = true, .tame_seed = 1 + run};
   WaveState state = {lanes_for(&random, run), .memory = &memory};
+  // Tame values keep loops short.
+  bool is_wild = (run + 1) % (source->blocks.count > 1 ? WILD_EVERY : 2) == 0;
   bool is_kernel = source->ir && source->ir->is_kernel;
   for (const MirInstr *instr = source->blocks.items[0]->first; instr; instr = instr->next)
     for (uint32_t i = mir_def_count(instr); i < mir_explicit_count(instr); i++) {
       PhysRegister reg;
       if (instr->operands[i].kind == MIR_PHYSREG &&
           amdgpu_physical_register(instr->operands[i].name, &reg) && reg.kind != PHYS_EXEC)
-        make_up_register(arena, &random, source, instr, reg, run % WILD_EVERY == WILD_EVERY - 1,
-                         &state);
+        make_up_register(arena, &random, source, instr, reg, is_wild, &state);
     }
   // Work-items are numbered as their lanes.
   uint32_t *ids = is_kernel ? wave_state_register(arena, &state, PHYS_VGPR, 0)->lanes : NULL;
