@@ -226,7 +226,12 @@ static int reduce_ir(const Request *request, const Batch *batch, const char *nam
     return usage_error("reducing LLVM IR needs llvm-reduce, which is not on the PATH");
   Arena arena = {0};
   Text text = {0};
-  ir_print_part(&arena, &text, batch->file->input.outline,
+  // The compiler prints a module in its own syntax, which an older llvm-reduce may not know.
+  const Text *own = &batch->file->bytes;
+  bool is_text = strlen(own->bytes) == own->length;
+  ir_print_part(&arena, &text,
+                llc.is_clang && is_text ? ir_outline(&arena, own->bytes)
+                                        : batch->file->input.outline,
                 &(IrPart){&name, 1, .with_callees = true});
   g_autofree char *reduced = run_llvm_reduce(
       request, tool, test_script(&arena, request, &llc, name, failure), text_finish(&text, &arena));
@@ -313,7 +318,8 @@ const Command reduce_command = {
     .summary = "Shrink a function that is miscompiled, or that crashes or hangs llc.",
     .usage = "giselle reduce SRC.mir -mcpu=CPU [--rules=FILE.td] [OPTION...]\n"
              "giselle reduce SRC.mir --llc=PROGRAM [-mcpu=CPU] [-run-pass=A,B] [OPTION...]\n"
-             "giselle reduce SRC.ll --llc=PROGRAM [-mcpu=CPU] [-global-isel] [OPTION...]",
+             "giselle reduce SRC.ll --llc=PROGRAM [-mcpu=CPU] [-global-isel] [OPTION...]\n"
+             "giselle reduce SRC.ll --clang=PROGRAM [-mcpu=CPU] [-global-isel] [OPTION...]",
     .examples = "giselle reduce big.mir -mcpu=gfx950 --llc=llc-22 -o small.mir\n"
                 "giselle reduce tests.mir --llc=llc-22 --function=f7 --verify-machineinstrs",
     .run = run,
