@@ -31,7 +31,8 @@ static int print_ir(const Generator *generator, const Subtarget *subtarget,
     for (bool added = false; !added;) {
       MirFunction *function = generate_function(
           generator, &random, arena_printf(&arena, "f%" PRIu64, i), (unsigned)request->size);
-      ir_program_finish(generator, &random, function, BRANCH_PERCENT);
+      ir_program_finish(generator, &random, function, random_chance(&random, IR_SHADER_PERCENT),
+                        BRANCH_PERCENT);
       added = ir_writer_add(&writer, function);
       mir_function_free(function);
     }

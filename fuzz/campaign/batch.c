@@ -6,13 +6,13 @@
 
 // llc takes as long to start as to compile a hundred or two.
 enum { LLC_BATCH = 800, BUILTIN_BATCH = 100, CHILDREN = 3, MAX_REASONS = 200, BRANCH_PERCENT = 6 };
-// The time that llc takes to print a module's MIR grows with the square of its size.
-enum { IR_BATCH = 160, IR_BRANCH_PERCENT = 18, VERIFY_PERCENT = 8, SEED_PERCENT = 70 };
+// After a crash, all that came before it in the batch is compiled again.
+enum { IR_BATCH = 280, IR_BRANCH_PERCENT = 18, VERIFY_PERCENT = 8, SEED_PERCENT = 70 };
 
 // Of a lane's time, for proofs that a hasty try left open.
 static const double PATIENT_SHARE = 0.08;
 // Of a lane of LLVM IR, for all proofs of functions that no run speaks against.
-static const double PROOF_SHARE = 0.12;
+static const double PROOF_SHARE = 0.06;
 
 typedef struct {
   Worker *worker;
@@ -21,6 +21,7 @@ typedef struct {
   Sample samples[LLC_BATCH];
   const char *files[LLC_BATCH]; // For those that come from the corpus's folder.
   size_t count;
+  bool has_shaders; // They need a triple, and so a run of the compiler, of their own.
 } Batch;
 
 static void add_sample(Batch *batch, Sample sample, size_t *attempts) {
@@ -28,7 +29,8 @@ static void add_sample(Batch *batch, Sample sample, size_t *attempts) {
   const Generator *generator = breeder_generator(batch->lane->breeder, sample.subtarget);
   bool is_ir = batch->lane->pipeline->selector;
   if (is_ir)
-    ir_program_finish(generator, &worker->random, sample.function, IR_BRANCH_PERCENT);
+    ir_program_finish(generator, &worker->random, sample.function, batch->has_shaders,
+                      IR_BRANCH_PERCENT);
   // A few still go through, in case the guess is too wide.
   if (*attempts && !random_chance(&worker->random, *attempts % 16 == 0) &&
       triage_avoids(worker->campaign, batch->lane, &sample)) {
@@ -71,6 +73,7 @@ static void breed(Batch *batch, size_t size) {
   const Breeder *breeder = batch->lane->breeder;
   Corpus *corpus = batch->lane->corpus;
   size_t subtarget = random_below(random, (uint32_t)breeder_subtarget_count(breeder));
+  batch->has_shaders = batch->lane->pipeline->selector && random_chance(random, IR_SHADER_PERCENT);
   add_untried_seeds(batch, subtarget, size);
   for (size_t attempts = 8 * size; batch->count < size;) {
     Sample parent = {subtarget, some_parent(batch->lane, random, subtarget)};

@@ -2,6 +2,7 @@
 
 #include "fuzz/campaign/store.h"
 #include "fuzz/generate/branches.h"
+#include "fuzz/generate/forms.h"
 #include "fuzz/reduce/shrink.h"
 
 #include <glib.h>
@@ -10,12 +11,15 @@
 typedef struct {
   char *file, *text; // NULL in a free place.
   uint32_t serial;   // Tells it from earlier holders of its place.
-  uint32_t owned;    // The features for which it is the smallest.
+  uint32_t rarest;   // Of the features that it claimed.
+  unsigned generation;
+  uint32_t owned; // The features for which it is the smallest.
 } Entry;
 
 typedef struct {
   uint32_t cost; // Of the smallest function that reached it; 0 if none has.
   uint32_t place, serial;
+  uint32_t hits; // How often it was reached, or bred from.
 } Reached;
 
 struct Corpus {
@@ -122,8 +126,9 @@ static void claim(Corpus *corpus, Entry *entry, uint32_t cost, const Features *f
       corpus->coverage++;
     else if (owner->serial == reached->serial && !--owner->owned)
       drop(corpus, owner);
-    *reached = (Reached){cost, (uint32_t)(entry - corpus->entries), entry->serial};
-    entry->owned++;
+    *reached = (Reached){cost, (uint32_t)(entry - corpus->entries), entry->serial, reached->hits};
+    if (!entry->owned++ || reached->hits < corpus->reached[entry->rarest].hits)
+      entry->rarest = features->items[i];
   }
 }
 
@@ -159,8 +164,10 @@ bool corpus_offer(Corpus *corpus, const Sample *sample, const Features *features
   uint32_t cost = (uint32_t)function_cost(sample->function) + 1;
   LOCK(corpus);
   bool wanted = false;
-  for (uint32_t i = 0; features && i < features->count && !wanted; i++)
-    wanted = beats(cost, &corpus->reached[features->items[i]]);
+  for (uint32_t i = 0; features && i < features->count; i++) {
+    wanted |= beats(cost, &corpus->reached[features->items[i]]);
+    corpus->reached[features->items[i]].hits++;
+  }
   if (!wanted) {
     if (file && !holds_file(corpus, file))
       remove_file(corpus, file);
@@ -171,7 +178,10 @@ bool corpus_offer(Corpus *corpus, const Sample *sample, const Features *features
   if (!name)
     return false;
   Entry *entry = free_place(corpus);
-  *entry = (Entry){.file = name, .text = g_steal_pointer(&text), .serial = ++corpus->serial};
+  *entry = (Entry){.file = name,
+                   .text = g_steal_pointer(&text),
+                   .serial = ++corpus->serial,
+                   .generation = breeder_subtarget(corpus->breeder, sample->subtarget)->generation};
   corpus->size++;
   claim(corpus, entry, cost, features);
   return true;
@@ -198,14 +208,29 @@ size_t corpus_take_waiting(Corpus *corpus, Sample *samples, const char **files, 
   return count;
 }
 
-static char *some_text(Corpus *corpus, Random *random) {
+// A pipeline is too slow to breed from everything alike. Its parent is the one of a few with the
+// rarest feature, which another generation may well lack.
+static char *some_text(Corpus *corpus, Random *random, const Generator *generator) {
+  enum { RIVALS = 8, FOREIGN_COST = 16 };
   LOCK(corpus);
-  return corpus->size ? g_strdup(corpus->entries[random_below(random, corpus->places_used)].text)
-                      : NULL;
+  const Entry *best = NULL;
+  uint64_t least = UINT64_MAX;
+  for (int i = 0; corpus->size && i < (generator->stage == STAGE_IR ? RIVALS : 1); i++) {
+    const Entry *entry = &corpus->entries[random_below(random, corpus->places_used)];
+    uint64_t cost = (uint64_t)corpus->reached[entry->rarest].hits *
+                    (entry->generation == generator->subtarget->generation ? 1 : FOREIGN_COST);
+    if (entry->text && cost < least) {
+      best = entry;
+      least = cost;
+    }
+  }
+  if (best)
+    corpus->reached[best->rarest].hits++;
+  return best ? g_strdup(best->text) : NULL;
 }
 
 MirFunction *corpus_pick(Corpus *corpus, Random *random, size_t subtarget) {
-  g_autofree char *text = some_text(corpus, random);
+  g_autofree char *text = some_text(corpus, random, breeder_generator(corpus->breeder, subtarget));
   Sample sample;
   if (!text || !sample_read(corpus->breeder, text, strlen(text), &sample))
     return NULL;

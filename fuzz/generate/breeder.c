@@ -70,6 +70,10 @@ MirFunction *breeder_generate(const Breeder *breeder, Random *random, size_t sub
   MirFunction *function = rule ? generate_from_rule(generator, random, "f", rule) : NULL;
   if (!function && generator->stage == STAGE_IR && random_chance(random, 3))
     return generate_function(generator, random, "f", 30 + random_below(random, 70));
+  if (!function && generator->stage == STAGE_IR && random_chance(random, 15)) {
+    function = generate_function(generator, random, "f", 2 + random_below(random, 5));
+    mutate_unroll(generator, random, function);
+  }
   if (!function)
     return generate_function(generator, random, "f",
                              2 + random_below(random, 4 + random_below(random, 16)));

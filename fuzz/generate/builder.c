@@ -84,6 +84,8 @@ static void draw_style(Builder *builder, bool varied) {
     builder_draw_narrowing(builder);
     style->near_percent = BUILDER_PICK(builder, 20, 80, 100);
     style->vector_percent = BUILDER_PICK(builder, 0, 40, 70, 100, 100);
+    style->lane_percent = families & FAMILY_RARE && builder_chance(builder, 4) ? 30 : 0;
+    style->reinterprets = builder_chance(builder, 25);
   }
 }
 
@@ -171,11 +173,12 @@ MirReg builder_pick(Builder *builder) {
 }
 
 // How well a value of one kind serves as another, out of 16.
-static uint32_t kind_affinity(Kind from, Kind to) {
+static uint32_t kind_affinity(const Builder *builder, Kind from, Kind to) {
   if (to.bank == BANK_SGPR && from.bank != BANK_SGPR)
     return 0;
   if (!mir_type_equal(from.type, to.type))
-    return 1;
+    return builder->style.reinterprets && mir_type_bits(from.type) == mir_type_bits(to.type) ? 16
+                                                                                             : 1;
   return from.bank == to.bank ? 16 : 6;
 }
 
@@ -184,7 +187,7 @@ MirReg builder_value(Builder *builder, Kind kind) {
   uint32_t total = builder->input_count < builder->style.max_inputs ? 100 : 0;
   for (uint32_t i = 0; i < window_size(builder); i++) {
     MirReg value = builder->window[i];
-    uint32_t affinity = kind_affinity(kind_of(builder->function, value), kind);
+    uint32_t affinity = kind_affinity(builder, kind_of(builder->function, value), kind);
     if (builder_draw(builder, &total, affinity * value_weight(builder, value)))
       picked = value;
   }
@@ -237,6 +240,10 @@ static MirOperand some_float_predicate(Builder *builder) {
   return mir_named(MIR_FLOATPRED, names[builder_below(builder, count)]);
 }
 
+MirOperand builder_predicate(Builder *builder, bool is_float) {
+  return is_float ? some_float_predicate(builder) : some_predicate(builder, false);
+}
+
 // One class, a run of classes, or any.
 static uint32_t some_classes(Builder *builder) {
   enum { CLASS_COUNT = 10, ALL = (1 << CLASS_COUNT) - 1 };
@@ -251,7 +258,7 @@ MirReg builder_condition(Builder *builder, Kind kind) {
   for (uint32_t i = 0; i < window_size(builder); i++) {
     MirReg value = builder->window[i];
     Kind from = kind_of(builder->function, value);
-    if (kind_affinity(from, kind) && reg_is_boolean(builder->function, value) &&
+    if (kind_affinity(builder, from, kind) && reg_is_boolean(builder->function, value) &&
         builder_draw(builder, &total, 2 * value_weight(builder, value)))
       picked = value;
   }
@@ -357,6 +364,13 @@ static bool needs_uniform_input(const Builder *builder, const Slot *slot) {
 }
 
 static MirReg some_uniform(Builder *builder, Kind kind) {
+  // Accesses only meet if they share a descriptor.
+  for (const MirInstr *instr = builder->function->blocks.items[0]->first;
+       instr != builder->before && instr_is_input(instr); instr = instr->next)
+    if (instr->operands[1].name[0] == 's' &&
+        kind_equal(kind_of(builder->function, instr->operands[0].reg), kind) &&
+        builder_chance(builder, kind.type.elements ? 80 : 20))
+      return instr->operands[0].reg;
   return !kind.type.elements && builder_chance(builder, 50)
              ? builder_constant(builder, kind, builder_below(builder, 4))
              : builder_fresh_input(builder, kind, false);
@@ -425,7 +439,7 @@ MirOperand builder_operand(Builder *builder, const Form *form, const MirOperand 
 static uint32_t slot_affinity(const Builder *builder, const Slot *slot, MirReg value) {
   if ((!slot_is_value(slot) && slot->role != ROLE_CONDITION) || needs_uniform_input(builder, slot))
     return 0;
-  uint32_t affinity = kind_affinity(kind_of(builder->function, value), slot->kind);
+  uint32_t affinity = kind_affinity(builder, kind_of(builder->function, value), slot->kind);
   if (slot_is_value(slot))
     return affinity;
   return affinity > 1 && reg_is_boolean(builder->function, value) ? affinity : 0;
@@ -516,6 +530,8 @@ MirInstr *builder_operation(Builder *builder, const Form *form, MirReg anchor) {
     mir_reg(builder->function, anchor)->use_count--;
   if (form->families & FAMILIES_FLOAT)
     builder_shape_floats(builder, form, operands);
+  if (builder->generator->stage == STAGE_IR)
+    builder_shape_operands(builder, form, operands);
   for (uint32_t i = 0; i < form->def_count; i++)
     operands[i] = mir_def(builder_add_reg(builder, form->slots[i].kind));
   MirInstr *instr = builder_emit(builder, form->opcode, operands, form->slot_count);

@@ -24,6 +24,8 @@ typedef struct {
   // Of integer operands, those that have only `narrow_bits` unknown bits, and how most get there.
   uint32_t narrow_percent, narrow_bits, narrow_way;
   uint32_t near_percent; // Of offsets, those that are so small that accesses overlap.
+  uint32_t lane_percent; // Of operands, those that come from another lane.
+  bool reinterprets;     // A value serves as any type of its size.
   uint32_t sharing;      // The weight of a value that already has a use.
   uint32_t max_inputs;   // Exceeded only when no value can be converted.
 } Style;
@@ -90,6 +92,7 @@ MirReg builder_convert(Builder *builder, MirReg value, Kind kind);
 // A value, favouring those that nothing uses yet, or NO_REG if there is none.
 MirReg builder_pick(Builder *builder);
 MirReg builder_value(Builder *builder, Kind kind);
+MirOperand builder_predicate(Builder *builder, bool is_float);
 MirReg builder_condition(Builder *builder, Kind kind);
 // Operand `index` of an instruction whose earlier operands are chosen.
 MirOperand builder_operand(Builder *builder, const Form *form, const MirOperand *operands,
@@ -108,6 +111,14 @@ void builder_repair_conditions(Builder *builder);
 // Adds `value` to the operands of `end`, in a type that fills whole registers if it must.
 void builder_observe(Builder *builder, MirInstr *end, MirReg value);
 
+// ---- shapes.c
+
+// Now and then rewrites the chosen operands, so that they have to do with one another or come from
+// other lanes.
+void builder_shape_operands(Builder *builder, const Form *form, MirOperand *operands);
+// A result as a caller might take it: now and then extended, or with another sign.
+MirReg builder_shape_result(Builder *builder, MirReg value);
+
 // ---- integers.c
 
 void builder_draw_narrowing(Builder *builder);
@@ -121,6 +132,8 @@ uint64_t float_as_double(uint32_t pattern);
 // An edge value, an inline constant, or a relative of a constant nearby.
 MirOperand builder_float_immediate(Builder *builder, uint32_t bits);
 MirReg builder_float_operand(Builder *builder, Kind kind);
+// `value`, `percent` times in 100 negated or as its absolute value.
+MirReg builder_with_sign(Builder *builder, MirReg value, uint32_t percent);
 // `value`, now and then under what a source modifier can do.
 MirReg builder_modify_float(Builder *builder, MirReg value);
 // Now and then rewrites the chosen operands, so that the result is a clamp or a scaling.

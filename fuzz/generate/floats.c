@@ -110,18 +110,37 @@ static MirReg constant(Builder *builder, Kind kind, uint64_t pattern) {
   if (!kind.type.elements)
     return builder_unary(builder, "G_FCONSTANT", kind, immediate(builder, kind.type.bits, pattern));
   Kind element = {mir_element_type(kind.type), kind.bank};
-  MirReg low = constant(builder, element, pattern), high = low;
-  if (builder_chance(builder, 25))
-    high = constant(builder, element, some_pattern(builder, kind.type.bits));
-  return builder_binary(builder, "G_BUILD_VECTOR", kind, low, high);
+  MirOperand operands[5] = {[1] = mir_use(constant(builder, element, pattern))};
+  for (uint32_t i = 2; i <= kind.type.elements; i++)
+    operands[i] = builder_chance(builder, 25)
+                      ? mir_use(constant(builder, element, some_pattern(builder, kind.type.bits)))
+                      : operands[1];
+  operands[0] = mir_def(builder_add_reg(builder, kind));
+  return builder_emit(builder, "G_BUILD_VECTOR", operands, kind.type.elements + 1)->operands[0].reg;
 }
 
 // ---- Source modifiers ----
 
-static MirReg with_sign(Builder *builder, MirReg value, uint32_t percent) {
+// What a compiler may take for a change of sign, rightly or not.
+static MirReg with_sign_respelled(Builder *builder, MirReg value) {
+  Kind kind = kind_of(builder->function, value);
+  uint64_t sign = 1ULL << (kind.type.bits - 1);
+  uint32_t way = builder_below(builder, 6);
+  if (way < 2)
+    return builder_binary(builder, "G_FSUB", kind, constant(builder, kind, way * sign), value);
+  if (way == 2)
+    return builder_binary(builder, "G_FMUL", kind, value,
+                          constant(builder, kind, sign | power_of_two(kind.type.bits, 0)));
+  return builder_binary(builder, (const char *[]){"G_XOR", "G_OR", "G_AND"}[way - 3], kind, value,
+                        builder_constant(builder, kind, (int64_t)(sign - (way == 5))));
+}
+
+MirReg builder_with_sign(Builder *builder, MirReg value, uint32_t percent) {
   Kind kind = kind_of(builder->function, value);
   if (!builder_chance(builder, percent) || !can_emit(builder, "G_FNEG", kind))
     return value;
+  if (builder->generator->stage == STAGE_IR && builder_chance(builder, 35))
+    return with_sign_respelled(builder, value);
   uint32_t choice = builder_below(builder, 5);
   if (choice < 2)
     value = builder_unary(builder, "G_FABS", kind, mir_use(value));
@@ -135,7 +154,8 @@ static MirReg some_half(Builder *builder, MirReg value) {
   value = builder_convert(builder, value, word);
   if (builder_chance(builder, 50))
     value = builder_binary(builder, "G_LSHR", word, value, builder_constant(builder, word, 16));
-  return with_sign(builder, builder_convert(builder, value, (Kind){mir_scalar(16), bank}), 30);
+  return builder_with_sign(builder, builder_convert(builder, value, (Kind){mir_scalar(16), bank}),
+                           30);
 }
 
 MirReg builder_modify_float(Builder *builder, MirReg value) {
@@ -150,7 +170,7 @@ MirReg builder_modify_float(Builder *builder, MirReg value) {
                   : builder_unary(builder, opcode, kind, mir_use(half));
     }
   }
-  return with_sign(builder, value, percent);
+  return builder_with_sign(builder, value, percent);
 }
 
 MirReg builder_float_operand(Builder *builder, Kind kind) {
@@ -159,7 +179,7 @@ MirReg builder_float_operand(Builder *builder, Kind kind) {
   // A sign that is changed in an SGPR reaches its user through a copy.
   if (kind.bank == BANK_VGPR && builder_chance(builder, builder->style.modifier_percent / 4)) {
     MirReg uniform = builder_value(builder, (Kind){kind.type, BANK_SGPR});
-    return builder_convert(builder, with_sign(builder, uniform, 100), kind);
+    return builder_convert(builder, builder_with_sign(builder, uniform, 100), kind);
   }
   return builder_modify_float(builder, builder_value(builder, kind));
 }

@@ -316,6 +316,24 @@ static void cut_blocks(Graph *graph) {
   }
 }
 
+// A counter is uniform within its loop, and after one that lanes leave at different times it is
+// not. Only the first `own` registers are not for branches.
+static void use_counters(Graph *graph, MirReg own) {
+  MirFunction *function = graph->builder.function;
+  for (uint32_t loop = 1; loop + 1 < graph->count; loop++) {
+    if (graph->counters[loop] == NO_REG)
+      continue;
+    MirOperand counter = mir_reg(function, graph->counters[loop])->def->operands[1];
+    for (uint32_t number = 1; number < graph->count; number++)
+      for (MirInstr *instr = function->blocks.items[number]->first; instr; instr = instr->next)
+        if (word_is_among(instr->opcode, " G_ADD G_SUB G_MUL G_AND G_OR G_XOR G_ICMP G_SELECT ") &&
+            instr->operands[0].reg < own &&
+            kind_equal(kind_of(function, instr->operands[2].reg), kind_of(function, counter.reg)) &&
+            builder_chance(&graph->builder, 25))
+          mir_set_operand(function, instr, 2, counter);
+  }
+}
+
 // Some results go back into an operand's variable, which gives phis that matter and loops that
 // carry a value.
 static void assign_variables(Graph *graph) {
@@ -423,8 +441,10 @@ static void rebuild_ssa(Graph *graph) {
 void flow_add(const Generator *generator, Random *random, MirFunction *function) {
   Graph graph = {.builder = {.generator = generator, .random = random, .function = function},
                  .count = 3 + random_below(random, 1 + random_below(random, MOST_BLOCKS - 2))};
+  MirReg own = function->regs.count;
   place_branches(&graph, generator, random);
   cut_blocks(&graph);
+  use_counters(&graph, own);
   rebuild_ssa(&graph);
   simplify(function);
   function_tidy(function);

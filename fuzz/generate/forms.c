@@ -59,6 +59,7 @@ static MirType letter_type(char letter) {
   case 'n': return mir_vector(2, mir_scalar(1));
   case 'm': return mir_vector(2, mir_scalar(8));
   case 'D': return mir_vector(2, mir_scalar(64));
+  case 'U': return mir_vector(3, mir_scalar(16));
   default: return (MirType){0};
   }
 }
@@ -74,9 +75,9 @@ static Entry read_entry(Generator *generator, const char *word, size_t length) {
   size_t letters = isalpha((unsigned char)word[1]) ? 2 : 1;
   Entry entry = {.first = word[0], .second = word[letters - 1], .available = true};
   for (size_t i = 0; i < letters; i++)
-    entry.families |= strchr("ytfqVBXnmD", word[i]) ? FAMILY_ODD
-                      : strchr("pl", word[i])       ? FAMILY_POINTER
-                                                    : 0;
+    entry.families |= strchr("ytfqVBXnmDU", word[i]) ? FAMILY_ODD
+                      : strchr("pl", word[i])        ? FAMILY_POINTER
+                                                     : 0;
   const char *rest = arena_strndup(&generator->arena, word + letters, length - letters);
   if (rest[0] == '*')
     entry.available = generator->stage == STAGE_IR;

@@ -24,7 +24,9 @@ static void observe_results(Builder *builder, MirInstr *end) {
                         ? builder->instr_count < LARGE_FUNCTION && builder_chance(builder, 2)
                         : !live || builder_chance(builder, 30);
       if (wanted && !instr_is_input(instr))
-        builder_observe(builder, end, value);
+        builder_observe(builder, end,
+                        builder->generator->stage == STAGE_IR ? builder_shape_result(builder, value)
+                                                              : value);
       live |= wanted;
     }
     if (instr == last)

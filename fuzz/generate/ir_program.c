@@ -18,13 +18,15 @@ bool ir_program_suits_kernel(const MirFunction *function) {
 }
 
 void ir_program_finish(const Generator *generator, Random *random, MirFunction *function,
-                       unsigned branch_percent) {
-  enum { ENOUGH_TO_SPILL = 60, ENTRY_PERCENT = 25 };
+                       bool is_shader, unsigned branch_percent) {
+  enum { ENOUGH_TO_SPILL = 60, KERNEL_PERCENT = 16 };
   uint32_t mode = document_mode(function) & ~(uint32_t)MODES_OF_IR;
-  if (function->regs.count > ENOUGH_TO_SPILL && random_chance(random, 50))
+  if (is_shader)
+    mode |= MODE_SHADER;
+  else if (function->regs.count > ENOUGH_TO_SPILL && random_chance(random, 50))
     mode |= MODE_KERNEL | MODE_FEW_REGISTERS;
-  else if (random_chance(random, ENTRY_PERCENT))
-    mode |= random_chance(random, 65) ? MODE_KERNEL : MODE_SHADER;
+  else if (random_chance(random, KERNEL_PERCENT))
+    mode |= MODE_KERNEL;
   ir_expand(function);
   branches_add(generator, random, function, branch_percent);
   if (!ir_program_suits_kernel(function))

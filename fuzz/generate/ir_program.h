@@ -20,16 +20,18 @@ bool ir_writer_add(IrWriter *writer, const MirFunction *function);
 // The module's text, in `arena`. Frees the writer.
 char *ir_writer_finish(IrWriter *writer, Arena *arena);
 
+enum { IR_SHADER_PERCENT = 9 };
+
 // The triple that the function's calling convention needs.
 const char *ir_program_triple(const MirFunction *function);
 
 // Whether its inputs can all be loaded.
 bool ir_program_suits_kernel(const MirFunction *function);
 
-// Makes a function of the generator's STAGE_IR ready to print: gives it a calling convention, and
-// `branch_percent` times in 100 control flow.
+// Makes a function of the generator's STAGE_IR ready to print: as a shader, or else a function or a
+// kernel, and `branch_percent` times in 100 with control flow.
 void ir_program_finish(const Generator *generator, Random *random, MirFunction *function,
-                       unsigned branch_percent);
+                       bool is_shader, unsigned branch_percent);
 
 // The part of any generic function that the generator could have made at its stage, on one path
 // through it. What it does not know supplies inputs and observes results. NULL if nothing is left.

@@ -266,8 +266,12 @@ static Typed use_as(Printer *printer, MirReg reg, MirType type) {
     return (Typed){"poison", type};
   if (same_type(value->own.type, type))
     return value->own;
+  // A value changes its size in the register's shape.
+  MirType shape = mir_type_bits(own) == mir_type_bits(type)
+                      ? type
+                      : as_float(own, type.spelling == MIR_AS_FLOAT);
   if (value->cast_block != printer->out || !same_type(value->cast.type, type))
-    value->cast = convert(printer, value->own, type);
+    value->cast = convert(printer, convert(printer, value->own, shape), type);
   value->cast_block = printer->out;
   return value->cast;
 }
@@ -757,8 +761,8 @@ static void print_function(Printer *printer, Text *out) {
   text_append(out, " {\n");
   VEC_EACH (block, &function->blocks) {
     uint32_t number = (*block)->number;
-    if (function->blocks.count > 1)
-      text_printf(out, "bb%u:\n", number);
+    // For each function with an unnamed block, llc's MIR printer walks the whole module.
+    text_printf(out, "bb%u:\n", number);
     text_printf(out, "%s%s  %s\n", phis[number], text_string(&printer->bodies[number]),
                 printer->ends[number]);
   }

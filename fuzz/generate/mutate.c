@@ -358,17 +358,10 @@ static MirOperand own_operand(Arena *arena, MirOperand operand) {
   return operand;
 }
 
-static MirReg graft_value(Graft *graft, MirReg value, uint32_t depth) {
+static MirReg graft_value(Graft *graft, MirReg value, uint32_t depth);
+
+static void graft_instr(Graft *graft, const MirInstr *def, uint32_t depth) {
   Builder *builder = &graft->builder;
-  if (graft->copies[value])
-    return graft->copies[value] - 1;
-  const MirInstr *def = mir_reg(graft->donor, value)->def;
-  int64_t constant;
-  if (instr_is_input(def) || (!depth && !reg_constant(graft->donor, value, &constant))) {
-    MirReg leaf = builder_value(builder, kind_of(graft->donor, value));
-    graft->copies[value] = leaf + 1;
-    return leaf;
-  }
   Arena *arena = &builder->function->arena;
   MirOperand *operands = ARENA_ARRAY(arena, MirOperand, def->operand_count);
   for (uint32_t i = def->operand_count; i--;) {
@@ -387,6 +380,20 @@ static MirReg graft_value(Graft *graft, MirReg value, uint32_t depth) {
       builder_emit(builder, arena_strdup(arena, def->opcode), operands, def->operand_count);
   copy->flags = def->flags;
   copy->memory = def->memory ? arena_strdup(arena, def->memory) : NULL;
+}
+
+static MirReg graft_value(Graft *graft, MirReg value, uint32_t depth) {
+  Builder *builder = &graft->builder;
+  if (graft->copies[value])
+    return graft->copies[value] - 1;
+  const MirInstr *def = mir_reg(graft->donor, value)->def;
+  int64_t constant;
+  if (instr_is_input(def) || (!depth && !reg_constant(graft->donor, value, &constant))) {
+    MirReg leaf = builder_value(builder, kind_of(graft->donor, value));
+    graft->copies[value] = leaf + 1;
+    return leaf;
+  }
+  graft_instr(graft, def, depth);
   return graft->copies[value] - 1;
 }
 
@@ -403,4 +410,82 @@ void mutate_cross(const Generator *generator, Random *random, MirFunction *funct
   uint32_t depth = 1 + random_below(random, MAX_GRAFT_DEPTH);
   put_to_use(&graft.builder, graft_value(&graft, root->operands[0].reg, depth));
   finish(&graft.builder);
+}
+
+// ---- Unrolled loops ----
+
+// How an input changes from one iteration to the next.
+typedef enum { STEP_NONE, STEP_FRESH, STEP_FIELD, STEP_CARRIED } Progress;
+
+static MirReg stepped(Builder *builder, const MirInstr *input, Progress step, uint32_t distance) {
+  MirReg first = input->operands[0].reg;
+  Kind kind = kind_of(builder->function, first), number = {mir_scalar(kind.type.bits), kind.bank};
+  if (step == STEP_FRESH && kind.type.kind != MIR_TYPE_POINTER)
+    return builder_fresh_input(builder, kind, input->operands[1].name[0] == 'v');
+  if (step == STEP_NONE || kind.type.elements)
+    return first;
+  bool is_pointer = kind.type.kind == MIR_TYPE_POINTER;
+  return builder_binary(
+      builder, is_pointer ? "G_PTR_ADD" : "G_LSHR", kind, first,
+      builder_constant(builder, number, is_pointer ? distance : 8 * distance % kind.type.bits));
+}
+
+static const char *some_reduction(Builder *builder, bool is_float) {
+  static const char *const opcodes[][8] = {
+      {"G_ADD", "G_ADD", "G_ADD", "G_ADD", "G_OR", "G_XOR", "G_UMIN", "G_SMAX"},
+      {"G_FADD", "G_FADD", "G_FADD", "G_FSUB", "G_FMUL", "G_FMINNUM", "G_FMAXNUM", "G_FMAXIMUM"}};
+  return opcodes[is_float][builder_below(builder, COUNT_OF(*opcodes))];
+}
+
+void mutate_unroll(const Generator *generator, Random *random, MirFunction *function) {
+  enum { MOST_REGS = 16 };
+  MirInstr *end = only_block(function)->last;
+  if (function->regs.count > MOST_REGS)
+    return;
+  MirFunction *body = mir_function_clone(function);
+  MirReg copies[MOST_REGS], root = end->operand_count > 1 ? end->operands[1].reg : NO_REG;
+  Graft graft = {.donor = body, .copies = copies};
+  Builder *builder = &graft.builder;
+  builder_init(builder, generator, random, function, end, false);
+  Kind kind = root == NO_REG ? (Kind){0} : kind_of(body, root);
+  const Form *form =
+      root == NO_REG ? NULL : form_of_instr(generator, body, mir_reg(body, root)->def);
+  bool is_float = form && form->def_count == 1 && form->slots[0].role == ROLE_FLOAT, recurs = false;
+  bool may_recur = builder_chance(builder, 40);
+  Progress steps[MOST_REGS];
+  uint32_t usual = builder_below(builder, STEP_CARRIED),
+           stride = BUILDER_PICK(builder, 1, 1, 2, 4, 8);
+  for (MirReg reg = 0; reg < body->regs.count; reg++) {
+    bool carries = may_recur && !recurs && instr_is_input(mir_reg(body, reg)->def) &&
+                   kind_equal(kind_of(body, reg), kind) && builder_chance(builder, 70);
+    recurs |= carries;
+    steps[reg] = carries                       ? STEP_CARRIED
+                 : builder_chance(builder, 70) ? usual
+                                               : builder_below(builder, STEP_CARRIED);
+  }
+  const char *reduction = some_reduction(builder, is_float);
+  MirReg total = root;
+  for (uint32_t i = 1, count = BUILDER_PICK(builder, 2, 2, 3, 4, 4, 6); i < count; i++) {
+    for (const MirInstr *instr = only_block(body)->first; instr->next; instr = instr->next) {
+      MirReg reg = instr->operands[0].reg;
+      if (instr_is_input(instr))
+        copies[reg] =
+            1 +
+            (steps[reg] == STEP_CARRIED ? total : stepped(builder, instr, steps[reg], i * stride));
+      else
+        graft_instr(&graft, instr, 0);
+    }
+    if (root == NO_REG)
+      continue;
+    if (recurs)
+      total = copies[root] - 1;
+    else if (kind.type.kind == MIR_TYPE_SCALAR)
+      total = builder_binary(
+          builder, builder_chance(builder, 88) ? reduction : some_reduction(builder, is_float),
+          kind, total, copies[root] - 1);
+  }
+  if (root != NO_REG)
+    set_use(builder, 1, total);
+  mir_function_free(body);
+  finish(builder);
 }

@@ -21,6 +21,9 @@ void mutate_function(const Generator *generator, Random *random, MirFunction *fu
 // Grafts one of the donor's expressions onto `function`, over the values that it has.
 void mutate_cross(const Generator *generator, Random *random, MirFunction *function,
                   const MirFunction *donor);
+// Makes a small function of STAGE_IR the body of an unrolled loop. Each iteration takes new inputs,
+// the next fields or elements of the old, or the last result; or else the results are reduced.
+void mutate_unroll(const Generator *generator, Random *random, MirFunction *function);
 
 // From now on the generator and the mutator also instantiate the source patterns of the table's
 // rules. With `legal_only`, they leave out what the legalizer is not known to let through. Call it

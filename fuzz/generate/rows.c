@@ -1,20 +1,20 @@
 #include "fuzz/generate/rows.h"
 
 #define SCALARS "w d h y t f q"
-#define INTEGERS SCALARS " v V B X"
-#define NATIVE "w d h y v V"
-#define SHIFTS "ww dw dd hh hw yy tw fw qw vv VV BB XX"
+#define INTEGERS SCALARS " v V B X m* U* D*"
+#define NATIVE "w d h y v V B* U*"
+#define SHIFTS "ww dw dd hh hw yy tw fw qw vv VV BB XX mm* UU*"
 #define WIDENINGS "wb wh dw dh db hb wy hy dy wt df fw th qd qw Vv XB* xX* xB* vn* Vn* vm* Vm*"
-#define COUNTS "ww wd dd hh yy tt wq vv"
+#define COUNTS "ww wd dd hh yy tt wq vv BB* VV*"
 #define WRAP (MIR_NUW | MIR_NSW)
 
 #define FAST FLAGS_FAST_MATH
-#define FLOATS "w d h v V X*"
+#define FLOATS "w d h v V X* U* D*"
 #define PACKED "w d h8 v9"
 #define UNPACKED "w d h8"
 #define SALU "w+salu-float h+salu-float"
-#define FROM_INTEGERS "ww dw hh wd dd hw wh dh wy wb hb db vv VV"
-#define TO_INTEGERS "ww wd hh dw dd hw wh dh yw vv VV"
+#define FROM_INTEGERS "ww dw hh wd dd hw wh dh wy wb hb db vv VV hy* dy* vV* Vv* xB* vm*"
+#define TO_INTEGERS "ww wd hh dw dd hw wh dh yw vv VV yh* hd* vV* Vv* mV*"
 #define IEEE_2019 "w12 d12 h12 v12"
 
 // clang-format off
@@ -125,9 +125,9 @@ const Row operation_rows[] = {
   {"G_UREM",     FAMILY_DIVIDE, 1, "T=TD", "w d h y v", "", "", 0},
   {"G_SREM",     FAMILY_DIVIDE, 1, "T=TD", "w d h y v", "", "", 0},
 
-  {"G_EXTRACT_VECTOR_ELT", FAMILY_VECTOR, 1, "U=TK",  "vh Vw By Xh xw* uw* Dd*", "", "", 0},
-  {"G_INSERT_VECTOR_ELT",  FAMILY_VECTOR, 1, "T=TUK", "vh Vw By Xh xw* uw* Dd*", "", "", 0},
-  {"G_SHUFFLE_VECTOR",     FAMILY_VECTOR, 1, "T=UUM", "vv VV BB XX Xv vX xx* Vx* mB* Bm*", "", "", 0},
+  {"G_EXTRACT_VECTOR_ELT", FAMILY_VECTOR, 1, "U=TK",  "vh Vw By Xh xw* uw* Dd* Uh*", "", "", 0},
+  {"G_INSERT_VECTOR_ELT",  FAMILY_VECTOR, 1, "T=TUK", "vh Vw By Xh xw* uw* Dd* Uh*", "", "", 0},
+  {"G_SHUFFLE_VECTOR",     FAMILY_VECTOR, 1, "T=UUM", "vv VV BB XX Xv vX xx* Vx* mB* Bm* UX* vU* xV* DD*", "", "", 0},
 
   {"mul.u24",    FAMILY_INTRINSIC, 2, "T=@ww",  "w d", "", "w d", 0},
   {"mul.i24",    FAMILY_INTRINSIC, 2, "T=@ww",  "w d", "", "w d", 0},
@@ -247,7 +247,7 @@ const Row operation_rows[] = {
                                                  "w+mad-mac-f32-insts h+gcn3-encoding", FAST},
   {"G_FNEG",     FAMILY_FLOAT_ARITH, 3, "F=F",   FLOATS, PACKED, PACKED, FAST},
   {"G_FABS",     FAMILY_FLOAT_ARITH, 2, "F=F",   FLOATS, PACKED, PACKED, FAST},
-  {"G_FCOPYSIGN", FAMILY_FLOAT_ARITH, 1, "F=FG", "ww dd hh vv wd dw hw wh", "", "", FAST},
+  {"G_FCOPYSIGN", FAMILY_FLOAT_ARITH, 1, "F=FG", "ww dd hh vv wd dw hw wh VV*", "", "", FAST},
   {"G_FLDEXP",   FAMILY_FLOAT_ARITH, 1, "F=FJ",  "ww dw hw hh", "", "ww dw hh8", FAST},
   {"G_FCANONICALIZE", FAMILY_FLOAT_ARITH, 2, "F=F", FLOATS, "", PACKED, FAST},
   {"G_VECREDUCE_SEQ_FADD", FAMILY_FLOAT_ARITH, 1, "G=GF", "vh Vw", "", "", 0},

@@ -11,7 +11,7 @@
 //   b s1    y s8    h s16   t s24   w s32   f s48   d s64   q s128
 //   g p0    p p1    l p3    k p4    r p5
 //   v <2 x s16>   V <2 x s32>   B <4 x s8>   X <4 x s16>   u <3 x s32>   x <4 x s32>
-//   n <2 x s1>    m <2 x s8>    D <2 x s64>
+//   n <2 x s1>    m <2 x s8>    D <2 x s64>   U <3 x s16>
 //   c a condition   s an s32 in an SGPR   L one bit a lane in SGPRs
 //   $ a buffer's descriptor   - the role of + in an SGPR
 //

@@ -87,7 +87,8 @@ static void programs_and_their_reductions_print_as_ir(void **state) {
     const Generator *generator = breeder_generator(breeder, sample.subtarget);
     sample.function = breeder_generate(breeder, &random, sample.subtarget);
     breeder_mutate(breeder, &random, &sample, NULL, false);
-    ir_program_finish(generator, &random, sample.function, 70);
+    ir_program_finish(generator, &random, sample.function,
+                      random_chance(&random, IR_SHADER_PERCENT), 70);
     with_branches += sample.function->blocks.count > 2;
     Arena arena = {0};
     IrWriter writer = {.subtarget = generator->subtarget};
