@@ -86,13 +86,20 @@ set_property(SOURCE cli/main.c cli/report/format_sarif.c
 
 if(GISELLE_FUZZ)
   giselle_fuzz_targets(fuzz/targets fuzz_campaign)
-endif()
-if(GISELLE_FUZZ AND NOT GISELLE_SANITIZE)
   # Coverage of the code that makes and judges inputs only slows a target and bloats its corpus.
   foreach(library core_support verify_spec verify_exec verify_interp verify_solver verify_refine
                   verify_waits verify_rules fuzz_generate fuzz_reduce fuzz_campaign)
     target_compile_options(${library} PRIVATE -fno-sanitize=fuzzer-no-link)
   endforeach()
+endif()
+if(GISELLE_SANITIZE)
+  # To optimise these takes longer than the tests spend in them.
+  foreach(library verify_exec verify_refine verify_waits verify_rules fuzz_generate fuzz_reduce
+                  fuzz_campaign cli_support cli_compiler cli_report cli_commands)
+    target_compile_options(${library} PRIVATE -O0)
+  endforeach()
+endif()
+if(GISELLE_FUZZ AND NOT GISELLE_SANITIZE)
   # Their inputs are bred, not patched with the operands of comparisons.
   foreach(library core_rules core_table core_select core_isa core_amdgpu)
     target_compile_options(${library} PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls)
@@ -106,6 +113,8 @@ if(BUILD_TESTING)
   giselle_tests(core/tests core_amdgpu)
   giselle_tests(verify/tests verify_rules)
   giselle_tests(fuzz/tests fuzz_campaign)
+  # It is the longest, so it starts first.
+  set_tests_properties(soundness_test PROPERTIES COST 100)
 endif()
 
 include(ci/cmake/package.cmake)

@@ -28,7 +28,7 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["XDG_CACHE_HOME"] = str(build / "lit" / "cache")
 # A sanitizer's default status of 1 would pass for "refuted".
-config.environment["ASAN_OPTIONS"] = "exitcode=99"
+config.environment["ASAN_OPTIONS"] = "exitcode=99:malloc_context_size=6:quarantine_size_mb=32"
 config.environment["UBSAN_OPTIONS"] = "exitcode=99:print_stacktrace=1"
 
 

@@ -15,9 +15,11 @@ target_compile_options(select_by_hand PRIVATE -fno-sanitize=fuzzer-no-link
 target_sources(${select} PRIVATE ${plain} $<TARGET_OBJECTS:select_by_hand>)
 target_compile_options(${select} PRIVATE -fno-sanitize=fuzzer-no-link)
 
-include(CheckIPOSupported)
-check_ipo_supported(RESULT has_lto)
-set_property(TARGET ${select} PROPERTY INTERPROCEDURAL_OPTIMIZATION ${has_lto})
+if(NOT CMAKE_BUILD_TYPE STREQUAL "None")
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT has_lto)
+  set_property(TARGET ${select} PROPERTY INTERPROCEDURAL_OPTIMIZATION ${has_lto})
+endif()
 
 # -fsanitize=fuzzer also links wrappers of strcmp and memcmp, which gather words for byte mutations.
 # This target makes none, and the wrappers would take a sixth of its time.
