@@ -297,7 +297,7 @@ static bool find_result_part(const Explanation *why, const char *name, unsigned 
   return false;
 }
 
-// Where bits are open, one of the values that they allow.
+// Where bits are unspecified, one of the values that they allow.
 static const char *example_of(Explanation *why, const char *key) {
   const char *value = line_text(why->found, key);
   const char *example = line_text(why->found, arena_printf(&why->arena, "%s_example", key));

@@ -362,7 +362,7 @@ static void permit_contraction(MirFunction *function) {
       instr->flags |= g_strv_contains(opcodes, instr->opcode) ? MIR_CONTRACT : 0;
 }
 
-// It was renamed in the course of LLVM 24. Asking takes a run, which older compilers are spared.
+// LLVM 24 has it under either of two names. Asking takes a run, which older compilers are spared.
 static const char *translator_name(Arena *arena, const Llc *llc) {
   enum { LAST_WITH_OLD_NAME = 23 };
   if (llc->major_version <= LAST_WITH_OLD_NAME)

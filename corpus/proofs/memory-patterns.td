@@ -8,7 +8,7 @@ let SubtargetPredicate = HasFlatGlobalInsts in {
   def signed_byte : GCNPat<(i32 (sextloadi8_global (GlobalOffset i64:$base, i32:$offset))),
                            (GLOBAL_LOAD_SBYTE $base, $offset)>;
 
-  // Either extension will do for bits that the source leaves open.
+  // Either extension will do for bits that the source leaves unspecified.
   // CHECK: proved: any_extension
   def any_extension : GCNPat<(i32 (extloadi16_global i64:$base)), (GLOBAL_LOAD_SSHORT $base, 0)>;
 

@@ -38,7 +38,7 @@ static void pin_on_one_pass(const Judge *judge, Finding *finding) {
 
 // One pass may give undefined bits several uses, and the next lets those uses differ. Each is
 // within LLVM's rules, so neither can be reported.
-static bool rests_on_open_bits_between_passes(const Finding *finding) {
+static bool rests_on_undef_between_passes(const Finding *finding) {
   const json_t *counterexample = finding->examination.result.counterexample;
   const char *text = json_field(counterexample, "text"), *target = strstr(text, "\nTarget:");
   return strchr(finding->setting.passes, ',') &&
@@ -218,7 +218,7 @@ static bool make_from_mir(const Judge *judge, Finding *finding) {
     pin_on_one_pass(judge, finding);
   finding->pass = finding->setting.passes;
   finding->examination = judge_examine(judge, &finding->setting, finding->source, true);
-  bool holds = finding->examination.symptom.kind && !rests_on_open_bits_between_passes(finding);
+  bool holds = finding->examination.symptom.kind && !rests_on_undef_between_passes(finding);
   if (holds && judge->compiler->is_llc && !lift(judge, finding, reduced))
     finding->incidental =
         incidental_find(judge, &finding->setting, finding->source, &finding->examination.symptom);

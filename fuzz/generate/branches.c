@@ -82,7 +82,7 @@ static bool results_suit_phis(const Wrap *wrap) {
   return true;
 }
 
-// Whether an instruction may give all lanes one value that differs from turn to turn. Lanes leave
+// Whether an instruction may give all lanes one value that differs between iterations. Lanes leave
 // a loop one by one, and before there are banks only divergence lowering keeps that out of an SGPR.
 static bool may_vary_uniformly(const Wrap *wrap) {
   for (const MirInstr *instr = wrap->first; instr != wrap->after; instr = instr->next)

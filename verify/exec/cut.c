@@ -254,7 +254,7 @@ void cut_leave(State *e, Cut *cut, Predicate again) {
   VEC_EACH (carried, &cut->carried) {
     state_enter(e, predicate_if(e->wave, again, cut->focus));
     carried->next[LANES_INSIDE] = peek(e, carried);
-    // A lane that goes on stands witness for the wave, and knows more of the way that it took.
+    // A lane that goes on stands witness for the wave, and knows more of its path condition.
     e->when.path = e->when.lanes[0];
     if (carried->is_scalar && !carried->next[LANES_INSIDE].from_mask && e->when.path) {
       carried->next[LANES_INSIDE] = peek(e, carried);

@@ -14,11 +14,11 @@ typedef struct {
   Slot *slots[2]; // two for a pair of SGPRs
   bool is_physical, is_scalar, is_lane_bits;
   Shape shape;
-  Lanes entry;               // on the way in
+  Lanes entry;               // on entry
   Lanes header[LANE_GROUPS]; // from the environment
   Lanes next[LANE_GROUPS];   // on the way back to the header
   Version *versions[LANE_GROUPS][2];
-  bool has_undef; // on the way in or back, though all its uses in an iteration see one value
+  bool has_undef; // on entry or on a back edge, though all its uses in an iteration see one value
 } Carried;
 
 struct Cut {

@@ -1,5 +1,5 @@
 // Symbolic execution of one function: its final state, its effects, when it is undefined, and what
-// it leaves open.
+// it leaves unspecified.
 #ifndef GISELLE_VERIFY_EXEC_EXECUTE_H
 #define GISELLE_VERIFY_EXEC_EXECUTE_H
 
@@ -13,7 +13,7 @@
 // How a value varies over the lanes. An instruction's results vary as much as its operands do.
 typedef enum {
   SPREAD_UNIFORM,
-  SPREAD_LOOSE, // only in bits that were left open
+  SPREAD_LOOSE, // only in bits that were left unspecified
   SPREAD_DIVERGENT,
 } Spread;
 
@@ -86,11 +86,11 @@ typedef struct {
   uint32_t explicit_count; // of those
 } Use;
 
-// Bits that an instruction leaves open.
+// Bits that an instruction leaves unspecified.
 typedef struct {
   const Term *var;     // for a dispute, an uninterpreted function of the operands
   Element beside;      // what they extend or replace; `bits` is NULL if nothing
-  const char *dispute; // not NULL when they are open because the sources on the ISA disagree
+  const char *dispute; // not NULL when they are unspecified because the sources on the ISA disagree
   const Term *earlier; // NULL, or what the first use of this undefined value saw
   uint32_t step;
   uint32_t loops_before; // how many had been entered
@@ -190,7 +190,7 @@ typedef struct {
   bool has_banks;            // one of the functions is past the choice of register banks
   bool runs_alone;           // nothing is compared with it, so unknown values may be made up
   bool keeps_conditions;     // a source freezes a poison condition to the bit that it hides
-  bool concedes;             // see Floats
+  bool source_chooses;       // see Floats
   const char *stack_pointer; // NULL, or the register that selection has put in place of $sp_reg
   const MirFunction *convention; // whose argumentInfo the wave's inputs follow; NULL for its own
   Map placements;                // "@g" or "%stack.0" -> Placement

@@ -231,7 +231,8 @@ static bool run_branch(Flow *flow, const Control *branch, const CfgBlock *to) {
 
 static bool clobber_scc(State *e) {
   MirOperand scc = mir_physreg("scc", MIR_DEF | MIR_IMPLICIT);
-  return !e->function->selected || registers_write(e, &scc, lanes_open(e, (Shape){1, 1}, true));
+  return !e->function->selected ||
+         registers_write(e, &scc, lanes_unspecified(e, (Shape){1, 1}, true));
 }
 
 static bool write_exec(State *e, const Term *mask) {
@@ -391,14 +392,14 @@ static bool unroll_loop(Flow *flow, const CfgBlock *header) {
   if (e->context->environment.loop)
     return e->context->environment.loop(e, header, flow->pending);
   Predicate before = {0};
-  for (unsigned open_iterations = 0;;) {
+  for (unsigned undecided_iterations = 0;;) {
     Predicate now = {0};
     for (uint32_t i = header->position; i < header->loop_end; i++)
       now = predicate_join(e->wave, now, flow->pending[i]);
     if (now.path == GUARD_NEVER)
       return true;
-    open_iterations += !before.lanes || !is_decided(e->wave, now, before);
-    if (open_iterations > e->context->max_iterations) {
+    undecided_iterations += !before.lanes || !is_decided(e->wave, now, before);
+    if (undecided_iterations > e->context->max_iterations) {
       e->out->unfinished =
           guard_or(e->guards, e->out->unfinished, e->out->lanes_part ? now.any : now.path);
       memset(&flow->pending[header->position], 0,

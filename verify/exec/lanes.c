@@ -14,7 +14,7 @@ Lanes lanes_uniform(State *e, const Term *bits, const Term *poison) {
   return content;
 }
 
-Lanes lanes_open(State *e, Shape shape, bool uniform) {
+Lanes lanes_unspecified(State *e, Shape shape, bool uniform) {
   Lanes content = {.spread = uniform ? SPREAD_UNIFORM : SPREAD_LOOSE};
   Value *lanes = renew_lanes(e, &content);
   e->opens_uniform = uniform;
@@ -27,7 +27,7 @@ Lanes lanes_open(State *e, Shape shape, bool uniform) {
 
 Lanes lanes_undef(State *e, unsigned width, bool uniform) {
   uint32_t first = e->out->open.count;
-  Lanes content = lanes_open(e, (Shape){1, width}, uniform);
+  Lanes content = lanes_unspecified(e, (Shape){1, width}, uniform);
   undef_mark(e, first);
   return content;
 }
@@ -169,7 +169,7 @@ Lanes lanes_resize(State *e, Lanes content, unsigned width, Home home) {
   if (width <= old)
     return lanes_slice(e, content, 0, width);
   uint32_t first = e->out->open.count;
-  Lanes parts[] = {content, lanes_open(e, (Shape){1, width - old}, home == HOME_SCALAR)};
+  Lanes parts[] = {content, lanes_unspecified(e, (Shape){1, width - old}, home == HOME_SCALAR)};
   for (uint32_t i = first; i < e->out->open.count; i++) {
     Choice *open = &e->out->open.items[i];
     open->beside = value_field(e->graph, lanes_at(content, open->lane), 0, old);
@@ -266,7 +266,7 @@ Lanes lanes_as_mask(State *e, Lanes content) {
   const Term *now = e->when.exec, *exec = e->when.exec = content.exec ? content.exec : now;
   const Term *active = lanes_ballot(e, lanes_freeze(e, content)).lanes[0].elements[0].bits;
   e->when.exec = now;
-  const Term *any = lanes_open(e, (Shape){1, e->wave->size}, true).lanes[0].elements[0].bits;
+  const Term *any = lanes_unspecified(e, (Shape){1, e->wave->size}, true).lanes[0].elements[0].bits;
   Lanes result =
       lanes_uniform(e, term_or(graph, active, term_and(graph, any, term_not(graph, exec))), NULL);
   result.from_mask = true;

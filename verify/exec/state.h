@@ -19,7 +19,7 @@ typedef struct Version {
   bool is_dead, is_read;
 } Version;
 
-// A virtual register, the value on its way to a phi, or 32 bits of a physical register.
+// A virtual register, the incoming value of a phi, or 32 bits of a physical register.
 typedef struct {
   Version *latest; // NULL until it is written
   bool has_place;
@@ -54,7 +54,7 @@ struct State {
   Waterfall *waterfall; // NULL, or the loop that it is in, where uniform values are the lane's own
   bool keeps_undef;     // it reads an address, for which tests use one undefined value many times
   TermVec drawn;        // the undefined bits that its results may depend on
-  unsigned lane;        // of the bits that are being left open
+  unsigned lane;        // of the bits that are being left unspecified
   bool opens_uniform;
 };
 
@@ -111,7 +111,7 @@ bool slot_is_written(State *e, const Slot *slot);
 
 // ---- undef.c
 
-// Makes the bits that were left open from `first` on undefined, and not just arbitrary.
+// Makes the bits that were left unspecified from `first` on undefined, and not just arbitrary.
 void undef_mark(State *e, uint32_t first);
 // Sets `version->undef` from what the instruction in hand has drawn.
 void undef_record(State *e, Version *version);
@@ -133,7 +133,7 @@ static inline unsigned lanes_width(Lanes content) { return value_width(content.l
 Lanes lanes_uniform(State *e, const Term *bits, const Term *poison);
 // With one term for each lane of that spread.
 Lanes lanes_of_terms(State *e, Spread spread, const Term *const *lanes);
-Lanes lanes_open(State *e, Shape shape, bool uniform);
+Lanes lanes_unspecified(State *e, Shape shape, bool uniform);
 Lanes lanes_undef(State *e, unsigned width, bool uniform);
 // `conditions` has a term for each modelled lane, or NULL where either will do. They may be known
 // to be `uniform` although they are spelt with a lane's variables.

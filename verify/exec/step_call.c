@@ -21,7 +21,8 @@ static void add_field(State *e, Event *event, const char *name, Lanes content) {
 static bool clobber(State *e, const MirOperand *def) {
   Place place;
   return registers_place(e, def, &place) &&
-         registers_write(e, def, lanes_open(e, (Shape){1, place.width}, place.home == HOME_SCALAR));
+         registers_write(e, def,
+                         lanes_unspecified(e, (Shape){1, place.width}, place.home == HOME_SCALAR));
 }
 
 typedef VEC(const MirOperand *) OperandVec;

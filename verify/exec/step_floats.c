@@ -16,7 +16,7 @@ static unsigned lanes(void *context) {
   return 2 * e->lane + e->opens_uniform;
 }
 
-static void leave_open(void *context, Element bits, const char *what) {
+static void leave_unspecified(void *context, Element bits, const char *what) {
   State *e = context;
   Choice open = {bits.bits, .dispute = arena_printf(e->arena, "%s: %s", e->instr->opcode, what),
                  .lane = e->lane, .uniform = bits.bits->op == TERM_VAR && e->opens_uniform};
@@ -32,11 +32,11 @@ Floats *state_floats(State *e) {
                        subtarget_float_generation(e->context->subtarget),
                        e->context->mode,
                        .is_target = e->context->is_target,
-                       .concedes = e->context->concedes,
+                       .source_chooses = e->context->source_chooses,
                        .follows = e->context->follows,
                        .shared = e->context->follows ? &e->wave->float_bits : NULL,
                        .choose = choose,
-                       .leave_open = leave_open,
+                       .leave_unspecified = leave_unspecified,
                        .fresh = fresh,
                        .lanes = lanes};
     floats_enter(floats, e->function);

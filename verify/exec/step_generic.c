@@ -51,7 +51,7 @@ static Lanes shuffle_mask(State *e, const MirOperand *operand) {
   return (Lanes){.lanes = arena_copy(e->arena, &mask, sizeof mask)};
 }
 
-static const Term *open_bits(void *context, unsigned width, const Element *beside) {
+static const Term *unspecified_bits(void *context, unsigned width, const Element *beside) {
   State *e = context;
   return state_choose(e, width, beside, string_equal(e->instr->opcode, "G_ANYEXT"));
 }
@@ -114,7 +114,7 @@ static bool apply_in_lanes(State *e, const GenericOpcode *opcode) {
                       .shapes = shapes,
                       .result_count = defs,
                       .is_target = e->context->is_target,
-                      .open_bits = open_bits,
+                      .unspecified_bits = unspecified_bits,
                       .disputed_bits = e->context->is_target ? disputed_bits : NULL,
                       .context = e,
                       .floats = generic_is_float(opcode) ||

@@ -24,7 +24,7 @@ static const Term *read_first_lane(void *context, size_t input) {
   return value_bits(a->e->graph, first);
 }
 
-// Instructions skip inactive lanes, so what a virtual register holds there is open.
+// Instructions skip inactive lanes, so what a virtual register holds there is unspecified.
 static const Term *read_lane(void *context, size_t input, const Term *number) {
   Application *a = context;
   State *e = a->e;
@@ -222,7 +222,7 @@ bool step_generic_record(State *e, const Semantics *semantics) {
       a.inputs[i] = lanes_first(e, a.inputs[i]);
     a.inputs[i] = fit_port(e, a.inputs[i], &semantics->inputs[i]);
   }
-  // What a float leaves open is the same in all lanes if it is computed on the scalar unit.
+  // What a float leaves unspecified is the same in all lanes if it is computed on the scalar unit.
   Place result = {0};
   if (semantics->has_floats && !registers_place(e, &instr->operands[0], &result))
     return false;
@@ -263,7 +263,7 @@ static bool read_input(State *e, const MirOperand *operand, const SemanticsPort 
   // Tests leave out what a prologue would read.
   if (operand->kind == MIR_PHYSREG && string_equal(operand->name, "noreg") && port->bits &&
       !e->context->is_final)
-    *content = lanes_open(e, (Shape){1, port->bits}, true);
+    *content = lanes_unspecified(e, (Shape){1, port->bits}, true);
   else if (immediate)
     *content = lanes_uniform(e, port->bits ? immediate : term_sext(e->graph, immediate, 64), NULL);
   else if (!(port->kind == PORT_LANE_BIT ? registers_read(e, operand, &place, content)
@@ -308,7 +308,8 @@ static bool clobber_other_defs(State *e, const MachineInstr *decoded) {
     if (place.is_physical &&
         (kind == PHYS_EXEC ? !decoded->writes_exec : kind == PHYS_SGPR || wave_is_per_lane(kind)))
       continue;
-    if (!registers_write(e, def, lanes_open(e, (Shape){1, place.width}, place.home == HOME_SCALAR)))
+    if (!registers_write(e, def,
+                         lanes_unspecified(e, (Shape){1, place.width}, place.home == HOME_SCALAR)))
       return false;
   }
   return true;
@@ -330,8 +331,8 @@ static Lanes without_clobbered(State *e, const MirOperand *input, Lanes content)
     return content;
   for (unsigned low = 0; low + 32 <= lanes_width(content); low += 32)
     if (registers_overlap(def, (PhysRegister){use.kind, use.first + low / 32, 0, 32}))
-      content =
-          lanes_insert(e, content, low, lanes_open(e, (Shape){1, 32}, !wave_is_per_lane(use.kind)));
+      content = lanes_insert(e, content, low,
+                             lanes_unspecified(e, (Shape){1, 32}, !wave_is_per_lane(use.kind)));
   return content;
 }
 
@@ -401,7 +402,7 @@ static void finish_results(Application *a, const MachineInstr *decoded) {
       for (unsigned lane = 0; lane < e->wave->count; lane++)
         conditions[lane] = guard_term_given(e->guards, e->when.any, e->when.path);
       *result = lanes_select(e, conditions, true, *result,
-                             lanes_open(e, (Shape){1, lanes_width(*result)}, true));
+                             lanes_unspecified(e, (Shape){1, lanes_width(*result)}, true));
     }
   }
 }

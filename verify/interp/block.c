@@ -123,8 +123,8 @@ static void load(void *context, State *e, Event *event) {
 
 static Columns columns_of(Compiler *c, const Term *bits, const Term *poison) {
   Program *program = &c->block->program;
-  const Term *terms[] = {bits, poison, program_open_bits(program, bits),
-                         program_open_bits(program, poison)};
+  const Term *terms[] = {bits, poison, program_unspecified_bits(program, bits),
+                         program_unspecified_bits(program, poison)};
   Columns columns = {0};
   for (Plane plane = 0; plane < PLANES; plane++)
     if (plane == PLANE_BITS || !term_is_false(terms[plane]))

@@ -19,7 +19,7 @@ typedef struct {
   const uint64_t *planes[PLANES];
 } Columns;
 
-// A guard, which must not be open.
+// A guard, which must not be unspecified.
 typedef struct {
   Columns columns;
   bool is_exec;   // it says which lanes run, and not whether the wave does

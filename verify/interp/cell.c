@@ -58,11 +58,11 @@ Version *cell_assign(State *e, Cell *cell, Form form, const Term *(*planes)[PLAN
   unsigned count = lanes_count(e, form.spread), elements = form.width / form.element_width;
   undef_freeze(e);
   for (Plane plane = PLANE_BITS; plane <= PLANE_POISON; plane++) {
-    if (!(form.planes >> (plane + PLANE_OPEN_BITS) & 1))
+    if (!(form.planes >> (plane + PLANE_UNSPECIFIED_BITS) & 1))
       continue;
     Lanes any = lanes_undef(e, form.width, form.spread == SPREAD_UNIFORM);
     for (unsigned lane = 0; lane < count; lane++) {
-      const Term *open = planes[lane][plane + PLANE_OPEN_BITS];
+      const Term *open = planes[lane][plane + PLANE_UNSPECIFIED_BITS];
       planes[lane][plane] =
           term_or(graph, term_and(graph, planes[lane][plane], term_not(graph, open)),
                   term_and(graph, value_bits(graph, any.lanes[lane]), open));
@@ -119,16 +119,16 @@ static bool add_layer(Cell *cell, Form form, uint64_t lanes) {
   return term_limb_count(form.width) == cell->limbs && !(form.is_lane_bits && cell->is_physical);
 }
 
-// Until a lane is written, all its bits are open.
+// Until a lane is written, all its bits are unspecified.
 static void allocate(Arena *arena, Cell *cell, unsigned width) {
   cell->limbs = term_limb_count(width);
   for (Plane plane = 0; plane < PLANES; plane++)
     cell->planes[plane] = ARENA_ARRAY(arena, uint64_t, cell->size * cell->limbs);
   for (unsigned i = 0; i < cell->size * cell->limbs; i++) {
     unsigned rest = width - i % cell->limbs * LIMB;
-    cell->planes[PLANE_OPEN_BITS][i] = UINT64_MAX >> (rest < LIMB ? LIMB - rest : 0);
+    cell->planes[PLANE_UNSPECIFIED_BITS][i] = UINT64_MAX >> (rest < LIMB ? LIMB - rest : 0);
   }
-  cell->nonzero[PLANE_OPEN_BITS] = UINT64_MAX;
+  cell->nonzero[PLANE_UNSPECIFIED_BITS] = UINT64_MAX;
 }
 
 bool cell_write(Arena *arena, Cell *cell, Form form, uint64_t lanes,
@@ -191,7 +191,8 @@ static bool import_version(State *e, Cell *cell, Version *version) {
                                         cell_flatten(e, cell, version, lane, terms).element_width);
     size_t at = wave->numbers[lane] * limbs;
     for (Plane plane = PLANE_BITS; plane <= PLANE_POISON; plane++)
-      store_known(e->graph, terms[plane], planes[plane] + at, planes[plane + PLANE_OPEN_BITS] + at);
+      store_known(e->graph, terms[plane], planes[plane] + at,
+                  planes[plane + PLANE_UNSPECIFIED_BITS] + at);
   }
   return cell_write(e->arena, cell, form, lanes, (const uint64_t *const *)planes);
 }

@@ -6,7 +6,13 @@
 #include "verify/interp/program.h"
 
 // Each is a column as wide as the value. Every bit has the poison of its element.
-typedef enum { PLANE_BITS, PLANE_POISON, PLANE_OPEN_BITS, PLANE_OPEN_POISON, PLANES } Plane;
+typedef enum {
+  PLANE_BITS,
+  PLANE_POISON,
+  PLANE_UNSPECIFIED_BITS,
+  PLANE_UNSPECIFIED_POISON,
+  PLANES
+} Plane;
 
 // All that executing an instruction may ask about a value, other than its bits.
 typedef struct {
@@ -50,7 +56,7 @@ bool cell_write(Arena *arena, Cell *cell, Form form, uint64_t lanes, const uint6
 bool cell_import(State *e, Cell *cell);
 void cell_export(State *e, Cell *cell);
 
-// The lanes of a concrete wave in which the guard holds. False if that is open.
+// The lanes of a concrete wave in which the guard holds. False if that is unspecified.
 bool guards_as_mask(const Wave *wave, const Guard *lanes, uint64_t *mask);
 // Those of the mask that are modelled.
 Predicate predicate_of_mask(Wave *wave, uint64_t mask);

@@ -28,7 +28,7 @@ static uint64_t lanes_of(const Runner *r, const Columns *columns, Plane plane, u
 
 static bool evaluate(Runner *r, Condition *condition) {
   condition->lanes = lanes_of(r, &condition->columns, PLANE_BITS, 1);
-  if (lanes_of(r, &condition->columns, PLANE_OPEN_BITS, 1) & r->loop.modelled)
+  if (lanes_of(r, &condition->columns, PLANE_UNSPECIFIED_BITS, 1) & r->loop.modelled)
     return give_up(r->e);
   if (condition->is_exec && condition->lanes & ~r->loop.modelled)
     return state_fail(r->e, EXECUTION_NEEDS_ALL_LANES, "a loop turns on more lanes");
@@ -57,8 +57,8 @@ static bool read_operand(Runner *r, const Columns *columns, uint64_t lanes, bool
     values[lane] = (Value){elements, width / step};
   }
   content->lanes = values;
-  return !(lanes & (lanes_of(r, columns, PLANE_OPEN_BITS, limbs) |
-                    lanes_of(r, columns, PLANE_OPEN_POISON, limbs)));
+  return !(lanes & (lanes_of(r, columns, PLANE_UNSPECIFIED_BITS, limbs) |
+                    lanes_of(r, columns, PLANE_UNSPECIFIED_POISON, limbs)));
 }
 
 static bool store_loaded(State *e, const Effect *effect, Lanes loaded) {
@@ -212,7 +212,7 @@ static bool may_be_uncertain(const Runner *r, const Block *block, unsigned edges
          (block->names_symbol ||
           (edges > 1 && (!block->out.doubts.count || r->e->function->legalized)) ||
           r->loop.modelled & (lanes_of(r, &block->doubt, PLANE_BITS, 1) |
-                              lanes_of(r, &block->doubt, PLANE_OPEN_BITS, 1)));
+                              lanes_of(r, &block->doubt, PLANE_UNSPECIFIED_BITS, 1)));
 }
 
 static bool commit(Runner *r, const Block *block) {
@@ -230,7 +230,7 @@ static bool commit(Runner *r, const Block *block) {
     r->visits[edge->position].lanes |= edge->lanes->lanes;
   }
   e->out->lanes_part = block->out.lanes_part;
-  uint64_t open = lanes_of(r, &block->undefined, PLANE_OPEN_BITS, 1);
+  uint64_t open = lanes_of(r, &block->undefined, PLANE_UNSPECIFIED_BITS, 1);
   if (lanes_of(r, &block->undefined, PLANE_BITS, 1) & ~open)
     e->out->undefined = term_bool(e->graph, true);
   else if (open && term_is_false(e->out->undefined))

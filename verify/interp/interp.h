@@ -14,7 +14,7 @@ typedef struct {
   bool has_run;            // there was one
   bool is_endless;         // the steps ran out in one
   bool gave_up;            // on one
-  bool may_differ;         // from a run on terms, even where no bit is open
+  bool may_differ;         // from a run on terms, even where no bit is unspecified
   const char *uncertainty; // that of the execution after the last
 } Interpreter;
 

@@ -56,21 +56,23 @@ static const Term *all_if_any(TermGraph *graph, const Term *open, unsigned width
   return term_sext(graph, term_is_nonzero(graph, open), width);
 }
 
-static const Term *open_in_stand_in(Program *program, const Term *term, const Term *operand) {
+static const Term *unspecified_in_stand_in(Program *program, const Term *term,
+                                           const Term *operand) {
   Wave *wave = program->wave;
   TermGraph *graph = wave->graph;
-  const Term *open = program_open_bits(program, operand), *lane = lane_of(program, term);
+  const Term *open = program_unspecified_bits(program, operand), *lane = lane_of(program, term);
   if (is_ballot(term, operand))
     return term_is_const(open) ? term_sext(graph, open, term->width)
                                : wave_stand_in(wave, "mask", open, term->width, NULL);
-  const Term *is_lost = term_or(graph, term_is_nonzero(graph, program_open_bits(program, lane)),
-                                term_ule(graph, term_const(graph, lane->width, wave->size), lane));
+  const Term *is_lost =
+      term_or(graph, term_is_nonzero(graph, program_unspecified_bits(program, lane)),
+              term_ule(graph, term_const(graph, lane->width, wave->size), lane));
   return term_or(graph, term_sext(graph, is_lost, term->width),
                  term_is_const(open) ? open : wave_stand_in(wave, "lane", open, term->width, lane));
 }
 
 // `open` is for the arguments.
-static const Term *open_in_result(TermGraph *graph, const Term *term, const Term **open) {
+static const Term *unspecified_in_result(TermGraph *graph, const Term *term, const Term **open) {
   const Term *const *args = term->args, *last = args[term->arity - 1];
   const Term *either = term->op >= TERM_AND ? term_or(graph, open[0], open[1]) : NULL;
   switch (term->op) {
@@ -106,11 +108,11 @@ static const Term *open_in_result(TermGraph *graph, const Term *term, const Term
   }
 }
 
-static const Term *find_open_bits(Program *program, const Term *term) {
+static const Term *find_unspecified_bits(Program *program, const Term *term) {
   Wave *wave = program->wave;
   const Term *operand = wave_stand_in_operand(wave, term);
   if (operand)
-    return open_in_stand_in(program, term, operand);
+    return unspecified_in_stand_in(program, term, operand);
   if (term_is_const(term) || map_get_ptr(&program->bound, term))
     return term_zero(wave->graph, term->width);
   if (term->op == TERM_VAR || (term->op == TERM_APPLY && !term_is_float(term)))
@@ -118,16 +120,17 @@ static const Term *find_open_bits(Program *program, const Term *term) {
   const Term **open = ARENA_ARRAY(wave->arena, const Term *, term->arity);
   bool has_any = false;
   for (unsigned i = 0; i < term->arity; i++) {
-    open[i] = program_open_bits(program, term->args[i]);
+    open[i] = program_unspecified_bits(program, term->args[i]);
     has_any |= !term_is_false(open[i]);
   }
-  return has_any ? open_in_result(wave->graph, term, open) : term_zero(wave->graph, term->width);
+  return has_any ? unspecified_in_result(wave->graph, term, open)
+                 : term_zero(wave->graph, term->width);
 }
 
-const Term *program_open_bits(Program *program, const Term *term) {
+const Term *program_unspecified_bits(Program *program, const Term *term) {
   const Term *open = map_get_ptr(&program->open, term);
   if (!open) {
-    open = find_open_bits(program, term);
+    open = find_unspecified_bits(program, term);
     map_put_ptr(program->wave->arena, &program->open, term, open);
   }
   return open;

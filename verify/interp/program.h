@@ -17,8 +17,8 @@ typedef struct {
 
 // The column of a variable that the caller sets. All other variables are unspecified bits.
 uint64_t *program_bind(Program *program, const Term *var);
-// A term for the bits of `term` that may depend on open ones.
-const Term *program_open_bits(Program *program, const Term *term);
+// A term for the bits of `term` that may depend on unspecified ones.
+const Term *program_unspecified_bits(Program *program, const Term *term);
 // Adds what operations the term needs. Its unspecified bits hold anything.
 const uint64_t *program_column(Program *program, const Term *term);
 void program_run(const Program *program, uint32_t first, uint32_t end);

@@ -52,7 +52,7 @@ static Question pose(Pair *pair) {
 }
 
 // A refutation must hold however a dispute about the hardware is settled.
-static void concede_disputes(Pair *pair, Question *question) {
+static void quantify_disputes(Pair *pair, Question *question) {
   Wave *wave = &pair->wave;
   TermVec results = {0};
   uint32_t first = question->choices.count;
@@ -92,7 +92,7 @@ bool decide_replay(Task *task, const WaveState *state) {
     if (ir && ir->mixes_undef_and_poison &&
         map_get_ptr(&pair->source.state->undef_origins, (*choice)->var))
       return false;
-  concede_disputes(pair, &question);
+  quantify_disputes(pair, &question);
   // A counterexample that came late still gets a part of the prover's own limit.
   ProverResult answer = decide_ask(task, &question, task->refiner->seconds / REPLAY_SHARE);
   task->tested += answer.answer == PROVER_VALID;
@@ -324,7 +324,7 @@ Outcome decide_pair(Task *task, Pair *pair, double share) {
                                    term_not(pair->wave.graph, pair->target.floats->scales));
   if (!is_excused && (pair->disputes.count || question.assumption != assumption) &&
       !pair->alignment) {
-    concede_disputes(pair, &question);
+    quantify_disputes(pair, &question);
     blames_disputes =
         ask_and_replay(task, pair, &question, share, &refuted).answer != PROVER_INVALID;
   }

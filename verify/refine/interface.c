@@ -159,8 +159,8 @@ static bool observe_operands(Pair *pair, const Use *source, const Use *target, P
         pair->target.uncertainty = "the return lists the VGPR that is reserved for copies to AGPRs";
       if (!pair->job->is_final && !lists(target, operand->place.physical) &&
           operand->place.physical.kind != PHYS_EXEC)
-        seen->target.content = lanes_open(e, value_shape(seen->target.content.lanes[0]),
-                                          operand->place.home == HOME_SCALAR);
+        seen->target.content = lanes_unspecified(e, value_shape(seen->target.content.lanes[0]),
+                                                 operand->place.home == HOME_SCALAR);
       continue;
     }
     if (position >= target->operands.count)

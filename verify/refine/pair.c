@@ -3,7 +3,7 @@
 #include "verify/refine/memory/accesses.h"
 
 // Of a loop that is unrolled, where it is not known whether they are made.
-enum { OPEN_ITERATIONS = 3 };
+enum { UNDECIDED_ITERATIONS = 3 };
 #define REPLAY_SECONDS 0.25
 
 Pair *pair_new(Refiner *refiner, const RefineJob *job, Attempt attempt) {
@@ -118,7 +118,7 @@ static ExecutionContext context_of(Pair *pair, bool is_target) {
   context.has_banks = function_has_banks(job->source) || function_has_banks(job->target);
   context.keeps_conditions =
       !is_target && pair->wave.abstract_lane && job->target->selected && !job->source->selected;
-  context.concedes = pair->wave.state;
+  context.source_chooses = pair->wave.state;
   context.stack_pointer = pair_stack_pointer(job);
   context.has_frame =
       !context.stack_pointer && (mir_stack_object(job->source, false, 0, &(MirStackObject){0}) ||
@@ -130,7 +130,7 @@ static ExecutionContext context_of(Pair *pair, bool is_target) {
                           ? FOLLOWS_MACHINE
                           : FOLLOWS_GENERIC;
   context.parameters = job->parameters;
-  context.max_iterations = OPEN_ITERATIONS;
+  context.max_iterations = UNDECIDED_ITERATIONS;
   // A counterexample that came late still gets some time to be replayed.
   if (pair->wave.state && context.deadline)
     context.deadline += (int64_t)((pair->refiner->seconds / 4 + REPLAY_SECONDS) * 1e6);
@@ -302,7 +302,7 @@ const char *pair_failure_reason(Pair *pair, const Execution *failed) {
 
 // ---- What the claim mentions
 
-static void collect_open_bits(Pair *pair, const Execution *execution, Map *mentioned) {
+static void collect_unspecified_bits(Pair *pair, const Execution *execution, Map *mentioned) {
   VEC_EACH (open, &execution->open) {
     if (!map_get_ptr(mentioned, open->var))
       continue;
@@ -340,8 +340,8 @@ void pair_survey(Pair *pair) {
       pair->assumption == pair->defined ? (TermList){0} : term_cone(graph, &pair->assumption, 1);
   for (size_t i = 0; i < support.count; i++)
     map_put_ptr(wave->arena, &mentioned, support.items[i], support.items[i]);
-  collect_open_bits(pair, &pair->source, &mentioned);
-  collect_open_bits(pair, &pair->target, &mentioned);
+  collect_unspecified_bits(pair, &pair->source, &mentioned);
+  collect_unspecified_bits(pair, &pair->target, &mentioned);
   const Term *starts =
       !wave->abstract_lane ? term_is_nonzero(graph, wave->exec) : wave_starts_active(wave, 0);
   if (wave->abstract_lane && map_get_ptr(&mentioned, wave->exec))

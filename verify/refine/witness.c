@@ -212,12 +212,12 @@ static const Term *guess_by_position(Search *search, const Choice *open) {
   }
   if (!root)
     return NULL;
-  unsigned turn = 0;
+  unsigned ordinal = 0;
   for (const Choice *other = pair->source.open.items; other < open; other++)
-    turn += other->earlier == open->earlier && other->lane == open->lane;
+    ordinal += other->earlier == open->earlier && other->lane == open->lane;
   TermList support = term_support(search->graph, &root, 1);
   for (size_t i = 0; i < support.count; i++) {
-    unsigned left = turn;
+    unsigned left = ordinal;
     VEC_EACH (other, &pair->target.open)
       if (search->comparisons++ < MAX_COMPARISONS && other->earlier == support.items[i] &&
           (other->uniform || other->lane == open->lane) && !left--)

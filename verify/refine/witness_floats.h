@@ -1,4 +1,4 @@
-// Guesses for what a source's floating-point results leave open.
+// Guesses for what a source's floating-point results leave unspecified.
 #ifndef GISELLE_VERIFY_REFINE_WITNESS_FLOATS_H
 #define GISELLE_VERIFY_REFINE_WITNESS_FLOATS_H
 

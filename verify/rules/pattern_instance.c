@@ -313,8 +313,8 @@ const char *instance_value_text(Arena *arena, TermGraph *graph, Element value, u
 }
 
 // A source could choose what it leaves open so that the test fails, and be let off.
-static bool tests_open_bits(TermGraph *graph, const Parameter *parameter, const Element *operands,
-                            const Term *test) {
+static bool tests_unspecified_bits(TermGraph *graph, const Parameter *parameter,
+                                   const Element *operands, const Term *test) {
   TermList open = term_support(graph, &test, 1);
   for (size_t i = 0; i < open.count; i++) {
     bool is_input = false;
@@ -368,8 +368,9 @@ static Element evaluate(void *context, TermGraph *graph, size_t n, const Element
   if (!parameter->is_test)
     return result;
   const Term *holds = term_or(graph, result.bits, result.poison);
-  if (parameter->tester && tests_open_bits(graph, parameter, operands, holds)) {
-    instance_inexact(instance, "%s tests bits that the source leaves open", parameter->tester);
+  if (parameter->tester && tests_unspecified_bits(graph, parameter, operands, holds)) {
+    instance_inexact(instance, "%s tests bits that the source leaves unspecified",
+                     parameter->tester);
     holds = term_bool(graph, true);
   }
   return (Element){holds, term_bool(graph, false)};

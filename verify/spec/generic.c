@@ -24,9 +24,10 @@ bool generic_divides(const GenericOpcode *opcode) {
   return op == TERM_UDIV || op == TERM_SDIV || op == TERM_UREM || op == TERM_SREM;
 }
 
-const Term *generic_open_bits(const GenericCall *call, unsigned width, const Element *beside) {
-  return call->open_bits ? call->open_bits(call->context, width, beside)
-                         : term_fresh(call->graph, width, "open");
+const Term *generic_unspecified_bits(const GenericCall *call, unsigned width,
+                                     const Element *beside) {
+  return call->unspecified_bits ? call->unspecified_bits(call->context, width, beside)
+                                : term_fresh(call->graph, width, "open");
 }
 
 const Term *generic_at_least(TermGraph *graph, const Term *amount, unsigned limit) {

@@ -35,10 +35,10 @@ typedef struct {
   size_t result_count;
   // In a target, a few operands that LLVM documents as out of range but makes itself are defined.
   bool is_target;
-  // Makes a variable for bits that the opcode leaves open: the high bits of G_ANYEXT, all of
+  // Makes a variable for bits that the opcode leaves unspecified: the high bits of G_ANYEXT, all of
   // G_IMPLICIT_DEF, G_FREEZE of poison. They are a source's to choose, and unknown in a target.
   // `beside` is NULL, or the element that the bits extend or replace. If NULL, term_fresh is used.
-  const Term *(*open_bits)(void *context, unsigned width, const Element *beside);
+  const Term *(*unspecified_bits)(void *context, unsigned width, const Element *beside);
   // NULL, or makes bits of a target for all of whose values both a proof and a refutation must
   // hold.
   const Term *(*disputed_bits)(void *context, unsigned width, const char *what);

@@ -281,7 +281,7 @@ static const char *set_sign(ElementStep *s) {
       poison_if(s, float_is_infinite(g, s->b));
     if (has_flag(s, GENERIC_NSZ) && !s->call->is_target) {
       Element zero = {sign, float_is_zero(g, s->b)};
-      sign = term_ite(g, zero.poison, generic_open_bits(s->call, 1, &zero), sign);
+      sign = term_ite(g, zero.poison, generic_unspecified_bits(s->call, 1, &zero), sign);
     }
   }
   return give(s, term_insert(g, s->a, s->width - 1, sign));
@@ -301,7 +301,7 @@ static const char *select_element(ElementStep *s) {
 static const char *constant(ElementStep *s) { return give(s, term_sext(s->graph, s->a, s->width)); }
 
 static const char *undefined_value(ElementStep *s) {
-  return give(s, generic_open_bits(s->call, s->width, NULL));
+  return give(s, generic_unspecified_bits(s->call, s->width, NULL));
 }
 
 static const char *freeze(ElementStep *s) {
@@ -309,13 +309,13 @@ static const char *freeze(ElementStep *s) {
     return copy(s);
   s->poison = term_bool(s->graph, false);
   return give(s, term_ite(s->graph, s->in[0].poison,
-                          generic_open_bits(s->call, s->width, &s->in[0]), s->a));
+                          generic_unspecified_bits(s->call, s->width, &s->in[0]), s->a));
 }
 
 static const char *any_extend(ElementStep *s) {
   if (s->width <= s->a->width)
     return s->width == s->a->width ? copy(s) : GENERIC_MISFIT;
-  const Term *high = generic_open_bits(s->call, s->width - s->a->width, &s->in[0]);
+  const Term *high = generic_unspecified_bits(s->call, s->width - s->a->width, &s->in[0]);
   return give(s, term_concat(s->graph, high, s->a));
 }
 

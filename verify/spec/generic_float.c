@@ -38,7 +38,7 @@ static const char *multiply_add(ElementStep *s) {
   return apply_named(s, obeys_mode ? "fp_mul_add" : "fp_mad", s->width, &s->out[0]);
 }
 
-// The exponent of an infinity or a NaN is left open.
+// The exponent of an infinity or a NaN is left unspecified.
 static const char *take_apart(ElementStep *s) {
   TermGraph *g = s->graph;
   unsigned width = s->call->shapes[1].width;
@@ -46,8 +46,8 @@ static const char *take_apart(ElementStep *s) {
   if (problem || (s->call->floats->follows && !s->call->is_target))
     return problem ? problem : apply(s);
   Element exponent = {s->out[1], term_or(g, float_is_nan(g, s->a), float_is_infinite(g, s->a))};
-  s->out[1] =
-      term_ite(g, exponent.poison, generic_open_bits(s->call, width, &exponent), exponent.bits);
+  s->out[1] = term_ite(g, exponent.poison, generic_unspecified_bits(s->call, width, &exponent),
+                       exponent.bits);
   return apply(s);
 }
 
@@ -60,8 +60,8 @@ static const char *round_to_integer(ElementStep *s) {
     return problem;
   Element whole = {s->out[0], s->poison};
   if (s->call->is_target || !s->call->floats->follows)
-    s->out[0] =
-        term_ite(s->graph, whole.poison, generic_open_bits(s->call, s->width, &whole), whole.bits);
+    s->out[0] = term_ite(s->graph, whole.poison,
+                         generic_unspecified_bits(s->call, s->width, &whole), whole.bits);
   s->poison = poison;
   return NULL;
 }

@@ -38,7 +38,8 @@ extern const GenericOpcode generic_vector_opcodes[];
 
 #define GENERIC_MISFIT "its operands do not fit its types"
 
-const Term *generic_open_bits(const GenericCall *call, unsigned width, const Element *beside);
+const Term *generic_unspecified_bits(const GenericCall *call, unsigned width,
+                                     const Element *beside);
 // Whether `amount`, of any width, is at least `limit`.
 const Term *generic_at_least(TermGraph *graph, const Term *amount, unsigned limit);
 

@@ -153,7 +153,8 @@ static const char *shuffle(const GenericCall *call, const GenericOpcode *row, Va
     // The combiner turns an element of G_IMPLICIT_DEF into an undef entry, so in a target such an
     // entry is only unknown.
     if (term_is_true(entry) && call->is_target)
-      elements[i] = (Element){generic_open_bits(call, shape.width, NULL), term_bool(graph, false)};
+      elements[i] =
+          (Element){generic_unspecified_bits(call, shape.width, NULL), term_bool(graph, false)};
     else if (term_is_true(entry))
       elements[i] = (Element){term_zero(graph, shape.width), term_bool(graph, true)};
     else if (term_as_u64(entry, &index) && index < both.count)

@@ -104,7 +104,7 @@ static void walk_block(Kills *k, const MirBlock *block) {
 }
 
 // Carries the virtual registers over the edge, and says whether that added any. A physical register
-// may rightly be dead on one way into a block, where other lanes have it.
+// may rightly be dead on one edge into a block, where other lanes have it.
 static bool follow_edge(Kills *k, const MirBlock *from, const MirBlock *to, uint64_t *entry) {
   for (const MirInstr *phi = to->first; phi && is_phi(phi); phi = phi->next)
     for (uint32_t i = 1; i + 1 < phi->operand_count; i += 2)

@@ -23,7 +23,7 @@ static const Term *fresh(void *context, unsigned width) {
   return term_fresh(((Bench *)context)->floats.graph, width, "open");
 }
 
-static void leave_open(void *context, Element open, const char *what) {
+static void leave_unspecified(void *context, Element open, const char *what) {
   Bench *b = context;
   if (open.bits->op == TERM_APPLY && strstr(what, "bound"))
     VEC_PUSH(&b->arena, &b->errors, open.bits);
@@ -36,7 +36,7 @@ static void start(Bench *b, bool flushes) {
   const Term *no = term_bool(g, false), *yes = term_bool(g, true), *singles = flushes ? yes : no;
   FloatMode mode = {yes, yes, {no, singles}, {no, singles}, false};
   *b = (Bench){.floats = {g, &b->arena, GFX9, mode, mode, .is_target = true, .shared = &b->shared,
-                          .leave_open = leave_open, .fresh = fresh, .context = b,
+                          .leave_unspecified = leave_unspecified, .fresh = fresh, .context = b,
                           .is_machine = true}};
 }
 

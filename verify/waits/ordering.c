@@ -145,8 +145,8 @@ static void spread_fences(Code *code, bool is_forward) {
   Flow *flows = ARENA_ARRAY(code->model->arena, Flow, count);
   for (bool has_changed = true; has_changed;) {
     has_changed = false;
-    for (uint32_t turn = 0; turn < count; turn++) {
-      uint32_t at = is_forward ? turn : count - 1 - turn;
+    for (uint32_t step = 0; step < count; step++) {
+      uint32_t at = is_forward ? step : count - 1 - step;
       uint32_t start = code->starts[at], end = code->starts[at + 1];
       Flow flow = flows[at];
       for (uint32_t i = start; i < end; i++)

@@ -47,7 +47,7 @@ let OtherPredicates = [InKernel] in
 def Clear : PatFrag<(ops node:$x), (anyext $x), [{ return isNice(N); }]>;
 def : Contract<"Clear", "6a4e4f2bbe44", [(bind $holds, (bvult $value, 0x10000))]>;
 // The source must not be let off by choosing high bits for which the contract fails.
-// CHECK-NEXT: unknown: open_bits: the contract for Clear tests bits that the source leaves open
+// CHECK-NEXT: unknown: open_bits: the contract for Clear tests bits that the source leaves unspecified
 def open_bits : GCNPat<(i32 (Clear i16:$a)), (S_NOT_B32 $a)>;
 
 // CHECK: def : Contract<"Opaque", "6a4e4f2bbe44", [(bind $holds, ...)]>;

@@ -119,7 +119,7 @@ Lanes event_field(State *e, const Event *event, const EventField *like, uint32_t
     if (string_equal(own->name, like->name))
       return lanes_resize(e, own->content, lanes_width(like->content), HOME_VECTOR);
   }
-  return lanes_open(e, (Shape){1, lanes_width(like->content)}, false);
+  return lanes_unspecified(e, (Shape){1, lanes_width(like->content)}, false);
 }
 
 // ---- Instructions
@@ -247,7 +247,7 @@ bool step_memory(State *e) {
   Place place;
   if (mir_def_count(instr) && abi_finds_scratch(e))
     return registers_place(e, instr->operands, &place) &&
-           registers_write(e, instr->operands, lanes_open(e, (Shape){1, place.width}, true));
+           registers_write(e, instr->operands, lanes_unspecified(e, (Shape){1, place.width}, true));
   MemoryIsa *isa = machine_memory(e->context->machine);
   const MemoryOpcode *opcode = memory_isa_opcode(isa, instr->opcode);
   if (opcode)

@@ -120,7 +120,8 @@ bool event_may_overtake(const Event *position, const Event *parameter);
 void event_perform(State *e, Event *event);
 // The field of that name, which is sought from `position` on. Unknown if the event lacks it.
 Lanes event_field(State *e, const Event *event, const EventField *like, uint32_t position);
-// Applies a record that leaves nothing open. There is a Lanes for each of its inputs and results.
+// Applies a record that leaves nothing unspecified. There is a Lanes for each of its inputs and
+// results.
 bool memory_apply(State *e, const Semantics *semantics, const Lanes *inputs, Lanes *results);
 // A number, an address or all the bits of a register, with no poison and at least `width` bits.
 bool memory_read_operand(State *e, const MirOperand *operand, unsigned width, Lanes *content);

@@ -343,7 +343,7 @@ bool step_symbol_move(State *e) {
                       instr->operands[1].name);
   MirOperand scc = mir_physreg("scc", MIR_DEF | MIR_IMPLICIT);
   if (is_relative(instr) && mir_explicit_count(instr) == 3 &&
-      !registers_write(e, &scc, lanes_open(e, (Shape){1, 1}, true)))
+      !registers_write(e, &scc, lanes_unspecified(e, (Shape){1, 1}, true)))
     return false;
   return registers_write(e, &instr->operands[0], lanes_uniform(e, address, NULL));
 }

@@ -63,7 +63,7 @@ static bool read_kept(State *e, unsigned width, Lanes *kept) {
     MirOperand own = mir_physreg(instr->operands->name, 0);
     return memory_read_operand(e, &own, width, kept);
   }
-  *kept = lanes_open(e, (Shape){1, width}, false);
+  *kept = lanes_unspecified(e, (Shape){1, width}, false);
   return true;
 }
 
@@ -122,7 +122,7 @@ bool view_write_results(State *e, Components components, Lanes loaded) {
            filled = (unsigned)__builtin_popcount(components.mask) * components.stride;
   uint32_t opened = e->out->open.count;
   Lanes data = filled ? lanes_resize(e, lanes_slice(e, loaded, 0, filled), width, HOME_VECTOR)
-                      : lanes_open(e, (Shape){1, width}, false);
+                      : lanes_unspecified(e, (Shape){1, width}, false);
   undef_mark(e, opened);
   return registers_write(e, e->instr->operands, lanes_extract(e, data, 0, place.shape)) &&
          (!components.has_status ||

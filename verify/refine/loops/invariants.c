@@ -272,9 +272,9 @@ Pair *alignment_find(Refiner *refiner, const RefineJob *job, Attempt attempt,
                      const Execution **failed) {
   TermGraph *graph = refiner->graph;
   Alignment *alignment = ARENA_NEW(&refiner->arena, Alignment);
-  *alignment = (Alignment){
-      .is_probing = true,
-      .rarely = term_eq(graph, term_var(graph, 64, "turn"), term_const(graph, 64, UNLIKELY_VALUE))};
+  *alignment = (Alignment){.is_probing = true,
+                           .rarely = term_eq(graph, term_var(graph, 64, "rarely"),
+                                             term_const(graph, 64, UNLIKELY_VALUE))};
   for (unsigned rounds = 0;; rounds++) {
     Pair *pair = pair_new(refiner, job, attempt);
     pair->alignment = alignment;

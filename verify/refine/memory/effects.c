@@ -135,7 +135,7 @@ static void observe_store(Effects *fx, const ByteStore *store, int64_t offset, u
     pair_mismatch(pair, "the source's %s has no counterpart in the target",
                   store->access->event->instr->opcode);
   Lanes got = partner ? stored_value(pair, partner, offset, bytes)
-                      : lanes_open(pair->target.state, (Shape){1, 8 * bytes}, false);
+                      : lanes_unspecified(pair->target.state, (Shape){1, 8 * bytes}, false);
   Observation *seen = pair_observe(pair, "the data of a store", wanted, got, store->lanes);
   seen->is_result = true;
   if (!partner)

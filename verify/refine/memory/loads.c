@@ -352,7 +352,7 @@ static Lanes read_memory(Pair *pair, State *e, MemoryAccess *load, int64_t start
 static Lanes frame_at_start(Pair *pair, State *e, MemoryAccess *load, int64_t offset,
                             unsigned bytes) {
   bool is_local = load->frame || mir_info_is_true(e->function, "isEntryFunction");
-  return is_local ? lanes_open(e, (Shape){1, 8 * bytes}, false)
+  return is_local ? lanes_unspecified(e, (Shape){1, 8 * bytes}, false)
                   : read_memory(pair, e, load, offset, bytes);
 }
 

@@ -64,7 +64,7 @@ FloatMode floats_any_mode(TermGraph *graph, Generation generation) {
 // ---- Earlier results
 //
 // Arithmetic does not care which NaN it is given. So it takes an earlier result as that was before
-// its NaN was left open, and a chain of operations is one term on both sides.
+// its NaN was left unspecified, and a chain of operations is one term on both sides.
 
 const FloatResult *floats_result(const Floats *floats, const Term *a) {
   return map_get_ptr(&floats->results, float_magnitude(floats->graph, a));
@@ -310,8 +310,8 @@ static const Term *nan_like(TermGraph *graph, const Term *wish, const Term *sign
 }
 
 // Bits that matter only where `beside` is poison. `var` is their place in the shared entry.
-static const Term *open_bits(const FloatStep *s, unsigned width, const Term **var, Element beside,
-                             const char *what) {
+static const Term *unspecified_bits(const FloatStep *s, unsigned width, const Term **var,
+                                    Element beside, const char *what) {
   Floats *floats = s->floats;
   if (!floats->is_target && !floats->follows)
     return floats->choose(floats->context, width, beside.bits ? &beside : NULL);
@@ -319,7 +319,7 @@ static const Term *open_bits(const FloatStep *s, unsigned width, const Term **va
       (!var || (var == &s->shared->pick && s->shared->pick_width != width)))
     return term_zero(s->graph, width);
   Element open = {floats_shared_var(floats, s->shared, var, width), beside.poison};
-  floats->leave_open(floats->context, open, what);
+  floats->leave_unspecified(floats->context, open, what);
   return open.bits;
 }
 
@@ -338,8 +338,8 @@ static void pick_option(const FloatStep *s, const Term *value, FloatResult *resu
   if (!width)
     return;
   const Term *pick = result->pick =
-      open_bits(s, width, s->shared ? &s->shared->pick : NULL, (Element){NULL, differ},
-                "its zeros, denormals or scale");
+      unspecified_bits(s, width, s->shared ? &s->shared->pick : NULL, (Element){NULL, differ},
+                       "its zeros, denormals or scale");
   for (unsigned i = 1; i < result->option_count; i++)
     result->plain =
         term_ite(graph, term_bit(graph, pick, i - 1), result->options[i], result->plain);
@@ -355,8 +355,8 @@ static void pick_nan(const FloatStep *s, FloatResult *result) {
   result->bits = result->plain;
   if (term_is_false(beside.poison) || gives_number(s))
     return;
-  result->wish =
-      open_bits(s, s->width, s->shared ? &s->shared->wish : NULL, beside, "which NaN it gives");
+  result->wish = unspecified_bits(s, s->width, s->shared ? &s->shared->wish : NULL, beside,
+                                  "which NaN it gives");
   const Term *wish = s->is_negated ? float_negate(graph, result->wish) : result->wish;
   const Term *unused = term_low_mask(graph, s->width, has_trait(s, FLOAT_IS_BFLOAT) * s->width / 2);
   result->nan = nan_like(graph, term_and(graph, wish, term_not(graph, unused)), result->may_signal);
@@ -379,7 +379,7 @@ static void allow_denormals(FloatStep *s, const Term *value) {
   const Term *kept = compute(s, FLUSH_NOTHING);
   if (kept == value)
     return;
-  if (s->floats->concedes || passes_operand_on(s, kept))
+  if (s->floats->source_chooses || passes_operand_on(s, kept))
     s->others[s->other_count++] = kept;
   const Term *of_flushed = has_trait(s, FLOAT_SELECTS) ? kept : compute(s, FLUSH_INPUTS);
   if (of_flushed != kept || !s->other_count || s->others[s->other_count - 1] != kept)
@@ -393,8 +393,9 @@ static const Term *allow_error(FloatStep *s, const Term *value) {
   unsigned bits = 2;
   while (bits < s->width && (float)((uint64_t)1 << (bits - 1)) <= fabsf(floats->ulps) + 1)
     bits++;
-  return floats->concedes ? float_step(s->graph, value, floats->choose(floats->context, bits, NULL))
-                          : value;
+  return floats->source_chooses
+             ? float_step(s->graph, value, floats->choose(floats->context, bits, NULL))
+             : value;
 }
 
 static const Term *remember(Floats *floats, FloatResult *result) {
@@ -462,7 +463,7 @@ static const Term *const *chosen_anew(Floats *floats, const Term *const *args,
 // On given inputs, arithmetic on a value that may be anything is taken to give anything. The solver
 // would only run out of time on it.
 static bool is_arithmetic_on_unknown(const FloatStep *s) {
-  if (!s->floats->concedes || !s->floats->has_unknown ||
+  if (!s->floats->source_chooses || !s->floats->has_unknown ||
       has_trait(s, FLOAT_GIVES_BITS | FLOAT_SELECTS | FLOAT_MUST_FLUSH))
     return false;
   TermList cone = term_cone(s->graph, s->in, float_operand_count(s->operation));
@@ -476,7 +477,7 @@ static bool is_arithmetic_on_unknown(const FloatStep *s) {
 const Term *floats_apply(Floats *floats, const FloatOperation *operation, const Term *const *args,
                          unsigned width, const char *text) {
   const char *letters = operand_letters(operation);
-  if (floats->concedes && floats_is_free(floats))
+  if (floats->source_chooses && floats_is_free(floats))
     args = chosen_anew(floats, args, letters);
   FloatStep step = {floats, floats->graph, operation, args, .width = width, .text = text};
   for (size_t i = 0; letters[i] == 'f'; i++)
@@ -506,7 +507,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   if (licence && !floats->licence)
     floats->licence = licence;
   note_factors(&step, result);
-  if ((licence && floats->concedes) || is_arithmetic_on_unknown(&step)) {
+  if ((licence && floats->source_chooses) || is_arithmetic_on_unknown(&step)) {
     floats->has_unknown = true;
     result->bits = result->plain =
         floats->is_target ? floats_leave_unsettled(floats, width, (Element){value, NULL},
@@ -526,7 +527,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   result->is_quiet_in_ieee = !may_be_folded(&step);
   pick_option(&step, value, result);
   pick_nan(&step, result);
-  if (floats->is_target && !floats->concedes && !floats->follows)
+  if (floats->is_target && !floats->source_chooses && !floats->follows)
     floats_record(&step, result);
   poison_by_flags(floats, result->plain);
   return remember(floats, result);

@@ -19,9 +19,9 @@ static inline bool floats_same_mode(const FloatMode *a, const FloatMode *b) {
 }
 
 // A source may leave its choices to the target: it then does as an instruction would, and takes
-// what is left open from the target's operation on the same bits. That is one of the things that it
-// may do, so a proof stands. Both sides are mostly one term then, and nothing has to be guessed.
-// After floats_list_target, the source also fuses and expands as the target does.
+// what is left unspecified from the target's operation on the same bits. That is one of the things
+// that it may do, so a proof stands. Both sides are mostly one term then, and nothing has to be
+// guessed. After floats_list_target, the source also fuses and expands as the target does.
 typedef enum { FOLLOWS_NOTHING, FOLLOWS_GENERIC, FOLLOWS_MACHINE } Following;
 
 enum { FLOATS_WHOLE_WAVE = 1 };
@@ -34,7 +34,7 @@ typedef struct Floats {
   FloatMode mode, own_mode; // now, and that of the function
   uint32_t function_flags;  // what its attributes add to every generic operation
   bool is_target, awaits_legalizer;
-  bool concedes; // a result that flags let a pass rewrite is the source's to choose
+  bool source_chooses; // a result that flags let a pass rewrite is the source's to choose
   Following follows;
   // NULL, or the unspecified bits that following shares: one table for both functions of a proof,
   // empty at first. Like an input register, an entry is made by whichever function asks for it
@@ -44,7 +44,7 @@ typedef struct Floats {
   const Term *(*choose)(void *context, unsigned width, const Element *beside);
   // Notes that a refutation must hold for every value of the bits, which matter only where they
   // are poison.
-  void (*leave_open)(void *context, Element open, const char *what);
+  void (*leave_unspecified)(void *context, Element open, const char *what);
   const Term *(*fresh)(void *context, unsigned width);
   // NULL, or a number that tells apart the sets of lanes for which `fresh` makes variables. It is
   // FLOATS_WHOLE_WAVE for the whole wave, whose variables are those of term_fresh.

@@ -147,7 +147,7 @@ const Term *floats_leave_unsettled(Floats *floats, unsigned width, Element subje
       floats->shared ? take(floats, &wanted, best_match(floats, &wanted, false, &score)) : NULL;
   Element open = {floats_shared_var(floats, bits, bits ? &bits->pick : NULL, width),
                   subject.poison};
-  floats->leave_open(floats->context, open, what);
+  floats->leave_unspecified(floats->context, open, what);
   return open.bits;
 }
 

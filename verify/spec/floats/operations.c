@@ -200,7 +200,7 @@ static const Term *unknown_bits(FloatStep *s, const char *name, const Term *oper
   Element value = {term_apply(s->graph, width, full, &operand, 1), term_bool(s->graph, true)};
   floats->has_unknown |= width > FLOAT_NARROW_BITS;
   if (!floats->trial)
-    floats->leave_open(floats->context, value, what);
+    floats->leave_unspecified(floats->context, value, what);
   return value.bits;
 }
 
@@ -276,7 +276,7 @@ static const Term *library_function(FloatStep *s) {
   const FloatMode *mode = &s->floats->mode;
   bool flushes = term_is_true(mode->flushes_inputs[1]) && term_is_true(mode->flushes_results[1]);
   FloatOp op = function_named(s->text);
-  if ((op == FLOAT_EXP2 || op == FLOAT_LOG2) && !s->floats->concedes &&
+  if ((op == FLOAT_EXP2 || op == FLOAT_LOG2) && !s->floats->source_chooses &&
       (instruction_will_do(s) || (s->width == 32 && flushes)))
     return instruction(s, s->text);
   const Term *a = s->in[0], *value = rounded(g, op, ROUND_EVEN, a);

@@ -92,7 +92,7 @@ foreach n = [32, 64] in {
   defvar count = (zext n, (bvslice $src1, 16, 7));
   def : ScalarTested<"S_BFE_U"#n, n, UnsignedField<Src0, amount, count>.v, narrow1>;
   // A width of n or more keeps everything above the offset. Another reading extends the sign from
-  // the bit that the width names modulo n; the result is open where that changes it.
+  // the bit that the width names modulo n; the result is unspecified where that changes it.
   defvar shifted = (bvashr $src0, amount);
   defvar wrapped_sign = (bit (bvlshr shifted, (bvand (bvsub count, 1), !sub(n, 1))), 0);
   defvar not_all_ones = (bvne (bvor shifted, LowBitsMask<n, (bvand count, !sub(n, 1))>.v), -1);

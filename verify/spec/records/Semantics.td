@@ -28,7 +28,7 @@ foreach name = [
   "fp_maximumnum", "fp_fma_legacy", "fp_mad_legacy", "fp_round_bfloat", "fp_rem", "fp_fract",
   "fp_frexp_mant", "fp_frexp_exp", "fp_div_scale", "fp_div_scales", "fp_div_fmas",
   "fp_div_fmas_scaled", "fp_div_fixup",
-  // What is left open.
+  // What is left unspecified.
   "unspecified", "disputed", "given",
   // The subtarget and the wave.
   "since", "has", "wave_size", "lane_number", "exec_mask", "read_lane", "first_lane", "wave_function",
