@@ -1,8 +1,6 @@
 // giselle check: proves what a selector, llc or a second file made of each function.
 #include "cli/commands/check_plan.h"
 
-#include "cli/compiler/triple.h"
-
 enum { DEFAULT_LLC_SECONDS = 10 };
 
 typedef struct {
@@ -119,9 +117,7 @@ void check_declare_options(Options *options, CheckOptions *check) {
   llc->timeout = DEFAULT_LLC_SECONDS;
   options_string(options, "mcpu", "CPU", &llc->cpu,
                  "The subtarget. Without it, each file's RUN lines give the configurations.");
-  options_list(options, "mattr", "+A,-B", &check->mattrs, "Turn subtarget features on or off.");
-  options_string(options, "llc", "PROGRAM", &llc->program, "Run this llc and prove its output.");
-  options_string(options, "clang", "PROGRAM", &check->clang, "The same with clang, for LLVM IR.");
+  compiler_declare_options(options, &check->compiler, llc);
   options_string(options, "stop-after", "PASS", &check->stop_after,
                  "For LLVM IR: end the pipeline early.");
   options_flag(options, "check-lines", &check->check_lines,
@@ -129,10 +125,8 @@ void check_declare_options(Options *options, CheckOptions *check) {
   options_flag(options, "global-isel", &llc->global_isel, "For LLVM IR: select with GlobalISel.");
   options_flag(options, "new-reg-bank-select", &check->new_reg_bank_select, NULL);
   options_string(options, "O", "LEVEL", &check->level, "For LLVM IR: 0 to 3. Default: 2.");
-  options_list(options, "run-pass", "A,B", &check->passes,
+  options_list(options, "run-pass", "A,B", &check->compiler.passes,
                "Judge only these passes. Default: instruction-select for MIR, all for LLVM IR.");
-  options_string(options, "mtriple", "TRIPLE", &llc->triple, "For llc. Default: amdgcn.");
-  options_list(options, "llc-arg", "ARGUMENT", &llc->extra_arguments, "Pass this on to llc.");
   options_flag(options, "verify-machineinstrs", &llc->verify_machine_code,
                "Also refute what llc's machine verifier rejects.");
   options_duration(options, "llc-timeout", &llc->timeout,
@@ -152,10 +146,10 @@ void check_declare_options(Options *options, CheckOptions *check) {
 
 // Which of the forms the arguments are. Returns what is wrong with them, or NULL.
 static const char *choose_form(Options *options, CheckOptions *check) {
-  check->llc.mattr = options_join(options, &check->mattrs);
-  check->llc.passes = options_join(options, &check->passes);
+  const char *problem = compiler_check_options(options, &check->compiler, &check->llc);
+  if (problem)
+    return problem;
   check->sources = options->arguments;
-  triple_split(&options->arena, &check->llc.triple, &check->llc.cpu);
   check->has_selector = options_given(options, "global-isel");
   if (check->new_reg_bank_select)
     VEC_PUSH(&options->arena, &check->llc.extra_arguments, "-new-reg-bank-select");
@@ -163,12 +157,6 @@ static const char *choose_form(Options *options, CheckOptions *check) {
     return "-O needs 0, 1, 2 or 3";
   if (check->stop_after && check->llc.passes)
     return "-stop-after cannot be used with -run-pass";
-  if (check->clang && check->llc.program)
-    return "--clang cannot be used with --llc";
-  check->llc.is_clang = check->clang;
-  check->llc.program = check->clang ? check->clang : check->llc.program;
-  if (options_given(options, "llc-arg") && !check->llc.program)
-    return "--llc-arg needs --llc=PROGRAM or --clang=PROGRAM";
   if (!check->sources.count)
     return arena_printf(&options->arena, "%s needs a .mir file; see 'giselle %s --help'",
                         options->command->name, options->command->name);

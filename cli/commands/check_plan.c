@@ -370,17 +370,17 @@ bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *
     g_autofree char *program = g_find_program_in_path(options->llc.program);
     if (!program)
       return diag_error(diagnostics, (SourceLoc){0}, "cannot find the program '%s' given as --%s",
-                        options->llc.program, options->clang ? "clang" : "llc");
-    if (!options->clang && !llc_probe_effort(&options->llc, diagnostics))
+                        options->llc.program, options->llc.is_clang ? "clang" : "llc");
+    if (!options->llc.is_clang && !llc_probe_effort(&options->llc, diagnostics))
       return false;
     plan->compiler_version = pipeline_version(&plan->arena, &options->llc, &plan->major_version);
   }
   if (!read_sources(plan, diagnostics) || (options->target && !read_target(plan, diagnostics)) ||
       !load_checker(plan, diagnostics)) {
     const char *version = plan->compiler_version;
-    if (version && !options->clang != !strstr(version, "clang"))
+    if (version && !options->llc.is_clang != !strstr(version, "clang"))
       diag_note(diagnostics, (SourceLoc){0}, "that is %s; give it as --%s", version,
-                options->clang ? "llc" : "clang");
+                options->llc.is_clang ? "llc" : "clang");
     return false;
   }
   VEC_EACH (file, &plan->files)
@@ -390,7 +390,7 @@ bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *
   MAP_EACH (entry, &plan->configurations)
     is_usable |= !((Configuration *)entry->value)->refusal;
   // If llc fails under every RUN line, the fault may lie with llc and not with the lines.
-  if (!is_usable && options->llc.program && !options->clang &&
+  if (!is_usable && options->llc.program && !options->llc.is_clang &&
       !llc_probe(&(Llc){.program = options->llc.program,
                         .passes = default_passes,
                         .timeout = options->llc.timeout},

@@ -5,6 +5,7 @@
 #include "cli/commands/item_digest.h"
 #include "cli/commands/solver_options.h"
 #include "cli/compiler/check_lines.h"
+#include "cli/compiler/compiler_options.h"
 #include "cli/compiler/pipeline.h"
 #include "cli/compiler/run_lines.h"
 #include "cli/report/cache.h"
@@ -16,10 +17,11 @@
 
 typedef struct {
   Llc llc; // As the command line gives it; with no program for the other two forms.
-  StringVec mattrs, passes, function_names, include_dirs;
+  CompilerOptions compiler;
+  StringVec function_names, include_dirs;
   const char *rules;
   bool builtin, check_lines;
-  const char *clang, *level, *stop_after; // For LLVM IR, as given.
+  const char *level, *stop_after;         // For LLVM IR, as given.
   bool has_selector, new_reg_bank_select; // -global-isel was given, on or off.
   StringVec sources;
   const char *target; // The second file of the two-file form.

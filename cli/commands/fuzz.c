@@ -1,10 +1,10 @@
 // giselle fuzz: runs or resumes a campaign, or merges several.
 #include "cli/commands/fuzz_ir.h"
 #include "cli/commands/solver_options.h"
+#include "cli/compiler/compiler_options.h"
 #include "cli/compiler/llc_compiler.h"
 #include "cli/compiler/passes.h"
 #include "cli/compiler/pipeline.h"
-#include "cli/compiler/triple.h"
 #include "cli/report/report_campaign.h"
 #include "cli/support/output.h"
 #include "fuzz/campaign/campaign.h"
@@ -20,12 +20,13 @@ enum { DEFAULT_RESOURCES = 200000, HASTY_RESOURCES = 5000 };
 extern const Command fuzz_command;
 
 typedef struct {
-  const char *out, *ops, *clang;
+  const char *out, *ops;
   double seconds;
   uint64_t seed, functions, new_findings, hasty_resources;
   bool merge, shipped_known;
   Llc llc;
-  StringVec mattrs, passes, rules, include_dirs, mutes, only, seeds, known;
+  CompilerOptions compiler;
+  StringVec rules, include_dirs, mutes, only, seeds, known;
   JobOptions jobs;
   SolverOptions solver;
   ResultOptions results;
@@ -287,7 +288,8 @@ static bool prepare(Session *session, CampaignOptions *options, Diagnostics *dia
   BreederOptions breeders[STAGE_COUNT];
   session->known = known_load(request->shipped_known, request->known, diagnostics);
   if (!session->known ||
-      (request->llc.program && !request->clang && !llc_probe_effort(&request->llc, diagnostics)) ||
+      (request->llc.program && !request->llc.is_clang &&
+       !llc_probe_effort(&request->llc, diagnostics)) ||
       !choose_pipelines(session, diagnostics) || !choose_subtargets(session, diagnostics) ||
       !choose_breeders(session, breeders, diagnostics) ||
       !seeds_read(&session->seeds, request->seeds, &request->llc, diagnostics))
@@ -407,9 +409,7 @@ static void declare_options(Options *options, Request *request) {
   options_number(options, "runs", &request->functions, "Stop after N new functions.");
   options_number(options, "max-findings", &request->new_findings, "Stop after N new findings.");
   options_number(options, "seed", &request->seed, "Chooses the functions. Default: 0.");
-  options_string(options, "llc", "PROGRAM", &llc->program,
-                 "Fuzz this llc, and not the built-in selector.");
-  options_string(options, "clang", "PROGRAM", &request->clang, "The same with clang, on LLVM IR.");
+  compiler_declare_options(options, &request->compiler, llc);
   options_list(
       options, "only", "PART", &request->only,
       "Fuzz only 'selectiondag' or 'globalisel', perhaps with '-O0' or '-O2', or 'passes'.");
@@ -420,16 +420,13 @@ static void declare_options(Options *options, Request *request) {
   options_flag(options, "shipped-known", &request->shipped_known,
                "Recognise the faults that Giselle lists. Default: true.");
   options_string(options, "mcpu", "CPU", &llc->cpu, "One subtarget. Default: all of them.");
-  options_list(options, "mattr", "+A,-B", &request->mattrs, "Turn its features on or off.");
-  options_list(options, "run-pass", "A,B", &request->passes,
+  options_list(options, "run-pass", "A,B", &request->compiler.passes,
                "Fuzz only these passes, on MIR. Default: with --llc, mostly whole pipelines.");
   options_string(options, "ops", "FAMILY,...", &request->ops,
                  "Use only these families of operations, as in 'giselle generate'.");
   options_list(options, "rules", "FILE.td", &request->rules,
                "Add these rules to the built-in ones.");
   options_list(options, "I", "DIR", &request->include_dirs, "Look here for what --rules includes.");
-  options_string(options, "mtriple", "TRIPLE", &llc->triple, "For llc. Default: amdgcn.");
-  options_list(options, "llc-arg", "ARGUMENT", &llc->extra_arguments, "Pass this on to llc.");
   options_flag(options, "verify-machineinstrs", &llc->verify_machine_code,
                "Run llc's machine verifier. Default: true.");
   options_duration(options, "llc-timeout", &llc->timeout,
@@ -454,13 +451,12 @@ static int check_and_fuzz(Options *options, Request *request) {
     return usage_error("--time must be more than 0; without it, fuzz runs until it is interrupted");
   if (options_given(options, "runs") && !request->functions)
     return usage_error("--runs must be at least 1");
-  if (request->clang && (request->llc.program || request->passes.count))
-    return usage_error("--clang cannot be used with --llc or -run-pass");
-  request->llc.is_clang = request->clang;
-  request->llc.program = request->clang ? request->clang : request->llc.program;
-  if (request->llc.extra_arguments.count && !request->llc.program)
-    return usage_error("--llc-arg needs --llc=PROGRAM or --clang=PROGRAM");
-  if (request->only.count && (!request->llc.program || request->passes.count))
+  const char *problem = compiler_check_options(options, &request->compiler, &request->llc);
+  if (problem)
+    return usage_error("%s", problem);
+  if (request->llc.is_clang && request->llc.passes)
+    return usage_error("--clang cannot be used with -run-pass");
+  if (request->only.count && (!request->llc.program || request->llc.passes))
     return usage_error("--only needs --llc or --clang, and no -run-pass");
   VEC_EACH (only, &request->only)
     if (!g_regex_match_simple("^(passes|(selectiondag|globalisel)(-O[02])?)$", *only, 0, 0))
@@ -478,9 +474,6 @@ static int check_and_fuzz(Options *options, Request *request) {
     return STATUS_BAD_INPUT;
   request->solver.prover.resources = wanted.resources;
   request->solver.prover.seconds = wanted.seconds;
-  triple_split(&options->arena, &request->llc.triple, &request->llc.cpu);
-  request->llc.mattr = options_join(options, &request->mattrs);
-  request->llc.passes = options_join(options, &request->passes);
   return fuzz(request, &options->arguments);
 }
 

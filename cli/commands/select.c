@@ -255,28 +255,23 @@ static int process_file(Run *run) {
   return run->failure_count && request->give_up == GIVE_UP_AS_ERROR ? STATUS_UNDECIDED : STATUS_OK;
 }
 
-static char *join(Arena *arena, StringVec words) {
-  Text text = {0};
-  VEC_EACH (word, &words)
-    text_printf(&text, "%s%s", text.length ? "," : "", *word);
-  return text_finish(&text, arena);
-}
-
-static int select_as_requested(const Request *request, Arena *arena) {
-  Run run = {
-      .request = request, .arena = arena, .as_assembly = string_equal(request->file_type, "asm")};
-  const char *passes = join(arena, request->passes);
+static int select_as_requested(const Request *request, Options *options) {
+  Run run = {.request = request,
+             .arena = &options->arena,
+             .as_assembly = string_equal(request->file_type, "asm")};
+  const char *passes = options_join(options, &request->passes);
   const char *cpu = request->cpu ? request->cpu : subtarget_default_cpu(request->triple);
   char error[SUBTARGET_TEXT_SIZE];
   if (!request->cpu && !request->triple)
     return usage_error("select needs -mcpu, such as -mcpu=gfx900");
   if (request->triple && !string_starts_with(request->triple, "amdgcn"))
     return usage_error("the triple is 'amdgcn', not '%s'", request->triple);
-  if (subtarget_init(&run.subtarget, cpu, join(arena, request->attributes), error) != SUBTARGET_OK)
+  if (subtarget_init(&run.subtarget, cpu, options_join(options, &request->attributes), error) !=
+      SUBTARGET_OK)
     return usage_error("%s", error);
   bool runs_both = string_equal(passes, "combine,instruction-select");
   run.combines = runs_both || string_equal(passes, "combine");
-  run.selects = runs_both || !*passes || string_equal(passes, "instruction-select");
+  run.selects = runs_both || !passes || string_equal(passes, "instruction-select");
   if (!run.combines && !run.selects)
     return usage_error(
         "-run-pass is 'instruction-select', 'combine' or 'combine,instruction-select', not '%s'",
@@ -325,7 +320,7 @@ static int run_select(int argc, char **argv) {
   } else {
     request.input = options.arguments.count ? options.arguments.items[0] : "-";
     triple_split(&options.arena, &request.triple, &request.cpu);
-    status = select_as_requested(&request, &options.arena);
+    status = select_as_requested(&request, &options);
   }
   options_free(&options);
   return status;

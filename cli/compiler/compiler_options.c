@@ -1,0 +1,25 @@
+#include "cli/compiler/compiler_options.h"
+
+#include "cli/compiler/triple.h"
+
+void compiler_declare_options(Options *options, CompilerOptions *given, Llc *llc) {
+  options_string(options, "llc", "PROGRAM", &llc->program,
+                 "Judge this llc, and not the built-in selector.");
+  options_string(options, "clang", "PROGRAM", &given->clang, "The same with clang, for LLVM IR.");
+  options_list(options, "llc-arg", "ARGUMENT", &llc->extra_arguments, "Pass this on to llc.");
+  options_string(options, "mtriple", "TRIPLE", &llc->triple, "For llc. Default: amdgcn.");
+  options_list(options, "mattr", "+A,-B", &given->mattrs, "Turn subtarget features on or off.");
+}
+
+const char *compiler_check_options(Options *options, const CompilerOptions *given, Llc *llc) {
+  if (given->clang && llc->program)
+    return "--clang cannot be used with --llc";
+  llc->is_clang = given->clang;
+  llc->program = given->clang ? given->clang : llc->program;
+  llc->mattr = options_join(options, &given->mattrs);
+  llc->passes = options_join(options, &given->passes);
+  triple_split(&options->arena, &llc->triple, &llc->cpu);
+  return llc->extra_arguments.count && !llc->program
+             ? "--llc-arg needs --llc=PROGRAM or --clang=PROGRAM"
+             : NULL;
+}
