@@ -85,6 +85,8 @@ static int generate(const Request *request) {
     diag_flush(&diagnostics, stderr);
     return STATUS_BAD_INPUT;
   }
+  if (!output_check_kind(request->output, stage == STAGE_IR ? ".ll" : ".mir"))
+    return STATUS_BAD_INPUT;
   Generator *generator = generator_new(&subtarget, stage, families);
   int status = !generator_has_operations(generator)
                    ? usage_error("--ops=%s has no operation at stage '%s' on %s", request->ops,

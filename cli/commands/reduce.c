@@ -264,7 +264,10 @@ static int reduce_first_failure(Request *request, CheckPlan *plan) {
     for (uint32_t i = 0; i < (*batch)->count && !found; i++) {
       Result result = check_function(plan, refiner, *batch, i);
       found = is_failure(&result);
-      if (found && (*batch)->configuration->llc.is_pipeline)
+      bool is_ir = (*batch)->configuration->llc.is_pipeline;
+      if (found && !output_check_kind(request->output, is_ir ? ".ll" : ".mir"))
+        status = STATUS_BAD_INPUT;
+      else if (found && is_ir)
         status = reduce_ir(request, *batch, (*batch)->functions[i]->name, &result);
       else if (found && !(*batch)->functions[i]->blocks.count)
         status = usage_error("'%s' stops llc before there is MIR to reduce: %s",
