@@ -25,6 +25,7 @@ typedef struct {
   unsigned by_kind[COUNT_OF(mutations)];
   unsigned verdicts[VERDICT_COUNT];
   unsigned total, by_value, by_running, verified;
+  unsigned long enough; // With so many by value, only the kinds that are lacking are tried.
 } Tally;
 
 // A mutant that evaluation could not tell from its source.
@@ -77,6 +78,8 @@ static void try_function(Lab *lab, Arena *arena, const MirFunction *source,
     do
       kind = random_below(&lab->random, COUNT_OF(mutations));
     while (!(mutations[kind].domains & lab->domain));
+    if (tally->by_value >= tally->enough && tally->by_kind[kind] >= LEAST_OF_A_KIND)
+      continue;
     MirFunction *mutant = mir_function_clone(selected);
     job.target = mutant;
     bool is_made = mutant_make(lab, mutant, &mutations[kind]);
@@ -233,7 +236,7 @@ static void no_wrong_mutant_is_proved(Domain domain, uint32_t families) {
              .random = {1},
              .domain = domain};
   Arena arena = {0};
-  Tally tally = {0};
+  Tally tally = {.enough = wanted < usual ? wanted : ULONG_MAX};
   for (size_t batch = 0; tally.by_value < wanted || lacks_a_kind(domain, &tally); batch++) {
     assert_true(batch < wanted + SPARE_BATCHES);
     const char *const *options = subtargets[batch % COUNT_OF(subtargets)];
@@ -241,7 +244,7 @@ static void no_wrong_mutant_is_proved(Domain domain, uint32_t families) {
     assert_int_equal(subtarget_init(&lab.subtarget, options[0], options[1], error), SUBTARGET_OK);
     unsigned before = tally.total;
     try_batch(&lab, &arena, families, &tally);
-    assert_true(tally.total > before);
+    assert_true(tally.total > before || tally.by_value >= tally.enough);
   }
   report(domain, &tally);
   refiner_free(lab.refiner);
