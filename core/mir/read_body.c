@@ -112,7 +112,8 @@ static bool read_instruction(MirReader *reader, MirBlock *block) {
     opcode = opcode[4] == 'L' ? "G_CTLZ_ZERO_UNDEF" : "G_CTTZ_ZERO_UNDEF";
   if (!read_uses(reader, opcode, &attributes) || !read_memory_operands(reader, &memory))
     return false;
-  order_operands(reader->operands.items, reader->operands.count);
+  if (!string_starts_with(opcode, "INLINEASM"))
+    order_operands(reader->operands.items, reader->operands.count);
   MirInstr *instr =
       mir_instr_new(reader->function, opcode, reader->operands.items, reader->operands.count);
   instr->flags = flags | (reader_accept(reader, '{') ? MIR_OPENS_BUNDLE : 0);

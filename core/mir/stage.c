@@ -102,6 +102,18 @@ bool mir_has_generic_code(const MirFunction *function) {
   return false;
 }
 
+uint32_t mir_count_of(const MirFunction *function, const char *name) {
+  uint32_t count = 0;
+  VEC_EACH (block, &function->blocks)
+    MIR_EACH_INSTR (instr, *block) {
+      uint32_t defs = mir_def_count(instr);
+      count += string_equal(instr->opcode, name) ||
+               (defs < instr->operand_count && instr->operands[defs].kind == MIR_INTRINSIC &&
+                string_equal(instr->operands[defs].name, name));
+    }
+  return count;
+}
+
 static bool names_stack(const MirFunction *function) {
   VEC_EACH (block, &function->blocks)
     MIR_EACH_INSTR (instr, *block)

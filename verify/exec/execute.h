@@ -154,6 +154,7 @@ typedef struct {
   uint32_t barriers;     // there: how many it has passed
   bool leaves_buffer;    // there: an access was out of its buffer's range
   bool accesses_overlap; // there: accesses met that a pass may have known to be apart
+  uint32_t lane_reads;   // of a virtual register in a lane that may be inactive
   bool needs_whole_wave; // it has a matrix instruction
   struct Floats *floats; // NULL if no instruction has needed it
 } Execution;

@@ -58,6 +58,12 @@ Predicate predicate_all_lanes(Wave *wave, Predicate when) {
 }
 
 void state_enter(State *e, Predicate when) {
+  if (e->trapped && when.lanes) {
+    Guard *lanes = new_lanes(e->wave);
+    for (unsigned lane = 0; lane < e->wave->count; lane++)
+      lanes[lane] = guard_unless(e->guards, when.lanes[lane], e->trapped[lane]);
+    when.lanes = memcmp(lanes, when.lanes, e->wave->count * sizeof *lanes) ? lanes : when.lanes;
+  }
   e->when = when;
   wave_set_running(e->wave, when.lanes[0]);
 }

@@ -45,6 +45,7 @@ struct State {
   VEC(Event *) outgoing;        // stores of the arguments of the next call
   Map inputs;                   // register -> Lanes
   Map table_entries;            // the address of one in the global offset table -> its symbol
+  Guard *trapped;               // NULL, or for each modelled lane when it has run into a trap
   uint32_t made_up;             // dwords that S_NOP has defined in a run
   Map undef_origins;            // variable -> one more than its index in Execution.open
 

@@ -47,6 +47,7 @@ static const Term *read_lane(void *context, size_t input, const Term *number) {
   lanes_terms(e, a->inputs[input], lanes);
   Element read = {wave_read_lane(e->wave, lanes, number), term_not(graph, active)};
   unsigned width = read.bits->width;
+  e->out->lane_reads++;
   return term_ite(graph, active, read.bits,
                   e->context->follows
                       ? floats_leave_unsettled(state_floats(e), width, read, "an inactive lane")
@@ -120,6 +121,9 @@ static bool apply_in_lane(Application *a, SemanticsOutcome *outcome) {
   for (Choice *open = e->out->open.items; opened < e->out->open.count; opened++)
     if (open[opened].dispute == semantics->opcode && outcome->dispute)
       open[opened].dispute = arena_printf(e->arena, "%s: %s", semantics->opcode, outcome->dispute);
+  if (outcome->fact)
+    VEC_PUSH(e->arena, &e->out->open,
+             (Choice){outcome->fact, .dispute = outcome->fact->name, .uniform = true});
   if (call.traces_uses)
     a->poison = outcome->uses_other_lanes ? term_and(e->graph, a->poison, outcome->uses_other_lanes)
                                           : e->never;

@@ -209,6 +209,10 @@ static void observe_preserved(Pair *pair, const Use *source, Predicate ends) {
   bool is_lowered = mir_is_lowered(to->function), was_lowered = mir_is_lowered(from->function);
   const IrFunction *ir = from->function->ir;
   bool is_graphics = ir && string_equal(ir->calling_convention, "amdgpu_gfx");
+  // Whether llvm.amdgcn.writelane may name an inactive lane is not said anywhere.
+  bool sees_idle_lanes =
+      pair->wave.exec_changes &&
+      !(pair->wave.state && mir_count_of(from->function, "llvm.amdgcn.writelane"));
   Predicate idle = ends;
   idle.lanes =
       pair_lanes_unless(pair, predicate_all_lanes(&pair->wave, ends).lanes, pair->wave.starts);
@@ -227,8 +231,7 @@ static void observe_preserved(Pair *pair, const Use *source, Predicate ends) {
                        was_lowered || !is_lowered ? final_value(from, ends, input.operand) : input,
                        ends)
           ->is_result = is_lowered && !was_lowered;
-    if (wave_is_per_lane(reg.kind) && pair->wave.exec_changes &&
-        !is_saved_later(to->function, name))
+    if (wave_is_per_lane(reg.kind) && sees_idle_lanes && !is_saved_later(to->function, name))
       observe_register(pair, arena_printf(to->arena, "$%s in an inactive lane", name),
                        is_lowered && !was_lowered ? input : final_value(from, idle, input.operand),
                        idle)
@@ -397,6 +400,8 @@ static void observe_exec(Pair *pair, const Use *source, const Use *target, Predi
   const Guard *wanted = pair->source.lanes_part ? pair->wave.starts : source->when.lanes;
   if (pair->source.killed)
     wanted = pair_lanes_unless(pair, wanted, pair->source.killed);
+  if (pair->target.state->trapped)
+    wanted = pair_lanes_unless(pair, wanted, pair->target.state->trapped);
   if (pair->wave.state) {
     const Term *masks[] = {wave_mask(&pair->wave, wanted), target->when.exec};
     Observation *seen = pair_observe(pair, "$exec", lanes_uniform(e, masks[0], NULL),

@@ -73,11 +73,13 @@ static bool has_float_results(const Execution *execution) {
   return execution->floats && execution->floats->results.entries.count;
 }
 
-// A first try at floating-point code, with half the time. Returns the pair that it proved, or NULL.
+// A first try, with half the time, at floating-point code and at chains of moves between lanes.
+// Returns the pair that it proved, or NULL.
 static Pair *prove_by_following(Task *task, const Pair *free_pair, Attempt attempt) {
   if (!free_pair->doubt &&
       (term_is_true(free_pair->claim) ||
-       !(has_float_results(&free_pair->source) || has_float_results(&free_pair->target))))
+       !(has_float_results(&free_pair->source) || has_float_results(&free_pair->target) ||
+         (free_pair->source.lane_reads > 2 && free_pair->wave.abstract_lane))))
     return NULL;
   const Execution *failed;
   attempt.follows = true;
@@ -134,14 +136,6 @@ static bool is_settled(const Task *task, Outcome outcome) {
   return outcome <= OUTCOME_REFUTED || task->result->reason;
 }
 
-static unsigned count_opcode(const MirFunction *function, const char *opcode) {
-  unsigned count = 0;
-  VEC_EACH (block, &function->blocks)
-    for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
-      count += string_equal(instr->opcode, opcode);
-  return count;
-}
-
 // Induction first, then runs, then the first few iterations, which are all of a loop that has few.
 static Outcome decide_loops(Task *task, const Cfg *source, const Cfg *target, Proof *proof) {
   Outcome outcome = OUTCOME_UNDECIDED;
@@ -161,7 +155,7 @@ static Outcome decide_loops(Task *task, const Cfg *source, const Cfg *target, Pr
                  false);
   } else {
     bool prefers_signs =
-        count_opcode(task->job->source, "G_SEXT") > count_opcode(task->job->source, "G_ZEXT");
+        mir_count_of(task->job->source, "G_SEXT") > mir_count_of(task->job->source, "G_ZEXT");
     Attempt attempt = {.cuts_loops = true, .extends_signs = prefers_signs};
     outcome = attempt_proof(task, attempt, LOOP_SHARE, proof);
     attempt.extends_signs = !prefers_signs;

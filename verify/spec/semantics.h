@@ -134,6 +134,7 @@ typedef struct {
   const Term *unknown;      // NULL, or when it may have any effect at all
   const char *unknown_case; // what that case is; lives as long as the set
   const Term *disputed;     // NULL, or when a result is disputed
+  const Term *fact;         // NULL, or the variable for a disputed fact, which is named after it
   const char *dispute;      // what is disputed; lives as long as the set
   // With `traces_uses`, when a result depends on an input in this lane, and on any in another lane.
   // An `ite` depends only on the operand that it selects. NULL is never.

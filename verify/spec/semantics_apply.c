@@ -136,6 +136,7 @@ static const Term *build_node(Builder *b, const Node *node, unsigned width) {
   case NODE_WIDTH_OF: return term_const(graph, width, width);
   case NODE_UNSPECIFIED: return unspecified(b, width, false);
   case NODE_DISPUTED: return build_disputed(b, node);
+  case NODE_DISPUTED_FACT: return b->outcome->fact = term_var(graph, 1, node->text);
   case NODE_FLOAT: return build_float(b, node, width);
   case NODE_GIVEN: return term_bool(graph, call->inputs[number(b, node, 0)] != NULL);
   case NODE_SINCE:

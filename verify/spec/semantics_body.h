@@ -27,6 +27,7 @@ typedef enum {
   NODE_WIDTH_OF,
   NODE_UNSPECIFIED,
   NODE_DISPUTED,
+  NODE_DISPUTED_FACT,
   NODE_FLOAT, // the operator is the start of a FloatOperation
   NODE_GIVEN,
   NODE_SINCE,

@@ -64,6 +64,7 @@ static const Operator operators[] = {
     {"bvssubo", "vv", NODE_COMPARE, TERM_SSUBO},
     {"unspecified", "w", NODE_UNSPECIFIED, TERM_VAR},
     {"disputed", "svv", NODE_DISPUTED, TERM_ITE},
+    {"disputed_fact", "s", NODE_DISPUTED_FACT, TERM_VAR},
     {"given", "i", NODE_GIVEN, TERM_CONST},
     {"since", "n", NODE_SINCE, TERM_CONST},
     {"has", "s", NODE_HAS, TERM_CONST},

@@ -108,7 +108,7 @@ TermSamples *term_samples_new(TermGraph *graph, unsigned count, uint64_t seed) {
 
 // Each byte could be the highest of a float between 1/8 and 8.
 static void draw_tame(Valuation *valuation, const Term *term, uint64_t *out) {
-  uint64_t name = hash_bytes(term->name, strlen(term->name));
+  uint64_t name = hash_bytes(term->name, strcspn(term->name, "!"));
   for (size_t i = 0; i < valuation->count; i++) {
     Random random = {hash_combine(name, i)};
     for (unsigned j = 0; j < term->arity; j++) {

@@ -222,14 +222,15 @@ static bool read_data(State *e, const GenericAccess *access, Event *event) {
   return true;
 }
 
-// Vectors are not extended or truncated, but undefined bits fill their last byte. No machine atomic
+// Vectors are not extended or truncated, but undefined bits fill their last byte. Only one atomic
 // here works on their elements.
 static bool check_size(State *e, const GenericAccess *access, MirType type, Event *event) {
   unsigned bits = event->promise.bits;
   bool is_vector = type.elements || event->promise.is_vector;
   if (!bits || (bits % 8 && !is_vector) || bits > mir_type_bits(type) ||
       (is_vector && bits < mir_type_bits(type)) ||
-      (is_vector && string_starts_with(access->opcode, "G_ATOMICRMW_F")))
+      (is_vector && string_starts_with(access->like ? access->like : "", "G_ATOMICRMW_F") &&
+       !strstr(access->like, "_V2")))
     return state_fail(e, EXECUTION_UNSUPPORTED, "%s of %u bits with %s of %u", access->opcode, bits,
                       is_vector ? "a vector" : "a register", mir_type_bits(type));
   event->bytes = (bits + 7) / 8;
@@ -252,6 +253,11 @@ bool step_generic_access(State *e) {
   if (!instr->memory || !mir_read_memory_operand(e->arena, instr->memory, &event->promise))
     return state_fail(e, EXECUTION_UNSUPPORTED, "%s without exactly one memory operand",
                       instr->opcode);
+  // Only the IR tells halves from bfloats, and it has refused those.
+  MirType type = type_of(e, value);
+  if (string_equal(access.opcode, "G_ATOMICRMW_FADD") && type.elements == 2 && type.bits == 16 &&
+      e->context->is_from_ir && type.spelling != MIR_AS_BFLOAT)
+    access.like = "G_ATOMICRMW_FADD_V2F16";
   if (!check_size(e, &access, type_of(e, value), event) ||
       !read_space(e, type_of(e, pointer), event) || !read_address(e, pointer, event) ||
       (access.data_count && !read_data(e, &access, event)))

@@ -192,6 +192,38 @@ bool event_may_overtake(const Event *position, const Event *parameter) {
          export_target(parameter) >= FIRST_PARAMETER;
 }
 
+// A trap ends the wave. So that the order of the blocks does not matter, only the lanes that meet
+// it stop here. Before GFX9 the handler needs the queue, and GFX11 may ignore the instruction.
+static bool step_trap(State *e) {
+  Generation generation = e->context->subtarget->generation;
+  if (!e->context->is_from_ir || generation < GFX9 || generation == GFX11)
+    return state_fail(e, EXECUTION_UNSUPPORTED,
+                      "a trap is modelled only from IR, on GFX9, GFX10 and GFX12");
+  Event *event = event_new(e, EVENT_SIGNAL, false);
+  event->name = "trap";
+  event->is_per_lane = event->promise.synchronizes = event->ends_wave = true;
+  event_perform(e, event);
+  if (e->wave->state)
+    e->out->uncertainty = "what happens after a trap";
+  if (mir_is_generic(e->instr)) {
+    state_enter(e, predicate_if(e->wave, e->when, GUARD_NEVER));
+    return true;
+  }
+  e->trapped = e->trapped ? e->trapped : ARENA_ARRAY(e->arena, Guard, e->wave->count);
+  for (unsigned lane = 0; lane < e->wave->count; lane++)
+    e->trapped[lane] = guard_or(e->guards, e->trapped[lane], e->when.lanes[lane]);
+  state_enter(e, e->when);
+  return true;
+}
+
+static bool is_trap(const State *e) {
+  enum { LLVM_TRAP = 2 };
+  const MirInstr *instr = e->instr;
+  return string_equal(instr->opcode, "G_TRAP") ||
+         (string_equal(instr->opcode, "S_TRAP") && e->context->is_from_ir && instr->operand_count &&
+          instr->operands->imm == LLVM_TRAP);
+}
+
 static bool step_signal(State *e, const Signal *signal) {
   const MirInstr *instr = e->instr;
   const Semantics *semantics = signal->semantics;
@@ -235,7 +267,7 @@ static bool step_signal(State *e, const Signal *signal) {
 
 bool step_is_memory(State *e) {
   MemoryIsa *isa = machine_memory(e->context->machine);
-  return symbol_is_move(e->instr) || memory_isa_opcode(isa, e->instr->opcode) ||
+  return symbol_is_move(e->instr) || is_trap(e) || memory_isa_opcode(isa, e->instr->opcode) ||
          memory_isa_signal(isa, name_of(e->instr)) || buffer_is_generic(name_of(e->instr)) ||
          image_is_access(name_of(e->instr));
 }
@@ -244,6 +276,8 @@ bool step_memory(State *e) {
   const MirInstr *instr = e->instr;
   if (symbol_is_move(instr))
     return step_symbol_move(e);
+  if (is_trap(e))
+    return step_trap(e);
   Place place;
   if (mir_def_count(instr) && abi_finds_scratch(e))
     return registers_place(e, instr->operands, &place) &&

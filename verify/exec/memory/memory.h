@@ -40,6 +40,7 @@ struct Event {
   bool is_per_lane;       // a signal that lanes send, and that orders no access
   bool is_opaque;         // a call or inline assembly, which may reach private memory too
   bool writes_frame;      // the boundary of a loop that may
+  bool ends_wave;         // a trap, even with no lane active
   bool is_pure;           // such a one that only computes its results
   bool is_hint;           // a signal that leaves no instruction, or one that changes no value
   VEC(EventField) fields; // of a signal

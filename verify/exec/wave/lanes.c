@@ -11,8 +11,12 @@ static void mark(Wave *wave, Map *set, const Term *term) {
 const Term *wave_stand_in(Wave *wave, const char *kind, const Term *term, unsigned width,
                           const Term *argument) {
   wave->crossings++;
-  char name[40];
-  snprintf(name, sizeof name, "%s.%u", kind, term->id);
+  char name[64];
+  // Tame samples ignore what follows the "!", and so know a variable in the next attempt too.
+  if (term->op == TERM_VAR)
+    snprintf(name, sizeof name, "%s.%.32s!%u", kind, term->name, term->id);
+  else
+    snprintf(name, sizeof name, "%s.%u", kind, term->id);
   const Term *result = argument ? term_apply(wave->graph, width, name, &argument, 1)
                                 : term_var(wave->graph, width, name);
   map_put_ptr(wave->arena, &wave->stand_ins, result, term);

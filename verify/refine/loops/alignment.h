@@ -22,6 +22,14 @@ typedef struct {
   uint32_t write;
 } Stride;
 
+// A variable of the target that moves `ratio` times as far as one of the source, its basis.
+typedef struct {
+  const struct Part *basis; // NULL if there is none; else its low word
+  unsigned width;           // of the basis, which is extended if it is the narrower
+  int64_t ratio;
+  bool has_signed_steps;
+} Pace;
+
 // At most 32 bits of a carried register, for one group of lanes.
 typedef struct Part {
   uint32_t carried; // its index
@@ -45,7 +53,7 @@ typedef struct Part {
   bool counts; // it is an induction variable
   Stride stride;
   struct Part *low_word, *high_word; // the other half of a wide one
-  struct Part *extends;              // a narrow one of the source, with which that keeps pace
+  Pace pace;
 
   // In one round. A part of the source follows one of the target, whose equals do too.
   const struct Part *leader;

@@ -32,11 +32,16 @@ static bool is_step_of(Pair *pair, TermSamples *samples, const Part *part, Lanes
   return true;
 }
 
+static bool has_constant_step(const Part *part) {
+  for (unsigned i = 0; i < SIGNATURE_SAMPLES; i++)
+    if (first_step(part, i) != first_step(part, 0))
+      return false;
+  return true;
+}
+
 // A step that is no constant is computed before the loop.
 static bool find_step(Pair *pair, TermSamples *samples, uint32_t loop, int side, Part *part) {
-  bool is_constant = true;
-  for (unsigned i = 0; i < SIGNATURE_SAMPLES; i++)
-    is_constant &= first_step(part, i) == first_step(part, 0);
+  bool is_constant = has_constant_step(part);
   part->stride = (Stride){first_step(part, 0), .step = NO_STEP};
   for (; !is_constant && side >= 0; side--) {
     const Execution *execution = side_of(pair, side);
@@ -91,8 +96,8 @@ static bool takes_carry(Pair *pair, const Cut *cut, int side, const Part *high, 
 static void find_high_words(Pair *pair, const Cut *cut, int side, Invariant *invariant) {
   VEC_EACH (low, &invariant->parts[side])
     VEC_EACH (high, &invariant->parts[side]) {
-      if (!low->counts || low->low_word || low->high_word || high->counts || !may_count(high) ||
-          !takes_carry(pair, cut, side, high, low))
+      if (!low->counts || low->pace.basis || low->low_word || low->high_word || high->counts ||
+          !may_count(high) || !takes_carry(pair, cut, side, high, low))
         continue;
       low->high_word = high;
       high->low_word = low;
@@ -109,26 +114,97 @@ static void find_narrow_variables(Invariant *invariant) {
     source_is_wide |= part->high_word != NULL;
   VEC_EACH (wide, &invariant->parts[1])
     VEC_EACH (narrow, &invariant->parts[0])
-      if (wide->high_word && !wide->extends && !source_is_wide && narrow->counts &&
+      if (wide->high_word && !wide->pace.basis && !source_is_wide && narrow->counts &&
           narrow->width == WORD && narrow->stride.constant &&
           signed_step(wide) % signed_step(narrow) == 0)
-        wide->extends = narrow;
+        wide->pace = (Pace){narrow, WORD, signed_step(wide) / signed_step(narrow), true};
+}
+
+// `high` may be NULL.
+static uint64_t wide_step(const Part *low, const Part *high, unsigned sample) {
+  uint64_t values[MOMENTS];
+  for (Moment moment = 0; moment < MOMENTS; moment++)
+    values[moment] = (high ? (uint64_t)high->signature[moment][sample] << WORD : 0) |
+                     low->signature[moment][sample];
+  return values[ON_BACK_EDGE] - values[ON_ENTRY];
+}
+
+static bool keeps_pace(const Part *low, const Part *high, Pace pace) {
+  for (unsigned i = 0; i < SIGNATURE_SAMPLES; i++) {
+    uint32_t narrow = first_step(pace.basis, i);
+    uint64_t step = pace.width > WORD       ? wide_step(pace.basis, pace.basis + 1, i)
+                    : pace.has_signed_steps ? (uint64_t)(int32_t)narrow
+                                            : narrow;
+    if ((wide_step(low, high, i) - step * (uint64_t)pace.ratio) << (high ? 0 : WORD))
+      return false;
+  }
+  return true;
+}
+
+// An odd step has an inverse, which Newton's method finds.
+static int64_t find_ratio(const Part *part, const Part *basis) {
+  for (unsigned i = 0; i < SIGNATURE_SAMPLES; i++) {
+    uint32_t step = first_step(basis, i), own = first_step(part, i), inverse;
+    unsigned zeros = step ? (unsigned)__builtin_ctz(step) : WORD;
+    if (zeros >= WORD / 2)
+      continue;
+    inverse = step >>= zeros;
+    for (unsigned bits = 3; bits < WORD; bits *= 2)
+      inverse *= 2 - step * inverse;
+    return (int32_t)(own * inverse) >> zeros;
+  }
+  return 0;
+}
+
+// As in a loop over a grid, where the step is an argument.
+static void find_pace(Invariant *invariant, Part *low, const Part *basis) {
+  const Part *next = basis + 1;
+  bool is_wide = next < VEC_END(&invariant->parts[0]) && next->carried == basis->carried &&
+                 next->group == basis->group && may_count(next) && next->width == WORD;
+  Pace pace = {basis, is_wide ? 2 * WORD : WORD, find_ratio(low, basis), true};
+  if (!pace.ratio || !keeps_pace(low, NULL, pace))
+    return;
+  for (int is_signed = 1; is_signed >= 0; is_signed--)
+    VEC_EACH (high, &invariant->parts[1]) {
+      pace.has_signed_steps = is_signed;
+      if (!low->high_word && high != low && may_count(high) && !high->counts &&
+          high->width == WORD && keeps_pace(low, high, pace) &&
+          !(has_twin(invariant, 1, low) && has_twin(invariant, 1, high))) {
+        low->high_word = high;
+        high->low_word = low;
+        low->pace = pace;
+        low->counts = high->counts = true;
+      }
+    }
+  if (!low->counts && !has_twin(invariant, 1, low)) {
+    low->pace = (Pace){basis, WORD, pace.ratio, true};
+    low->counts = true;
+  }
+}
+
+static bool has_pace(const Part *part) {
+  return (part->low_word ? part->low_word : part)->pace.basis;
 }
 
 void induction_guess(Pair *pair, TermSamples *samples, uint32_t loop) {
   Invariant *invariant = pair->alignment->loops.items[loop];
+  VEC_EACH (basis, &invariant->parts[0])
+    VEC_EACH (part, &invariant->parts[1])
+      if (may_count(basis) && basis->width == WORD && !basis->low && !has_constant_step(basis) &&
+          may_count(part) && part->width == WORD && part->is_never_poison && !part->counts)
+        find_pace(invariant, part, basis);
   bool is_needed = false;
   for (int side = 0; side < 2; side++) {
     VEC_EACH (part, &invariant->parts[side])
-      part->counts = may_count(part) && (!side || part->is_never_poison) &&
-                     find_step(pair, samples, loop, side, part);
+      part->counts = has_pace(part) || (may_count(part) && (!side || part->is_never_poison) &&
+                                        find_step(pair, samples, loop, side, part));
     find_high_words(pair, side_of(pair, side)->cuts.items[loop], side, invariant);
     VEC_EACH (part, &invariant->parts[side])
-      is_needed |= side && part->counts && !has_twin(invariant, side, part);
+      is_needed |= side && part->counts && !has_pace(part) && !has_twin(invariant, side, part);
   }
   for (int side = 0; side < 2; side++)
     VEC_EACH (part, &invariant->parts[side]) {
-      if (!is_needed)
+      if (!is_needed && !has_pace(part))
         induction_give_up(invariant, part);
       part->is_unchanged &= !part->counts;
     }
@@ -136,15 +212,18 @@ void induction_guess(Pair *pair, TermSamples *samples, uint32_t loop) {
 }
 
 void induction_give_up(Invariant *invariant, Part *part) {
-  Part *high = part->low_word ? part : part->high_word;
+  Part *low = part->low_word ? part->low_word : part, *high = low->high_word;
   if (high) {
-    high->low_word->high_word = high->low_word->extends = NULL;
-    high->low_word = NULL;
+    high->low_word = low->high_word = NULL;
     high->counts = false;
   }
-  part->counts = false;
   VEC_EACH (wide, &invariant->parts[1])
-    wide->extends = wide->extends == part ? NULL : wide->extends;
+    if (wide->pace.basis == part && part->counts && part->stride.constant)
+      wide->pace.basis = NULL;
+  // A pace gives a variable no step of its own.
+  low->counts &= !low->pace.basis || low->stride.constant;
+  low->pace.basis = NULL;
+  part->counts = false;
 }
 
 bool induction_find_bound(Pair *pair, uint32_t loop) {
@@ -203,54 +282,98 @@ static Lanes step_of(Pair *pair, uint32_t loop, const Part *part) {
                              signed_step(part));
 }
 
-static Lanes extend(Pair *pair, Lanes narrow) {
-  return lanes_extend(pair->source.state, narrow, 2 * WORD, pair->attempt.extends_signs);
+static const Carried *basis_of(Pair *pair, uint32_t loop, const Part *part) {
+  return &pair->source.cuts.items[loop]->carried.items[part->pace.basis->carried];
+}
+
+static Lanes basis_in(Pair *pair, const Part *part, Lanes content) {
+  State *e = pair->source.state;
+  return lanes_without_poison(e, lanes_slice(e, content, part->pace.basis->low, part->pace.width));
+}
+
+static Lanes extend(Pair *pair, const Part *part, Lanes narrow, bool is_signed) {
+  return lanes_extend(pair->source.state, narrow, part->high_word ? 2 * WORD : WORD, is_signed);
+}
+
+static Lanes basis_step(Pair *pair, uint32_t loop, const Part *part) {
+  State *e = pair->source.state;
+  const Carried *basis = basis_of(pair, loop, part);
+  return part->pace.basis->counts && part->pace.width == WORD
+             ? lanes_slice(e, step_of(pair, loop, part->pace.basis), 0, WORD)
+             : lanes_binary(e, TERM_SUB, basis_in(pair, part, basis->next[LANES_INSIDE]),
+                            basis_in(pair, part, basis->header[LANES_INSIDE]));
 }
 
 // With its high word, if it has one.
-static Lanes whole_value(Pair *pair, int side, uint32_t loop, const Part *part) {
+static Lanes whole_value(Pair *pair, int side, uint32_t loop, const Part *part, bool is_next) {
   State *e = pair->source.state;
-  Lanes entry = on_entry(pair, side, loop, part), step = step_of(pair, loop, part);
+  Lanes entry = on_entry(pair, side, loop, part), factor, count, step;
   if (part->high_word)
     entry = lanes_join(e, (Lanes[]){entry, on_entry(pair, side, loop, part->high_word)}, 2);
-  Lanes count =
-      lanes_slice(e, lanes_uniform(e, pair->alignment->loops.items[loop]->iterations, NULL), 0,
-                  lanes_width(entry));
-  if (part->extends) {
-    step = constant(e, 2 * WORD, signed_step(part) / signed_step(part->extends));
-    count = lanes_binary(e, TERM_SUB, extend(pair, whole_value(pair, 0, loop, part->extends)),
-                         extend(pair, on_entry(pair, 0, loop, part->extends)));
+  if (part->pace.basis) {
+    const Carried *basis = basis_of(pair, loop, part);
+    bool signs = pair->attempt.extends_signs;
+    factor = constant(e, lanes_width(entry), part->pace.ratio);
+    count = lanes_binary(
+        e, TERM_SUB, extend(pair, part, basis_in(pair, part, basis->header[LANES_INSIDE]), signs),
+        extend(pair, part, basis_in(pair, part, basis->entry), signs));
+    step = !is_next ? factor
+                    : lanes_binary(e, TERM_MUL, factor,
+                                   extend(pair, part, basis_step(pair, loop, part),
+                                          part->pace.has_signed_steps));
+  } else {
+    step = factor = step_of(pair, loop, part);
+    count = lanes_slice(e, lanes_uniform(e, pair->alignment->loops.items[loop]->iterations, NULL),
+                        0, lanes_width(entry));
   }
-  return lanes_binary(e, TERM_ADD, entry, lanes_binary(e, TERM_MUL, step, count));
+  Lanes value = lanes_binary(e, TERM_ADD, entry, lanes_binary(e, TERM_MUL, factor, count));
+  return is_next ? lanes_binary(e, TERM_ADD, value, step) : value;
 }
 
 Lanes induction_value(Pair *pair, int side, uint32_t loop, const Part *part, bool is_next) {
+  Lanes value = whole_value(pair, side, loop, part->low_word ? part->low_word : part, is_next);
+  return lanes_slice(pair->source.state, value, part->low_word ? WORD : 0, part->width);
+}
+
+static void rule_out_poison(Pair *pair, const Part *part, Lanes content, const Guard *lanes) {
   State *e = pair->source.state;
-  const Part *low = part->low_word ? part->low_word : part;
-  Lanes value = whole_value(pair, side, loop, low);
-  if (is_next)
-    value = lanes_binary(e, TERM_ADD, value, step_of(pair, loop, low));
-  return lanes_slice(e, value, part->low_word ? WORD : 0, part->width);
+  const Term *poison[WAVE_MAX_LANES];
+  lanes_poison(e, lanes_slice(e, content, part->pace.basis->low, part->pace.width), poison);
+  pair_rule_out(pair, lanes_of_terms(e, SPREAD_DIVERGENT, poison), lanes,
+                "a counter of a loop may be poison");
+}
+
+static void observe_pace(Pair *pair, uint32_t loop, const Part *part) {
+  State *e = pair->source.state;
+  const Cut *cut = pair->source.cuts.items[loop];
+  const Carried *basis = basis_of(pair, loop, part);
+  // The header would hide other bits under the poison.
+  if (!part->pace.basis->counts || part->pace.width > WORD) {
+    rule_out_poison(pair, part, basis->entry, cut->entry.lanes);
+    rule_out_poison(pair, part, basis->next[LANES_INSIDE], cut->again.lanes);
+  }
+  if (!part->high_word || part->pace.width > WORD)
+    return;
+  bool signs = pair->attempt.extends_signs;
+  Lanes now = basis_in(pair, part, basis->header[LANES_INSIDE]),
+        step = basis_step(pair, loop, part);
+  pair_observe(pair, "whether a counter wraps",
+               lanes_binary(e, TERM_ADD, extend(pair, part, now, signs),
+                            extend(pair, part, step, part->pace.has_signed_steps)),
+               extend(pair, part, lanes_binary(e, TERM_ADD, now, step), signs), cut->again.lanes);
+  pair->alignment->extends_counters = !pair->alignment->loops.items[loop]->trips;
 }
 
 void induction_observe(Pair *pair, uint32_t loop) {
   State *e = pair->source.state;
-  const Cut *cut = pair->source.cuts.items[loop];
   const Invariant *invariant = pair->alignment->loops.items[loop];
   if (invariant->trips)
     pair_rule_out(pair,
                   lanes_binary(e, TERM_EQ, lanes_uniform(e, invariant->iterations, NULL),
                                constant(e, 2 * WORD, invariant->trips - 1)),
-                  cut->again.lanes, "a loop may have more iterations than it seems to");
-  VEC_EACH (wide, &invariant->parts[1]) {
-    if (!wide->extends)
-      continue;
-    Lanes exact = lanes_binary(e, TERM_ADD,
-                               extend(pair, induction_value(pair, 0, loop, wide->extends, false)),
-                               constant(e, 2 * WORD, signed_step(wide->extends)));
-    pair_observe(pair, "whether a counter wraps", exact,
-                 extend(pair, induction_value(pair, 0, loop, wide->extends, true)),
-                 cut->again.lanes);
-    pair->alignment->extends_counters = !invariant->trips;
-  }
+                  pair->source.cuts.items[loop]->again.lanes,
+                  "a loop may have more iterations than it seems to");
+  VEC_EACH (part, &invariant->parts[1])
+    if (part->pace.basis)
+      observe_pace(pair, loop, part);
 }

@@ -205,7 +205,7 @@ static void observe_ordered(Pair *pair, const MemoryAccess *from, const MemoryAc
   } else {
     pair_require_same(pair, "the lanes of an access", lanes, target->lanes);
   }
-  if (source->is_opaque && !source->is_pure) {
+  if ((source->is_opaque && !source->is_pure) || source->ends_wave) {
     Guards *guards = pair->wave.guards;
     const Guard *idle = pair_started_lanes(
         pair, guard_unless(guards, guard_unless(guards, target->runs, target->any),

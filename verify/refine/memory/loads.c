@@ -75,14 +75,6 @@ bool accesses_seem_to_agree(Pair *pair, Guard a, Guard b) {
   return !differ || term_samples_find(accesses_samples(pair), guard_term(guards, differ), 0) < 0;
 }
 
-static uint32_t count_like(const MirFunction *function, const MirInstr *like) {
-  uint32_t count = 0;
-  VEC_EACH (block, &function->blocks)
-    MIR_EACH_INSTR (instr, *block)
-      count += string_equal(instr->opcode, like->opcode);
-  return count;
-}
-
 static bool shows(Pair *pair, Lanes content, TermVec answers) {
   TermGraph *graph = pair->wave.graph;
   return content.lanes &&
@@ -93,8 +85,8 @@ static bool shows(Pair *pair, Lanes content, TermVec answers) {
 static bool seems_removed(Pair *pair, const Event *pure) {
   TermGraph *graph = pair->wave.graph;
   TermVec answers = {0};
-  bool is_kept =
-      count_like(pair->job->source, pure->instr) <= count_like(pair->job->target, pure->instr);
+  bool is_kept = mir_count_of(pair->job->source, pure->instr->opcode) <=
+                 mir_count_of(pair->job->target, pure->instr->opcode);
   VEC_EACH (each, &pair->source.events) {
     const Event *event = *each;
     if (event->step == pure->step && event->loaded.lanes)

@@ -89,29 +89,28 @@ defvar Controls = [
   Control<0x140, 0x140, (bvxor Lane, 15)>,
   Control<0x141, 0x141, (bvxor Lane, 7)>,
   Control<0x142, 0x142, (bvsub Row, 1), BeforeGfx10>,
-  Control<0x143, 0x143, (bv 32, 31), BeforeGfx10>,
+  Control<0x143, 0x143, (ite (bvult Lane, 32), NoLane, 31), BeforeGfx10>,
   Control<0x150, 0x15f, (bvor Row, Count), (since 9)>,
   Control<0x160, 0x16f, (bvxor Lane, Count), (since 10)>];
 
-// The rows that a broadcast does not reach, as far as the mask enables them.
+// In a row that a broadcast does not reach, a lane reads either itself or nothing.
 defvar UnreachedRows = (bvand $row_mask, (ite (bveq $dpp_ctrl, 0x142), (bv 4, 1),
                                               (ite (bveq $dpp_ctrl, 0x143), (bv 4, 3), 0)));
-class InRows<dag rows> { dag v = (bit (bvlshr rows, (bvlshr Lane, 4)), 0); }
+class Enables<dag mask, dag index> { dag v = (bvor (bveq mask, 15), (bit (bvlshr mask, index), 0)); }
+class InRows<dag rows> : Enables<rows, (bvlshr Lane, 4)>;
 
 // A lane writes its result if the masks enable it, and it has a source or may take zero for one.
 defvar ParallelSource = [
   (require !foldl((bvor (bv 1, 0)), Controls, any, control, !con(any, (bvor control.Applies))),
            "that $dpp_ctrl"),
   (bind $from, !foldl(NoLane, Controls, rest, control, (ite control.Applies, control.From, rest))),
+  (bind $stays, (ite InRows<UnreachedRows>.v,
+                     (disputed_fact "whether a lane that a DPP broadcast does not reach reads itself"), 0)),
   (bind $is_there, (bvand (bvult $from, (wave_size)), FromIsActive)),
-  (bind $writes, (bvand InRows<(bvor $row_mask)>.v, (bit (bvlshr $bank_mask, (bvlshr Column, 2)), 0),
-                        (bvor $is_there, $bound_ctrl))),
-  (bind $is_unreached, InRows<UnreachedRows>.v),
-  (bind $src0, (ite $is_there, (read_lane $src0, $from), 0))];
-class ParallelResult<dag value> {
-  dag v = (disputed "the rows that a broadcast does not reach", $is_unreached,
-                    (ite $writes, value, (zext (width_of value), $old)));
-}
+  (bind $writes, (bvand InRows<(bvor $row_mask)>.v, Enables<(bvor $bank_mask), (bvlshr Column, 2)>.v,
+                        (bvor $is_there, $stays, $bound_ctrl))),
+  (bind $src0, (ite $stays, $src0, (ite $is_there, (read_lane $src0, $from), 0)))];
+class ParallelResult<dag value> { dag v = (ite $writes, value, (zext (width_of value), $old)); }
 defvar ParallelMove = ParallelSource # [(bind $dst, ParallelResult<(bvor $src0)>.v)];
 defvar ControlPorts = (ports 16:$dpp_ctrl, 4:$row_mask, 4:$bank_mask, 1:$bound_ctrl);
 def : LaneIntrinsic<"update.dpp", !con((ports 0:$old, 0:$src0), ControlPorts), ParallelMove>;
@@ -120,13 +119,13 @@ def : LaneIntrinsic<"mov.dpp", !con((ports 0:$src0), ControlPorts),
 def : LaneInstruction<"V_MOV_B64_DPP_PSEUDO", !con((ports 0:$old, 0:$src0), ControlPorts), ParallelMove>;
 
 // Around any other operation, as in Encodings.td.
-let Ins = !con((ports 0:$src0), ControlPorts), Outs = (ports 0:$src0, 1:$writes, 1:$is_unreached) in
+let Ins = !con((ports 0:$src0), ControlPorts), Outs = (ports 0:$src0, 1:$writes) in
   def : Semantics<"dpp.source", ParallelSource>;
-let Ins = (ports 1:$writes, 1:$is_unreached), Outs = (ports 0:$vdst) in
+let Ins = (ports 1:$writes), Outs = (ports 0:$vdst) in
   def : Semantics<"dpp.result", [(bind $vdst, ParallelResult<(bvor $vdst)>.v)]>;
-let Ins = (ports 1:$writes, 1:$is_unreached, LaneBit:$sdst), Outs = (ports LaneBit:$sdst) in
+let Ins = (ports 1:$writes, LaneBit:$sdst), Outs = (ports LaneBit:$sdst) in
   def : Semantics<"dpp.mask", [(bind $sdst, (disputed "the mask bit of a lane that DPP disables",
-                                                      (bvor (bvnot $writes), $is_unreached), $sdst))]>;
+                                                      (bvnot $writes), $sdst))]>;
 // By the manuals DPP moves the first source. Users of the hardware report that a reversed subtraction
 // has it move the second, and before GFX11 a reversed shift too.
 defvar WhichSource = "which source DPP moves in a reversed operation";

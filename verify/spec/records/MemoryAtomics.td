@@ -32,7 +32,7 @@ def : IntegerAtomic<"cond_sub_u32", "G_ATOMICRMW_USUB_COND",
 def : AtomicOperation<"fadd", "G_ATOMICRMW_FADD">;
 def : AtomicOperation<"fmin", "G_ATOMICRMW_FMIN">;
 def : AtomicOperation<"fmax", "G_ATOMICRMW_FMAX">;
-// MIR does not tell these two apart, so only patterns have these opcodes.
+// MIR does not tell these two apart, so only patterns and LLVM IR ask for them.
 foreach type = ["v2f16", "v2bf16"] in
   def : AtomicOperation<"fadd_" # type, "G_ATOMICRMW_FADD_" # !toupper(type)>;
 

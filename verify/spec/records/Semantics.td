@@ -29,7 +29,7 @@ foreach name = [
   "fp_frexp_mant", "fp_frexp_exp", "fp_div_scale", "fp_div_scales", "fp_div_fmas",
   "fp_div_fmas_scaled", "fp_div_fixup",
   // What is left unspecified.
-  "unspecified", "disputed", "given",
+  "unspecified", "disputed", "disputed_fact", "given",
   // The subtarget and the wave.
   "since", "has", "wave_size", "lane_number", "exec_mask", "read_lane", "first_lane", "wave_function",
   // The operator of `Ins` and `Outs`.
