@@ -229,6 +229,13 @@ static size_t reject_all_with(Compilation *compilation, size_t *group, size_t co
 
 static bool is_stopped(const Llc *llc) { return llc->stopped && llc->stopped(llc->stop_context); }
 
+bool llc_is_joint_fault(const Compilation *compilation, const LlcOutcome *failure, double seconds) {
+  enum { MARGIN = 4 };
+  return failure->status == LLC_HUNG
+             ? MARGIN * (compilation->good_seconds - seconds) < compilation->llc->timeout
+             : !failure->was_killed;
+}
+
 // A failing group is split around its suspect, or else halved. llc works in order, so what comes
 // before a suspect is likely to pass, and what comes after has not been tried. Returns whether a
 // function was found at fault.
@@ -237,8 +244,12 @@ bool llc_compile_group(Compilation *compilation, size_t *group, size_t count) {
   Arena *arena = &compilation->batch.arena;
   LlcOutcome *outcomes = compilation->batch.outcomes, *blamed = NULL, crash = {0};
   bool is_explained = false;
+  double seconds_before = 0;
   while (count && !is_stopped(llc)) {
+    gint64 start = g_get_monotonic_time();
     LlcOutcome failure = compilation->try_group(compilation, group, count);
+    if (failure.status == LLC_COMPILED)
+      compilation->good_seconds += (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     compilation->good_runs += failure.status == LLC_COMPILED;
     if (failure.status == LLC_COMPILED || count == 1) {
       if (failure.status != LLC_COMPILED)
@@ -261,7 +272,9 @@ bool llc_compile_group(Compilation *compilation, size_t *group, size_t count) {
       outcomes[group[suspect]] = failure;
       return true;
     }
-    if (llc_is_at_fault(failure.status) && llc_fails_again(&failure)) {
+    if (llc_is_at_fault(failure.status) &&
+        (failure.status == LLC_HUNG ? !blamed : !failure.was_killed)) {
+      seconds_before = compilation->good_seconds;
       crash = failure;
       blamed = &outcomes[group[suspect < count ? suspect : 0]];
     }
@@ -275,7 +288,7 @@ bool llc_compile_group(Compilation *compilation, size_t *group, size_t count) {
   }
   for (size_t i = 0; i < count; i++)
     outcomes[group[i]] = (LlcOutcome){.status = LLC_SKIPPED, .message = "skipped"};
-  if (!blamed || is_explained)
+  if (!blamed || is_explained || !llc_is_joint_fault(compilation, &crash, seconds_before))
     return is_explained;
   *blamed = crash;
   blamed->message = arena_printf(arena, "%s, only among other functions", crash.message);

@@ -13,6 +13,7 @@ struct Compilation {
   // Sets the outcomes if llc compiles the group. Otherwise says how it failed.
   LlcOutcome (*try_group)(Compilation *compilation, const size_t *group, size_t count);
   unsigned good_runs;
+  double good_seconds; // That those took.
   LlcBatch batch;
 };
 
@@ -25,10 +26,9 @@ IrPart llc_part_of(Arena *arena, const Compilation *compilation, const size_t *g
 // The end of a `try_group`, once llc has run.
 LlcOutcome llc_take_output(Compilation *compilation, const ProcessResult *process,
                            const size_t *group, size_t count);
-// A run on several functions may run out of time or memory through no fault of llc's.
-static inline bool llc_fails_again(const LlcOutcome *failure) {
-  return failure->status != LLC_HUNG && !failure->was_killed;
-}
+// Whether llc is to blame for failing on a group whose parts it has compiled since `good_seconds`
+// was `seconds`. A large group may run out of time or memory through no fault of llc's.
+bool llc_is_joint_fault(const Compilation *compilation, const LlcOutcome *failure, double seconds);
 // Gives each function of the group an outcome. Returns whether one was found at fault.
 bool llc_compile_group(Compilation *compilation, size_t *group, size_t count);
 // Reports why llc does not take a file of IR, in place if it says where. Returns false.

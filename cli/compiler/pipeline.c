@@ -339,8 +339,8 @@ static LlcBatch run_all(Run *run, const char *const *names, size_t count, const 
   if (is_whole && whole.status == LLC_COMPILED)
     return compilation->batch;
   // A failure that no function has alone is the module's, and must not be lost with its parts.
-  if (!llc_compile_group(compilation, group, given) && is_whole && llc_fails_again(&whole) &&
-      !fails_on_others(compilation, names, count)) {
+  if (!llc_compile_group(compilation, group, given) && is_whole &&
+      llc_is_joint_fault(compilation, &whole, 0) && !fails_on_others(compilation, names, count)) {
     whole.message = arena_printf(arena, "%s, only in the whole module", whole.message);
     compilation->batch.outcomes[*group] = whole;
   }
