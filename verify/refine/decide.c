@@ -12,6 +12,7 @@ typedef struct {
   const Term *assumption, *claim;
   TermVec choices, hints;
   TermVec fixed, values; // choices that were made for the source: a counterexample may be spurious
+  bool only_samples;
 } Question;
 
 void task_give_up(Task *task, const char *reason, bool replaces) {
@@ -72,8 +73,9 @@ static void quantify_disputes(Pair *pair, Question *question) {
 }
 
 static ProverResult decide_ask(Task *task, const Question *question, double seconds) {
-  ProverGoal goal = {question->assumption,    question->claim,       question->choices.items,
-                     question->choices.count, question->hints.items, .seconds = seconds};
+  ProverGoal goal = {question->assumption,          question->claim,       question->choices.items,
+                     question->choices.count,       question->hints.items, seconds,
+                     task->job->any_counterexample, question->only_samples};
   return prover_prove(task->refiner->prover, task->refiner->graph, &goal);
 }
 
@@ -303,6 +305,11 @@ Outcome decide_pair(Task *task, Pair *pair, double share) {
   ProverResult answer = decide_ask(task, &question, share * refiner_seconds_left(task->refiner, 0));
   if (answer.answer == PROVER_VALID)
     return finish_proof(task, pair, share, true);
+  if (task->job->only_proves && answer.model) {
+    term_model_free(answer.model);
+    task_give_up(task, "the functions may differ", false);
+    return inexact ? OUTCOME_INEXACT : OUTCOME_UNDECIDED;
+  }
   bool refuted = answer.model && replay_model(task, pair, answer.model, false);
   const char *where = answer.model && !refuted ? disagreement(pair, &question, answer.model) : NULL;
   term_model_free(answer.model);
@@ -325,6 +332,8 @@ Outcome decide_pair(Task *task, Pair *pair, double share) {
   if (!is_excused && (pair->disputes.count || question.assumption != assumption) &&
       !pair->alignment) {
     quantify_disputes(pair, &question);
+    // On floats the solver would only use up the time of a rule's other instances.
+    question.only_samples = task->job->parameters && pair->target.floats;
     blames_disputes =
         ask_and_replay(task, pair, &question, share, &refuted).answer != PROVER_INVALID;
   }

@@ -47,6 +47,8 @@ typedef struct {
   bool is_final;       // the target is what the last machine pass leaves
   unsigned span;       // a set of WaitsSpan
   json_t *suspect; // NULL, or the "inputs" of a counterexample for this source, to be tried first
+  bool any_counterexample; // it need not be easy to read
+  bool only_proves;        // nor need one be found
 } RefineJob;
 
 // The caller frees the result with result_free.

@@ -118,6 +118,8 @@ static ProverAnswer decide_in_words(Attempt *attempt, const Term *claim, TermMod
     return PROVER_VALID;
   if (refute_patiently(attempt, claim, model))
     return PROVER_INVALID;
+  if (attempt->only_samples)
+    return PROVER_UNKNOWN;
   claim = simplify(attempt, claim, EFFORT_THOROUGH);
   // A merge can reveal another that the order of the sweep had passed by.
   claim = simplify(attempt, claim, EFFORT_LIGHT);
@@ -176,7 +178,7 @@ static ProverAnswer enumerate(Attempt *attempt, const Term *claim, Map *valid, u
 }
 
 ProverAnswer ladder_decide(Attempt *attempt, const Term *claim, TermModel **model) {
-  if (term_is_true(claim))
+  if (term_is_true(claim) || local_knows(attempt, claim, false))
     return PROVER_VALID;
   if (attempt->prover->options.whole_query) {
     climb(attempt, PROVER_RUNG_EXACT);
@@ -195,5 +197,7 @@ ProverAnswer ladder_decide(Attempt *attempt, const Term *claim, TermModel **mode
     attempt->samples = NULL;
   }
   term_samples_free(samples);
+  if (answer == PROVER_VALID)
+    local_knows(attempt, claim, true);
   return answer;
 }

@@ -29,7 +29,7 @@ typedef struct {
   uint64_t spent, allowed; // in resource counts; no limit if `allowed` is 0
   ProverRung rung;         // the highest that was needed
   const char *reason;
-  bool dump_failed;
+  bool dump_failed, only_samples;
 } Attempt;
 
 double attempt_now(void);
@@ -82,6 +82,8 @@ typedef struct {
   const Map *anchors; // terms that count as shared even if only one side uses them, or NULL
 } Lemma;
 
+// Whether a claim of this shape has been found valid, as `is_valid` says of this one.
+bool local_knows(Attempt *attempt, const Term *claim, bool is_valid);
 bool local_prove(Attempt *attempt, const Lemma *lemma);
 
 // ---- sweep.c

@@ -4,6 +4,8 @@
 #include "verify/solver/region.h"
 #include "verify/solver/smtlib.h"
 
+#include <stdlib.h>
+
 enum {
   FIRST_SAMPLES = 96,
   MORE_SAMPLES = 1024,
@@ -38,10 +40,9 @@ typedef struct {
 
 static void append_word(Text *key, uint32_t word) { text_append_n(key, (const char *)&word, 4); }
 
-static void describe(Text *key, Region *region, TermGraph *scratch) {
-  const Term *roots[] = {region->a, region->b, region->hypothesis};
-  TermList cone = term_cone(scratch, roots, 3);
-  uint32_t *index = ARENA_ARRAY(&region->arena, uint32_t, term_graph_size(scratch));
+static void describe(Text *key, TermGraph *graph, const Term *const *roots, size_t count) {
+  TermList cone = term_cone(graph, roots, count);
+  uint32_t *index = checked_calloc(term_graph_size(graph), sizeof *index);
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];
     index[term->id] = i;
@@ -55,17 +56,20 @@ static void describe(Text *key, Region *region, TermGraph *scratch) {
     else if (term->op == TERM_APPLY)
       text_append_n(key, term->name, strlen(term->name) + 1);
   }
-  for (size_t i = 0; i < COUNT_OF(roots); i++)
+  for (size_t i = 0; i < count; i++)
     append_word(key, index[roots[i]->id]);
+  free(index);
 }
 
-static Shape *recall(Prover *prover, Region *region) {
+// NULL if the shape is new and is not to be added.
+static Shape *recall(Prover *prover, TermGraph *graph, const Term *const *roots, size_t count,
+                     bool adds) {
   Text key = {0};
-  describe(&key, region, prover->scratch);
+  describe(&key, graph, roots, count);
   Shape *shape = map_get_n(&prover->shapes, key.bytes, key.length);
   if (shape) {
     prover->stats.remembered++;
-  } else {
+  } else if (adds) {
     Arena *arena = &prover->shape_arena;
     shape = ARENA_NEW(arena, Shape);
     *map_slot_n(arena, &prover->shapes, arena_copy(arena, key.bytes, key.length), key.length) =
@@ -73,6 +77,13 @@ static Shape *recall(Prover *prover, Region *region) {
   }
   text_free(&key);
   return shape;
+}
+
+// Under a resource limit no verdict may depend on what came before.
+bool local_knows(Attempt *attempt, const Term *claim, bool is_valid) {
+  const ProverOptions *options = &attempt->prover->options;
+  return options->remembers_claims && !options->resources && !options->dump_dir &&
+         recall(attempt->prover, attempt->graph, &claim, 1, is_valid);
 }
 
 static const Term *claim_of(const Region *region, TermGraph *scratch) {
@@ -92,7 +103,8 @@ static Shape *examine(Attempt *attempt, Region *region) {
   Prover *prover = attempt->prover;
   attempt->spent += (uint64_t)COST_OF_A_TERM * region->nodes.count;
   region_abstract(region, prover->scratch);
-  Shape *shape = recall(prover, region);
+  Shape *shape = recall(prover, prover->scratch,
+                        (const Term *[]){region->a, region->b, region->hypothesis}, 3, true);
   if (shape->quick == SHAPE_NEW) {
     shape->fails_at_once = !passes_samples(region, prover->scratch, FIRST_SAMPLES);
     shape->quick = shape->fails_at_once ? SHAPE_FAILS : SHAPE_PLAUSIBLE;

@@ -43,6 +43,7 @@ bool attempt_is_over(Attempt *attempt) {
 ProverResult prover_prove(Prover *prover, TermGraph *graph, const ProverGoal *goal) {
   double seconds = goal->seconds > 0 ? goal->seconds : prover->options.seconds;
   Attempt attempt = {.prover = prover, .graph = graph, .reason = "the solver gave up"};
+  attempt.only_samples = goal->only_samples;
   attempt.allowed = prover->options.resources;
   if (seconds > 0)
     attempt.deadline = attempt_now() + seconds;

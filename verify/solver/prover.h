@@ -9,11 +9,12 @@
 typedef struct Prover Prover;
 
 typedef struct {
-  double seconds;       // wall time for one goal; 0 for no limit
-  uint64_t resources;   // Z3's deterministic resource count for one goal; 0 for no limit
-  unsigned memory_mb;   // for Z3, in the whole process; 0 for the default
-  const char *dump_dir; // an existing folder that receives each query as SMT-LIB, or NULL
-  bool whole_query;     // skip the ladder and ask Z3 once: the baseline of benchmarks
+  double seconds;        // wall time for one goal; 0 for no limit
+  uint64_t resources;    // Z3's deterministic resource count for one goal; 0 for no limit
+  unsigned memory_mb;    // for Z3, in the whole process; 0 for the default
+  const char *dump_dir;  // an existing folder that receives each query as SMT-LIB, or NULL
+  bool whole_query;      // skip the ladder and ask Z3 once: the baseline of benchmarks
+  bool remembers_claims; // whole ones, as rules repeat them from one subtarget to the next
 } ProverOptions;
 
 // The claim: for all values of the other variables, and all meanings of uninterpreted functions,
@@ -29,6 +30,7 @@ typedef struct {
   const Term *const *hints; // NULL, or for each choice NULL or a term to try first as its value
   double seconds;           // when positive, replaces the prover's limit for this goal
   bool any_model;           // do not spend time on making a counterexample small
+  bool only_samples;        // give up unless one of them refutes it
 } ProverGoal;
 
 typedef enum { PROVER_VALID, PROVER_INVALID, PROVER_UNKNOWN } ProverAnswer;

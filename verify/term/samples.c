@@ -46,6 +46,9 @@ static uint32_t draw_word(const TermSamples *samples, unsigned sample, unsigned 
   // tiny ones. The first batch of a proof is left to commoner faults.
   if (sample % 8 == 5 && samples->seed)
     return dice % 4 ? 0x44204420 + (word & 0x87c087c0) : word & 0x80038003;
+  // A double that is rounded twice goes wrong just above a tie of a half.
+  if (sample % 32 == 3 && samples->seed)
+    return dice % 2 ? 0x40000200 | (word & 0x803ffc00) : word & 3;
   switch (choose_draw(sample, bits)) {
   case DRAW_SMALL: return above ? 0 : word & 63U >> dice % 4;
   case DRAW_EDGE: {
