@@ -153,11 +153,34 @@ static const Term *case_of(Instance *instance, const Contract *contract) {
   return term_zext(instance->graph, instance_unknown(instance, (unsigned)__builtin_ctz(count)), 32);
 }
 
+static bool has_float_type(const PatternNode *node) {
+  return node->type_count && node->types[0].type && node->types[0].type->is_float;
+}
+
+static bool is_open_constant(const PatternNode *node) {
+  return node->kind != PATTERN_INT && source_is_constant(node) &&
+         node->types[0].type->bits == DWORD;
+}
+
 static const Term *contract_input(Instance *instance, const Contract *contract, const char *port,
-                                  bool is_float) {
+                                  const PatternNode *node) {
   TermGraph *graph = instance->graph;
+  const PatternNode *root = instance->pattern->source;
+  const ValueType *type = node->type_count ? node->types[0].type : NULL;
+  size_t back = string_starts_with(port, "root_") ? strtoul(port + 5, NULL, 10) : 0;
+  if (back && back <= root->child_count &&
+      is_open_constant(root->children[root->child_count - back]))
+    return source_constant(instance, root->children[root->child_count - back], DWORD);
+  if (string_equal(port, "constant"))
+    return instance_unknown(instance, DWORD);
   if (string_equal(port, "is_float"))
-    return term_bool(graph, is_float);
+    return term_bool(graph, has_float_type(node));
+  if (string_equal(port, "is_bfloat"))
+    return term_bool(graph, type && string_equal(type->element->name, "bf16"));
+  if (string_equal(port, "element_bits") && type)
+    return term_const(graph, DWORD, type->element->bits);
+  if (string_equal(port, "alignment") && instance->access)
+    return term_const(graph, DWORD, instance->access->align);
   if (string_equal(port, "in_gisel"))
     return term_bool(graph, code_is_in_gisel(instance));
   if (string_equal(port, "scratch_descriptor"))
@@ -195,7 +218,7 @@ static bool apply_in_source(Instance *instance, const Semantics *meaning, const 
   return instance->has_floats = true;
 }
 
-static bool apply_contract(Instance *instance, const Contract *contract, bool is_float,
+static bool apply_contract(Instance *instance, const Contract *contract, const PatternNode *node,
                            Operand *value, Operand *operands, size_t count,
                            SemanticsOutcome *outcome) {
   const Semantics *meaning = contract->meaning;
@@ -209,8 +232,8 @@ static bool apply_contract(Instance *instance, const Contract *contract, bool is
     Operand *operand = number >= 0 && (size_t)number < count ? &operands[number]
                        : string_equal(port, "value")         ? value
                                                              : NULL;
-    call.inputs[i] = operand ? instance_term(instance, operand)
-                             : contract_input(instance, contract, port, is_float);
+    call.inputs[i] =
+        operand ? instance_term(instance, operand) : contract_input(instance, contract, port, node);
     if (!call.inputs[i])
       return instance_unsupported(instance, "%s reads $%s, which is not there", name, port);
   }
@@ -262,11 +285,9 @@ static void assume_uniform(Instance *instance, const PatternNode *node) {
   if (binding)
     instance_make_uniform(instance, binding->operand.term);
   const Semantics *semantics =
-      node->child_count ? machine_find_semantics(
-                              instance->set->machine,
-                              rule_semantics_key(instance->arena,
-                                                 node->intrinsic ? node->intrinsic : node->record))
-                        : NULL;
+      node->child_count
+          ? machine_find_semantics(instance->set->machine, rule_node_key(instance->arena, node))
+          : NULL;
   bool reads_lanes = semantics
                          ? semantics->cross_lane || semantics->results->kind != PORT_VALUE
                          : string_equal(td_get_string(node->record, "Opcode"), "AMDGPUISD::SETCC");
@@ -296,10 +317,10 @@ static const Term *read_predicates(CodeScope *scope, const TdRecord *fragment,
 
 void code_assume_fragment(Instance *instance, const TdRecord *fragment, const PatternNode *node,
                           Operand *value, Operand *operands) {
-  bool is_float = node->type_count && node->types[0].type && node->types[0].type->is_float;
+  bool is_float = has_float_type(node);
   const ContractMatch *known = map_get_ptr(&instance->set->contracts, fragment);
   if (known && known->contract) {
-    apply_contract(instance, known->contract, is_float, value, operands,
+    apply_contract(instance, known->contract, node, value, operands,
                    operands ? node->child_count : 0, &(SemanticsOutcome){0});
     return;
   }
@@ -319,7 +340,8 @@ void code_assume_fragment(Instance *instance, const TdRecord *fragment, const Pa
 // ---- Transforms and complex patterns
 
 bool code_apply_transform(Instance *instance, const TdRecord *transform, Operand operand,
-                          bool is_float, Operand *result) {
+                          const PatternNode *node, Operand *result) {
+  bool is_float = has_float_type(node);
   ContractMatch match = rule_find_contract(instance->set, instance->arena, transform);
   const Term *bits = NULL;
   CodeScope scope = {instance, .float_bits = is_float ? operand.term : NULL};
@@ -328,7 +350,7 @@ bool code_apply_transform(Instance *instance, const TdRecord *transform, Operand
   if (!operand.term || (match.contract && match.contract->meaning->has_floats))
     return instance_unsupported(instance, "%s is not modelled on this operand", td_name(transform));
   if (match.contract) {
-    if (!apply_contract(instance, match.contract, is_float, &operand, NULL, 0, &outcome))
+    if (!apply_contract(instance, match.contract, node, &operand, NULL, 0, &outcome))
       return false;
     bits = semantics_result(match.contract->meaning, &outcome, "result");
   } else if (operand.is_immediate &&
@@ -349,8 +371,8 @@ const Term *code_apply_complex(Instance *instance, const PatternNode *complex, u
   SemanticsOutcome outcome = {0};
   if (!match.contract)
     instance_unsupported(instance, "%s", describe_missing(instance, &match, "(bind $value, ...)"));
-  if (!match.contract || !apply_contract(instance, match.contract, complex->types[0].type->is_float,
-                                         NULL, operands, count, &outcome))
+  if (!match.contract ||
+      !apply_contract(instance, match.contract, complex, NULL, operands, count, &outcome))
     return NULL;
   const Semantics *meaning = match.contract->meaning;
   for (size_t i = 0; i < meaning->result_count; i++) {
@@ -358,8 +380,11 @@ const Term *code_apply_complex(Instance *instance, const PatternNode *complex, u
     if (number < 0 || (size_t)number >= count)
       continue;
     Operand *fixed = &operands[number];
-    fixed->term = term_zext(instance->graph, outcome.results[i], fixed->term->width);
-    fixed->is_immediate = term_is_const(fixed->term) && !td_is_built_in(match.contract->record);
+    bool is_constant = td_get_bit(match.contract->record, "GivesConstants");
+    fixed->term = is_constant ? outcome.results[i]
+                              : term_zext(instance->graph, outcome.results[i], fixed->term->width);
+    fixed->is_immediate =
+        is_constant || (term_is_const(fixed->term) && !td_is_built_in(match.contract->record));
   }
   const Term *value = semantics_result(meaning, &outcome, "value");
   if (value && (!width || value->width == width))

@@ -238,20 +238,23 @@ bool instance_build(Instance *instance) {
     mir_add_block(function);
   }
   const PatternNode *source = instance->pattern->source;
-  Operand sources[MAX_RESULTS];
+  Operand sources[MAX_RESULTS] = {0};
   MirReg results[2][MAX_RESULTS + 1];
   if (!source_write(instance, source, sources))
     return false;
   instance->source_is_built = true;
-  bool is_unused = source_is_access(instance, source) && instance->access->is_unused;
-  size_t count = is_unused ? 0 : source->type_count;
+  size_t count = source->type_count;
+  for (size_t i = 0; i < source->predicate_count; i++)
+    count = td_get_bit(source->predicates[i].fragment, "HasNoUse") ? 0 : count;
   for (size_t i = 0; i < count; i++)
     results[SOURCE][i] = source_use(instance, sources[i]).reg;
   if (!instance->shown && !result_write(instance, sources, count, results[TARGET]))
     return false;
-  if (instance->access && instance->access->effects[SOURCE]) {
-    results[SOURCE][count] = instance->access->effects[SOURCE] - 1;
-    results[TARGET][count++] = instance->access->effects[TARGET] - 1;
+  if (instance->effects[SOURCE] && instance->effects[TARGET]) {
+    results[SOURCE][count] = instance->effects[SOURCE] - 1;
+    results[TARGET][count++] = instance->effects[TARGET] - 1;
+  } else if (instance->effects[SOURCE] || instance->effects[TARGET]) {
+    instance_ill_formed(instance, "only one of the source and the result has an effect");
   }
   Parameter precondition = {.is_test = true};
   VEC_EACH (variable, &instance->variables)

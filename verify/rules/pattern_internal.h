@@ -8,7 +8,7 @@
 
 #include "verify/rules/pattern_prove.h"
 
-enum { MAX_RESULTS = 8, MAX_SPLITS = 32, DWORD = 32 };
+enum { MAX_RESULTS = 8, MAX_SPLITS = 32, DWORD = 32, EFFECT_BITS = 1024 };
 
 typedef enum { SOURCE, TARGET } Side;
 
@@ -79,9 +79,7 @@ typedef struct {
   const Term *policy; // The last operand of a buffer node, or zero.
   MirInstr *instr;
   Operand data;
-  MirReg effects[2]; // If the atomics differ, one more than the registers for what each leaves.
   bool is_atomic;
-  bool is_unused;      // It matches only if nothing reads its value.
   bool is_by_contract; // A complex pattern took its address apart.
   bool is_made;        // The result has an access too.
   bool has_components; // a format or a status
@@ -111,6 +109,8 @@ typedef struct Instance {
   VEC(Immediate) immediates;
   VEC(Requirement) requirements; // Of the constants, for the result to be well formed.
   SourceAccess *access;
+  MirReg effects[2]; // One more than the registers of an $effect, or of what two atomics leave.
+  Map constants;     // A constant node of the source -> its term.
   const Term *assumption; // The predicates hold.
   const Term *undefined;  // The C++ has undefined behaviour.
   const Term *condition;  // What the checker is to assume in the run at hand.
@@ -190,6 +190,9 @@ Operand source_apply(Instance *instance, const char *opcode, MirType type, Opera
                      const MirOperand *b);
 // The same bits in another type, cut or extended by the opcode if the sizes differ.
 Operand source_convert(Instance *instance, Operand operand, MirType type, const char *extension);
+const Term *source_constant(Instance *instance, const PatternNode *node, unsigned width);
+// Whether the node is an intrinsic whose child must be an immediate. Child 0 is its number.
+bool source_takes_constant(const PatternNode *node, size_t child);
 bool source_is_constant(const PatternNode *node);
 bool source_is_access(Instance *instance, const PatternNode *node);
 
@@ -201,7 +204,7 @@ bool code_is_in_gisel(const Instance *instance);
 void code_assume_fragment(Instance *instance, const TdRecord *fragment, const PatternNode *node,
                           Operand *value, Operand *operands);
 bool code_apply_transform(Instance *instance, const TdRecord *transform, Operand operand,
-                          bool is_float, Operand *result);
+                          const PatternNode *node, Operand *result);
 // The value that a complex pattern matched, of any width if `width` is 0. It may fix some of
 // `operands`, which start as variables.
 const Term *code_apply_complex(Instance *instance, const PatternNode *complex, unsigned width,

@@ -62,6 +62,10 @@ static const char *atomic_name(Arena *arena, const char *opcode, const char **op
     return "cmpswap";
   if (string_equal(opcode, "ISD::ATOMIC_SWAP"))
     return "swap";
+  if (string_starts_with(opcode, "llvm.amdgcn.") && string_ends_with(opcode, ".num"))
+    return strstr(opcode, ".atomic.fmin.")   ? "fmin"
+           : strstr(opcode, ".atomic.fmax.") ? "fmax"
+                                             : NULL;
   if (string_starts_with(opcode, plain))
     return arena_printf(arena, "G_ATOMICRMW_%s", opcode + strlen(plain));
   if (!string_starts_with(opcode, buffer))
@@ -75,7 +79,7 @@ static const char *atomic_name(Arena *arena, const char *opcode, const char **op
 
 static bool find_node(Instance *instance, const PatternNode *node, MemoryNode *row,
                       const AtomicOperation **operation) {
-  const char *opcode = td_get_string(node->record, "Opcode");
+  const char *opcode = rule_node_key(instance->arena, node);
   *operation = NULL;
   bool has_status = string_ends_with(opcode, "_TFE");
   const char *plain = arena_strndup(instance->arena, opcode, strlen(opcode) - (has_status ? 4 : 0));
@@ -88,7 +92,7 @@ static bool find_node(Instance *instance, const PatternNode *node, MemoryNode *r
   *row = (MemoryNode){opcode, NULL, EVENT_ATOMIC, 0, EXTEND_NONE, HALF_NONE};
   const char *name = atomic_name(instance->arena, opcode, &row->operands);
   const ValueType *type = node->type_count ? node->types[0].type : NULL;
-  if (!name || !type || strlen(row->operands) != node->child_count)
+  if (!name || !type || strlen(row->operands) + !!node->intrinsic != node->child_count)
     return false;
   *operation = memory_isa_atomic(machine_memory(instance->set->machine), name);
   if (*operation && !(*operation)->semantics && (type->is_vector || type->bits < 32))
@@ -100,7 +104,7 @@ static bool find_node(Instance *instance, const PatternNode *node, MemoryNode *r
 
 bool source_is_access(Instance *instance, const PatternNode *node) {
   const AtomicOperation *operation;
-  return !node->intrinsic && find_node(instance, node, &(MemoryNode){0}, &operation);
+  return find_node(instance, node, &(MemoryNode){0}, &operation);
 }
 
 // ---- What the fragments say
@@ -150,7 +154,6 @@ static void read_fragment(Instance *instance, const TdRecord *fragment, Tests *t
     tests->spaces &= spaces_of(td_get_list(fragment, "AddressSpaces"));
   unsigned align = (unsigned)td_get_int(fragment, "MinAlignment", 1);
   access->align = align > access->align ? align : access->align;
-  access->is_unused |= td_get_bit(fragment, "HasNoUse");
 }
 
 // One case for each space that the fragments admit and that has pointers of this width.
@@ -195,13 +198,18 @@ static bool selects(const PatternNode *node, const char *part) {
 }
 
 // What LLVM's legalizers leave: anything less aligned is split. Sixteen bytes of LDS may be two
-// halves of eight. GFX10.1 needs more only where a whole access lies in LDS.
+// halves of eight. GFX10.1 needs more only where a whole access lies in LDS. In unaligned mode
+// they leave any access to LDS that the hardware can make.
 static unsigned legal_alignment(const Instance *instance, const SourceAccess *access) {
   const PatternNode *result = instance->pattern->result;
   bool is_shared = access->space == SPACE_LOCAL || access->space == SPACE_REGION;
   bool has_bug = subtarget_has_feature(instance->subtarget, "lds-misaligned-bug") &&
                  (is_shared ? !selects(result, "2_B") : selects(result, "FLAT_"));
-  if (access->is_atomic || access->bytes < 4 || has_bug)
+  if (is_shared && !access->is_atomic && !has_bug &&
+      subtarget_has_feature(instance->subtarget, "unaligned-access-mode") &&
+      subtarget_has_feature(instance->subtarget, "unaligned-ds-access"))
+    return 1;
+  if (access->is_atomic || access->bytes < 4 || has_bug || (is_shared && access->bytes == 12))
     return 1U << g_bit_storage(2 * access->bytes - 1) >> 1;
   return is_shared && access->bytes == 16 ? 8 : 4;
 }
@@ -332,10 +340,18 @@ bool source_write_access(Instance *instance, const PatternNode *node, Operand *o
   SourceAccess *access = instance->access = ARENA_NEW(instance->arena, SourceAccess);
   MemoryNode row;
   find_node(instance, node, &row, &access->operation);
+  PatternNode unnumbered = *node;
+  if (node->intrinsic) {
+    unnumbered.children++;
+    unnumbered.child_count--;
+    operands++;
+    node = &unnumbered;
+  }
   *access = (SourceAccess){row.kind, access->operation, SPACE_BUFFER,
                            .policy = term_zero(instance->graph, DWORD),
-                           .is_atomic = strstr(row.opcode, "ATOMIC")};
-  Tests tests = {.spaces = (1U << SPACE_BUFFER) - 1};
+                           .is_atomic = access->operation || strstr(row.opcode, "ATOMIC")};
+  Tests tests = {.spaces = strstr(row.opcode, ".global.") ? 1U << SPACE_GLOBAL
+                                                          : (1U << SPACE_BUFFER) - 1};
   for (size_t i = 0; i < node->predicate_count; i++)
     read_fragment(instance, node->predicates[i].fragment, &tests, access);
   tests.bits = row.bytes ? 8 * row.bytes : tests.bits;
@@ -423,12 +439,12 @@ static void compare_effects(Instance *instance, const AtomicOperation *made, Ope
       left_in_memory(instance, source->operation, old, instance_term(instance, &source->data)),
       left_in_memory(instance, made, old, given->term)};
   for (Side side = SOURCE; side <= TARGET; side++) {
-    source->effects[side] = side == SOURCE
-                                ? source_new(instance, mir_scalar(width)).reg
-                                : mir_add_reg(instance->functions[side], (MirType){0}, NULL,
-                                              width > DWORD ? "vreg_64_align2" : "vgpr_32") +
-                                      1;
-    instance_compute(instance, side, source->effects[side] - 1, effects[side], NULL);
+    instance->effects[side] = side == SOURCE
+                                  ? source_new(instance, mir_scalar(width)).reg
+                                  : mir_add_reg(instance->functions[side], (MirType){0}, NULL,
+                                                width > DWORD ? "vreg_64_align2" : "vgpr_32") +
+                                        1;
+    instance_compute(instance, side, instance->effects[side] - 1, effects[side], NULL);
   }
   Operand size = {term_const(instance->graph, width, width), .type = mir_scalar(width)};
   MirBlock *block = source->instr->block;

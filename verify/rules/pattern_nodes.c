@@ -108,7 +108,7 @@ static bool is_bfloat(const ValueType *type) {
 }
 
 static bool has_bfloats(const PatternNode *node) {
-  bool has = is_bfloat(node->types[0].type);
+  bool has = node->type_count && is_bfloat(node->types[0].type);
   for (size_t i = 0; i < node->child_count; i++)
     has |= is_bfloat(operand_type(node, i));
   return has;
@@ -142,7 +142,8 @@ static bool add_operand(Call *call, size_t index, Operand operand) {
                                 td_name(call->node->record));
   if (!operand.type.bits)
     add(call, mir_imm(type->element->bits));
-  else if (record && string_equal(td_name(record), "timm"))
+  else if (operand.is_immediate && (string_equal(record ? td_name(record) : "", "timm") ||
+                                    source_takes_constant(call->node, index)))
     add(call, instance_immediate(instance, SOURCE, operand.term));
   else
     add(call, source_use(instance, operand));
@@ -292,8 +293,11 @@ static bool write_record(Call *call, const Semantics *semantics, const Operand *
   Instance *instance = call->instance;
   const PatternNode *node = call->node;
   size_t first = node->intrinsic != NULL;
+  bool has_effect = rule_has_effect(semantics);
+  if (has_effect && (instance->effects[SOURCE] || instance->access || instance->shown))
+    return instance_unsupported(instance, "a source with several effects is not modelled");
   if (node->child_count - first != semantics->input_count ||
-      node->type_count > semantics->result_count)
+      node->type_count + has_effect > semantics->result_count)
     return instance_unsupported(instance, "the semantics of %s have other operands",
                                 semantics->opcode);
   unsigned inputs[SEMANTICS_MAX_INPUTS], widths[SEMANTICS_MAX_RESULTS];
@@ -313,6 +317,8 @@ static bool write_record(Call *call, const Semantics *semantics, const Operand *
     fits &=
         widths[i] >= mir_type_bits(results[i].type) || semantics->results[i].kind == PORT_LANE_BIT;
   }
+  if (has_effect)
+    instance->effects[SOURCE] = results[semantics->result_count - 1].reg;
   // llc knows a node only by its generic opcode.
   const char *opcode = generic_opcode(instance->set, node);
   if (!fits || (instance->shown && !opcode && !node->intrinsic))
@@ -326,6 +332,27 @@ static bool write_record(Call *call, const Semantics *semantics, const Operand *
     if (!add_operand(call, i, operands[i]))
       return false;
   emit(call, opcode);
+  return true;
+}
+
+static bool write_signal(Call *call, const char *name, const Operand *operands,
+                         const MirType *types, Operand *results) {
+  const PatternNode *node = call->node;
+  Instance *instance = call->instance;
+  instance->reads_features = true;
+  // Lowering rejects it where the hardware has nothing of the kind.
+  if (memory_lacks(&memory_isa_signal(machine_memory(instance->set->machine), name)->available,
+                   instance->subtarget) &&
+      node->intrinsic)
+    instance_assume(instance, term_bool(instance->graph, false), NULL);
+  if (node->type_count)
+    *results = add_def(call, *types);
+  if (node->intrinsic)
+    add(call, mir_named(MIR_INTRINSIC, name));
+  for (size_t i = node->intrinsic != NULL; i < node->child_count; i++)
+    if (!add_operand(call, i, operands[i]))
+      return false;
+  emit(call, node->intrinsic ? "G_INTRINSIC_W_SIDE_EFFECTS" : name);
   return true;
 }
 
@@ -353,17 +380,24 @@ static bool report_missing(Instance *instance, const PatternNode *node, const ch
 bool source_write_node(Instance *instance, const PatternNode *node, Operand *operands,
                        Operand *results) {
   const Machine *machine = instance->set->machine;
-  const char *key =
-      rule_semantics_key(instance->arena, node->intrinsic ? node->intrinsic : node->record);
+  const char *key = rule_node_key(instance->arena, node);
   const Semantics *semantics = machine_find_semantics(machine, key);
   const char *opcode = semantics ? NULL : generic_opcode(instance->set, node);
   if (opcode && !generic_find(opcode))
     semantics = machine_find_semantics(machine, opcode);
-  if (!node->type_count || (!semantics && !(opcode && generic_find(opcode))))
+  const char *signal = opcode ? opcode : key;
+  bool is_signal = !semantics && memory_isa_signal(machine_memory(machine), signal);
+  if (!is_signal && (semantics ? !node->type_count && !rule_has_effect(semantics)
+                               : !node->type_count || !opcode || !generic_find(opcode)))
     return report_missing(instance, node, key);
-  bool computes = semantics ? semantics->has_floats : generic_is_float(generic_find(opcode));
-  bool on_bfloats = computes && has_bfloats(node);
-  if (on_bfloats && !(semantics ? strstr(key, "bf16") != NULL : computes_in_singles(node, opcode)))
+  bool computes = semantics ? semantics->has_floats && !rule_has_effect(semantics)
+                            : !is_signal && generic_is_float(generic_find(opcode));
+  bool on_bfloats = computes && has_bfloats(node) && !(semantics && semantics->cross_lane);
+  // An overloaded operation may have a record of its own for bf16.
+  if (on_bfloats && !strstr(key, "bf16"))
+    semantics = machine_find_semantics(machine, arena_printf(instance->arena, "%s.bf16", key));
+  if (on_bfloats && !semantics &&
+      !(opcode && generic_find(opcode) && computes_in_singles(node, opcode)))
     return instance_unsupported(instance, "%s on bf16 is not modelled", key);
   MirType types[MAX_RESULTS];
   for (size_t i = 0; i < node->type_count; i++)
@@ -378,6 +412,8 @@ bool source_write_node(Instance *instance, const PatternNode *node, Operand *ope
   Call call = {instance, .node = node};
   // The fragments around the node see its operands as they were.
   operands = arena_copy(instance->arena, operands, node->child_count * sizeof *operands);
+  if (is_signal)
+    return write_signal(&call, signal, operands, types, results);
   return semantics ? write_record(&call, semantics, operands, types, results)
                    : (on_bfloats ? write_in_singles(&call, opcode, operands, types, results)
                                  : write_generic(&call, opcode, operands, types, results));
@@ -398,6 +434,15 @@ bool source_is_always_legal(const PatternNode *source) {
   static const char *const everywhere[] = {"Constant", "ADD",  "SUB",   "MUL",   "AND",   "OR",
                                            "XOR",      "SHL",  "SRL",   "SRA",   "SMIN",  "SMAX",
                                            "UMIN",     "UMAX", "SETCC", "MULHU", "MULHS", "SELECT"};
+  // Nothing lowers a target's own pure intrinsic, so it is selected wherever it is called.
+  // Only a wide move between lanes is split first.
+  if (source->intrinsic && !pattern_has_property(source->record, "SDNPHasChain")) {
+    bool has_leaves = !pattern_intrinsic_has(source->intrinsic, "IntrConvergent") ||
+                      (source->types->type && source->types->type->bits <= DWORD);
+    for (size_t i = 0; i < source->child_count; i++)
+      has_leaves &= !source->children[i]->child_count;
+    return has_leaves;
+  }
   const char *name = isd_name(source);
   bool is_legal = source->kind != PATTERN_OPERATOR;
   for (size_t i = 0; i < COUNT_OF(everywhere); i++)

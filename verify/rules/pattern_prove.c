@@ -12,6 +12,8 @@ typedef struct {
   const PatternJob *job;
   Instance instance;
   bool is_first_try; // Only a proof counts.
+  bool shrinks;      // The counterexample is to be shown.
+  TermModel *model;  // The last that was found.
 } Task;
 
 static double seconds_left(const Task *task) {
@@ -20,12 +22,74 @@ static double seconds_left(const Task *task) {
   return prover->deadline ? MAX(1e-3, task->is_first_try ? left / 3 : left) : 0;
 }
 
-// NULL if the condition never holds, or if that is not known.
-static TermModel *find_model(Task *task, const Term *condition, ProverResult *answer) {
+// A rule asks the same in each case and on each subtarget, so the prover keeps the answer and owns
+// its model.
+static ProverResult ask(Task *task, const Term *condition, bool is_small) {
+  PatternProver *prover = task->prover;
+  const ProverResult *known = map_get_ptr(&prover->answers[is_small], condition);
+  if (known)
+    return *known;
+  ProverGoal goal = {.claim = term_not(prover->graph, condition),
+                     .seconds = seconds_left(task),
+                     .any_model = !is_small};
+  ProverResult answer = prover_prove(prover->prover, prover->graph, &goal);
+  if (answer.answer != PROVER_UNKNOWN)
+    map_put_ptr(&prover->arena, &prover->answers[is_small], condition,
+                arena_copy(&prover->arena, &answer, sizeof answer));
+  return answer;
+}
+
+// Conditions that share no variable.
+typedef VEC(const Term *) Parts;
+
+// `parts` with one more condition, which is joined to those that it touches and comes last.
+static Parts with_part(Instance *instance, Parts parts, const Term *added) {
+  TermList support = term_support(instance->graph, &added, 1);
+  Parts all = {0};
+  const Term *last = added;
+  VEC_EACH (part, &parts)
+    if (term_mentions(instance->graph, *part, support.items, support.count))
+      last = term_and(instance->graph, *part, last);
+    else
+      VEC_PUSH(instance->arena, &all, *part);
+  VEC_PUSH(instance->arena, &all, last);
+  return all;
+}
+
+static Parts with_conjuncts(Instance *instance, Parts parts, const Term *added) {
+  if (added->op != TERM_AND)
+    return with_part(instance, parts, added);
+  for (unsigned i = 0; i < added->arity; i++)
+    parts = with_conjuncts(instance, parts, added->args[i]);
+  return parts;
+}
+
+// With small values. NULL if the parts never hold, or if that is not known.
+static TermModel *find_model(Task *task, Parts parts, ProverResult *answer) {
   TermGraph *graph = task->instance.graph;
-  ProverGoal goal = {.claim = term_not(graph, condition), .seconds = seconds_left(task)};
-  *answer = prover_prove(task->prover->prover, graph, &goal);
-  return answer->answer == PROVER_INVALID ? answer->model : NULL;
+  term_model_free(task->model);
+  task->model = term_model_new(graph);
+  mpz_t value;
+  mpz_init(value);
+  *answer = (ProverResult){.answer = PROVER_INVALID};
+  for (uint32_t i = 0; i < parts.count && answer->answer == PROVER_INVALID; i++) {
+    *answer = ask(task, parts.items[i], true);
+    TermList support = term_support(graph, &parts.items[i], answer->model != NULL);
+    for (size_t j = 0; j < support.count; j++) {
+      term_model_value(answer->model, support.items[j], value);
+      term_model_set(task->model, support.items[j], value);
+    }
+  }
+  mpz_clear(value);
+  return answer->answer == PROVER_INVALID ? task->model : NULL;
+}
+
+void pattern_prover_reset(PatternProver *prover) {
+  for (Map *answers = prover->answers; answers < prover->answers + 2; *answers++ = (Map){0})
+    MAP_EACH (entry, answers)
+      term_model_free(entry->value ? ((ProverResult *)entry->value)->model : NULL);
+  arena_reset(&prover->arena);
+  term_graph_clear(prover->graph);
 }
 
 static Judgement out_of_budget(const char *reason) {
@@ -90,23 +154,27 @@ static Result check(Task *task, Side target, const Term *condition) {
   return refine_function(task->prover->refiner,
                          &(RefineJob){instance->functions[SOURCE], instance->functions[target],
                                       instance->subtarget, .seconds = seconds_left(task),
-                                      .parameters = &parameters});
+                                      .parameters = &parameters,
+                                      .any_counterexample = !task->shrinks,
+                                      .only_proves = task->is_first_try || instance->inexact});
 }
 
-// Takes over `model`, the values of the constants. With none, the checker's inputs are watched.
+// `model` has the values of the constants. With none, the checker's inputs are watched.
 static Judgement refute(Task *task, const char *reason, TermModel *model) {
   Instance *instance = &task->instance;
   if (instance->inexact || task->is_first_try || task->prover->counterexample) {
-    term_model_free(model);
     return instance->inexact
                ? (Judgement){VERDICT_UNKNOWN, instance->inexact, .skeleton = instance->skeleton}
                : (Judgement){VERDICT_REFUTED, .reason = reason};
   }
   Result again = RESULT_INIT;
-  instance_watch(instance, model ? model : term_model_new(instance->graph));
-  if (!model) {
+  instance_watch(instance, model ? term_model_copy(model) : term_model_new(instance->graph));
+  // A smaller input may be one that no run can confirm.
+  for (int shrinks = 1; !model && shrinks >= 0 && !again.counterexample; shrinks--) {
     Task unhurried = *task;
     unhurried.prover = &(PatternProver){.refiner = task->prover->refiner};
+    unhurried.shrinks = shrinks;
+    result_free(&again);
     again = check(&unhurried, TARGET, instance->condition);
   }
   task->prover->counterexample = witness_describe(instance, again.counterexample);
@@ -115,7 +183,7 @@ static Judgement refute(Task *task, const char *reason, TermModel *model) {
   return (Judgement){VERDICT_REFUTED, .reason = reason};
 }
 
-// Frees `result`, and takes over `model`, in which the immediates have their samples.
+// Frees `result`. In `model` the immediates have their samples.
 static Judgement conclude(Task *task, Result result, TermModel *model) {
   Instance *instance = &task->instance;
   const char *reason = result.reason ? arena_strdup(instance->arena, result.reason) : NULL;
@@ -123,17 +191,16 @@ static Judgement conclude(Task *task, Result result, TermModel *model) {
                          .out_of_budget = result.out_of_budget};
   const char *observed = json_string_value(json_object_get(result.counterexample, "observed"));
   if (observed)
-    reason = *observed == '%' ? "the result differs from the source"
-                              : "what is left in memory differs from the source's";
+    reason = *observed == '%'    ? "the result differs from the source"
+             : !instance->access ? "its signal differs from the source's"
+                                 : "what is left in memory differs from the source's";
   if (json_object_get(result.counterexample, "inputs")) {
-    term_model_free(model);
     model = NULL;
     reason = observed || !instance->access ? reason : "its offset can be out of range";
   }
   result_free(&result);
   if (judgement.verdict == VERDICT_REFUTED)
     return refute(task, reason, model);
-  term_model_free(model);
   if (judgement.verdict == VERDICT_UNKNOWN && instance->inexact) {
     judgement.reason = instance->inexact;
     judgement.skeleton = instance->skeleton;
@@ -164,19 +231,15 @@ static const Term *is_literal(const Instance *instance, const Immediate *immedia
   return term_not(graph, is_inline);
 }
 
-static void grant(Task *task, const Term **condition, const Term *wish) {
-  const Term *both = term_and(task->instance.graph, *condition, wish);
-  ProverGoal goal = {.claim = term_not(task->instance.graph, both),
-                     .seconds = seconds_left(task),
-                     .any_model = true};
-  ProverResult answer = prover_prove(task->prover->prover, task->instance.graph, &goal);
-  term_model_free(answer.model);
-  *condition = answer.answer == PROVER_INVALID ? both : *condition;
+static void grant(Task *task, Parts *condition, const Term *wish) {
+  Parts both = with_part(&task->instance, *condition, wish);
+  if (ask(task, VEC_LAST(&both), false).answer == PROVER_INVALID)
+    *condition = both;
 }
 
 // Gives the immediates samples that satisfy the condition. A modifier gets each bit that it can,
 // since the checker refuses one that it does not model or that the encoding lacks.
-static TermModel *choose_samples(Task *task, const Term *condition, ProverResult *answer) {
+static TermModel *choose_samples(Task *task, Parts condition, ProverResult *answer) {
   Instance *instance = &task->instance;
   TermGraph *graph = instance->graph;
   VEC_EACH (immediate, &instance->immediates) {
@@ -198,32 +261,43 @@ static TermModel *choose_samples(Task *task, const Term *condition, ProverResult
 static Judgement judge_constant(Task *task, const Immediate *hardest, const int64_t *range) {
   Instance *instance = &task->instance;
   TermGraph *graph = instance->graph;
-  const Term *condition =
-      term_and(graph, instance->assumption, is_between(graph, hardest->term, range[0], range[1]));
-  grant(task, &condition, is_literal(instance, hardest));
+  Parts parts = with_part(instance, with_conjuncts(instance, (Parts){0}, instance->assumption),
+                          is_between(graph, hardest->term, range[0], range[1]));
+  if (ask(task, VEC_LAST(&parts), false).answer == PROVER_VALID)
+    return (Judgement){VERDICT_PROVED, .reason = NULL};
+  grant(task, &parts, is_literal(instance, hardest));
   VEC_EACH (other, &instance->immediates)
     if (other != hardest && other->source_bits) {
-      grant(task, &condition, is_literal(instance, other));
-      grant(task, &condition, term_ne(graph, other->term, hardest->term));
+      grant(task, &parts, is_literal(instance, other));
+      grant(task, &parts, term_ne(graph, other->term, hardest->term));
     }
   ProverResult answer;
-  TermModel *model = choose_samples(task, condition, &answer);
+  TermModel *model = choose_samples(task, parts, &answer);
   if (!model)
     return answer.answer == PROVER_VALID ? (Judgement){VERDICT_PROVED, .reason = NULL}
                                          : out_of_budget(answer.reason);
+  const Term *condition = term_bool(graph, true);
+  VEC_EACH (part, &parts)
+    condition = term_and(graph, condition, *part);
   const Term *samples = condition;
   VEC_EACH (each, &instance->immediates)
     if (each->source_bits) {
       *each->operand = mir_imm(each->operand->imm);
       samples =
           term_and(graph, samples, term_eq(graph, each->term, term_model_const(model, each->term)));
+      VEC_EACH (variable, &instance->variables)
+        if ((*variable)->is_constant && term_mentions(graph, each->term, &(*variable)->term, 1))
+          (*variable)->fixed = term_model_const(model, (*variable)->term);
     }
   Result result = check(task, TARGET, samples);
+  VEC_EACH (variable, &instance->variables)
+    (*variable)->fixed = NULL;
   // Any constant will do that makes the source poison.
   Result alone = result.verdict > VERDICT_VACUOUS ? check(task, SOURCE, condition) : RESULT_INIT;
   if (alone.verdict == VERDICT_VACUOUS || result.verdict == VERDICT_VACUOUS)
     result.verdict = VERDICT_PROVED;
   result_free(&alone);
+  instance->condition = samples;
   return conclude(task, result, model);
 }
 
@@ -241,13 +315,12 @@ static Judgement judge_encodings(Task *task) {
   VEC_EACH (requirement, &instance->requirements) {
     if (instance->inexact && !term_is_const(requirement->holds))
       continue;
-    ProverResult answer;
-    TermModel *model = find_model(task,
-                                  term_and(instance->graph, instance->assumption,
-                                           term_not(instance->graph, requirement->holds)),
-                                  &answer);
+    const Term *fails = term_and(instance->graph, instance->assumption,
+                                 term_not(instance->graph, requirement->holds));
+    ProverResult answer = ask(task, fails, true);
     if (answer.answer != PROVER_VALID)
-      return model ? refute(task, requirement->fault, model) : out_of_budget(answer.reason);
+      return answer.model ? refute(task, requirement->fault, answer.model)
+                          : out_of_budget(answer.reason);
   }
   VEC_EACH (immediate, &instance->immediates)
     for (size_t i = 0; i < COUNT_OF(ranges) && immediate->source_bits && !judgement.verdict &&
@@ -272,9 +345,7 @@ static bool proves_each_value(Task *task, Variable *constant) {
     VEC_PUSH(instance->arena, &values, value);
     others = term_and(graph, others, term_ne(graph, term, value));
   }
-  ProverResult answer;
-  term_model_free(find_model(task, others, &answer));
-  bool holds = answer.answer == PROVER_VALID, applies = false;
+  bool holds = ask(task, others, false).answer == PROVER_VALID, applies = false;
   for (uint32_t i = 0; holds && i < values.count; i++) {
     constant->fixed = values.items[i];
     Result result = check(task, TARGET, instance->assumption);
@@ -318,12 +389,16 @@ static Judgement judge_instance(Task *task) {
   bool is_built = instance_build(instance);
   task->is_first_try = instance->has_open_case;
   if (term_is_false(instance->assumption))
-    return (Judgement){VERDICT_VACUOUS, .reason = "nothing can match its source"};
+    return (Judgement){VERDICT_VACUOUS, "nothing can match its source",
+                       .reads_features = instance->reads_features};
   if (!is_built && !(instance->ill_formed && instance->source_is_built))
     return (Judgement){VERDICT_UNSUPPORTED, instance->unsupported, .skeleton = instance->skeleton};
+  if (instance->inexact && task->job->is_undecided)
+    return (Judgement){VERDICT_UNKNOWN, instance->inexact, .skeleton = instance->skeleton};
   set_mode(instance, true);
   ProverResult answer;
-  TermModel *model = choose_samples(task, instance->assumption, &answer);
+  TermModel *model =
+      choose_samples(task, with_conjuncts(instance, (Parts){0}, instance->assumption), &answer);
   if (answer.answer == PROVER_VALID)
     return (Judgement){VERDICT_VACUOUS, .reason = "nothing can match its source"};
   if (!model)
@@ -342,7 +417,7 @@ static Judgement judge_instance(Task *task) {
       return conclude(task, (Result){verdict, .reason = g_strdup(fault.reason)}, model);
   }
   if (task->job->holds_on_kin && !faults.count && !instance->reads_features)
-    return conclude(task, (Result){VERDICT_PROVED, .reason = NULL}, model);
+    return (Judgement){VERDICT_PROVED, .is_by_kin = true};
   Judgement judgement = judge_values(task, model);
   judgement.reads_features = faults.count || instance->reads_features;
   if (judgement.verdict != VERDICT_PROVED)
@@ -364,6 +439,7 @@ static Judgement judge_cases(PatternProver *prover, const PatternJob *job, bool 
   Judgement worst = {.verdict = VERDICT_VACUOUS};
   Cases cases = {0};
   unsigned count = 0;
+  bool is_by_kin = true;
   do {
     if (++count > MAX_CASES)
       return (Judgement){VERDICT_UNSUPPORTED, .reason = "it has more than 4096 cases"};
@@ -374,12 +450,16 @@ static Judgement judge_cases(PatternProver *prover, const PatternJob *job, bool 
                  {prover->set, prover->reader, &prover->parsed, &prover->arena, &prover->lasting,
                   prover->graph, job->pattern, job->subtarget, &cases, opens_cases, .bank = "vgpr",
                   .inexact = job->inexact, .ill_formed = job->ill_formed},
-                 false};
+                 false,
+                 false,
+                 NULL};
     Judgement judgement = judge_instance(&task);
     instance_free(&task.instance);
+    term_model_free(task.model);
     if (task.is_first_try && judgement.verdict != VERDICT_PROVED)
       return judge_cases(prover, job, false);
     judgement_keep_worse(&worst, judgement);
+    worst.is_by_kin = is_by_kin &= judgement.is_by_kin;
   } while (worst.verdict <= VERDICT_VACUOUS && cases_advance(&cases));
   return worst;
 }

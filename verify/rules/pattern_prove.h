@@ -14,6 +14,7 @@ typedef struct {
   TermGraph *graph;
   Arena arena, lasting;   // For one rule, and for all.
   Map parsed;             // C++ text -> CxxCode.
+  Map answers[2];         // A condition -> its ProverResult, with any model and with a small one.
   int64_t deadline;       // Of the rule in hand; 0 for none.
   json_t *counterexample; // Of its first refutation.
 } PatternProver;
@@ -24,6 +25,7 @@ typedef struct {
   const char *ill_formed; // NULL, or why the result is wrong whatever it computes.
   const char *inexact;    // NULL, or why no counterexample can be trusted.
   bool holds_on_kin;      // It is proved on a subtarget of the same generation and wave size.
+  bool is_undecided;      // Another instance is not proved, so only a refutation would be news.
 } PatternJob;
 
 // The strings live in the prover's arena.
@@ -32,8 +34,11 @@ typedef struct {
   const char *reason, *skeleton;
   bool out_of_budget;
   bool reads_features; // A subtarget of the same generation and wave size may fare otherwise.
+  bool is_by_kin;      // It is proved only because it is well formed and holds on such a one.
 } Judgement;
 
+// Forgets the rule in hand.
+void pattern_prover_reset(PatternProver *prover);
 Judgement pattern_prove(PatternProver *prover, const PatternJob *job);
 // A rule is vacuous only if all its instances are. Start from a vacuous one.
 void judgement_keep_worse(Judgement *worst, Judgement next);

@@ -282,6 +282,9 @@ static bool read_operands(Instance *instance, const PatternNode *node, const Tar
 static MirOperand implicit_register(const Instance *instance, const TargetRegister *reg,
                                     unsigned flags) {
   bool is_low = instance->subtarget->wave_size == 32 && string_equal(reg->mir_name, "vcc");
+  // A counter holds nothing that a pattern could read.
+  if (string_ends_with(reg->mir_name, "cnt"))
+    return mir_physreg("sgpr_null", MIR_IMPLICIT | flags);
   return mir_physreg(is_low ? "vcc_lo" : reg->mir_name, MIR_IMPLICIT | flags);
 }
 
@@ -344,9 +347,12 @@ static bool write_instruction(Instance *instance, const PatternNode *node, const
   const MemoryOpcode *access = semantics || !instance->access
                                    ? NULL
                                    : memory_isa_opcode(machine_memory(machine), instr->name);
-  if (!semantics && !access)
+  if (!semantics && !access && !memory_isa_signal(machine_memory(machine), instr->name))
     return report_missing(instance, instr);
-  instance->has_floats |= semantics && semantics->has_floats;
+  bool has_effect = rule_has_effect(semantics);
+  if (has_effect && instance->effects[TARGET])
+    return instance_unsupported(instance, "a result with several effects is not modelled");
+  instance->has_floats |= semantics && semantics->has_floats && !has_effect;
   instance->reads_features |= semantics && semantics->reads_features;
   Operand *values = ARENA_ARRAY(instance->arena, Operand, instr->operand_count);
   if (!read_operands(instance, node, instr, is_uniform, values) ||
@@ -355,7 +361,7 @@ static bool write_instruction(Instance *instance, const PatternNode *node, const
   MirFunction *function = instance->functions[TARGET];
   MirInstr *made = mir_instr_new(function, instr->name, NULL,
                                  (uint32_t)(instr->operand_count + instr->implicit_def_count +
-                                            instr->implicit_use_count + (access != NULL)));
+                                            instr->implicit_use_count + (access || has_effect)));
   made->memory = access ? instance->access->instr->memory : NULL;
   MirOperand *operand = made->operands;
   size_t count = 0;
@@ -385,6 +391,11 @@ static bool write_instruction(Instance *instance, const PatternNode *node, const
   // The records of the built-in target have no need of these.
   if (access)
     *operand = mir_physreg(*instr->name == 'D' ? "m0" : "flat_scr", MIR_IMPLICIT);
+  if (has_effect) {
+    *operand = mir_def(new_register(instance, (ClassFacts){CLASS_VGPR, .width = EFFECT_BITS}));
+    operand->flags |= MIR_IMPLICIT;
+    instance->effects[TARGET] = operand->reg + 1;
+  }
   mir_insert(function, function->blocks.items[0], NULL, made);
   if (implicit)
     results[count++] = (Operand){.reg = read_implicit_def(instance, *implicit, node) + 1};
@@ -437,9 +448,8 @@ static bool write_value(Instance *instance, const PatternNode *node, bool is_uni
                    {"COPY_TO_REGCLASS", write_copy}};
   const TargetInstr *instr = target_instr_of(instance->set->target, node->record);
   if (td_is_a(node->record, "SDNodeXForm")) {
-    const ValueType *type = node->children[0]->types[0].type;
     return write_node(instance, node->children[0], true, results, 1) &&
-           code_apply_transform(instance, node->record, *results, type && type->is_float, results);
+           code_apply_transform(instance, node->record, *results, node->children[0], results);
   }
   if (!instr)
     return write_leaf(instance, node, results);

@@ -135,16 +135,21 @@ static void bind(Instance *instance, const char *name, Operand *operand) {
 
 // ---- Leaves
 
+// A flag often picks between meanings of an instruction, which need it to be known.
+const Term *source_constant(Instance *instance, const PatternNode *node, unsigned width) {
+  if (!map_get_ptr(&instance->constants, node))
+    map_put_ptr(instance->arena, &instance->constants, node,
+                width == 1 ? term_bool(instance->graph, instance_split(instance, 2))
+                           : instance_unknown(instance, width));
+  return map_get_ptr(&instance->constants, node);
+}
+
 static const Term *leaf_variable(Instance *instance, const PatternNode *node, unsigned width) {
   const Binding *earlier = node->name ? instance_find_binding(instance, node->name) : NULL;
   if (earlier && earlier->operand.term->width == width)
     return earlier->operand.term;
-  if (!source_is_constant(node))
-    return instance_input(instance, width, NULL)->term;
-  // A flag often picks between meanings of an instruction, which need it to be known.
-  if (width == 1)
-    return term_bool(instance->graph, instance_split(instance, 2));
-  return instance_unknown(instance, width);
+  return source_is_constant(node) ? source_constant(instance, node, width)
+                                  : instance_input(instance, width, NULL)->term;
 }
 
 static const Term *leaf_term(Instance *instance, const PatternNode *node, MirType type) {
@@ -228,7 +233,8 @@ static Operand show_leaf(Instance *instance, const PatternNode *node) {
   const Instance *shown = instance->shown;
   Operand value = shown->traces[SOURCE].items[instance->traces[SOURCE].count - 1].operand;
   if (value.is_immediate || term_is_const(value.term))
-    return (Operand){term_model_const(shown->watched, value.term), .type = value.type};
+    return (Operand){term_model_const(shown->watched, value.term), .type = value.type,
+                     .is_immediate = value.is_immediate};
   const Binding *first =
       node->child_count ? instance_find_binding(shown, node->children[0]->name) : NULL;
   unsigned width = value.term->width;
@@ -259,6 +265,8 @@ static bool write_leaf(Instance *instance, const PatternNode *node, Operand *res
     return write_complex(instance, node, result);
   if (!source_type_of(instance, node, 0, &result->type))
     return false;
+  const Binding *earlier = node->name ? instance_find_binding(instance, node->name) : NULL;
+  result->is_immediate |= earlier && earlier->operand.is_immediate;
   result->term = leaf_term(instance, node, result->type);
   return true;
 }
@@ -272,6 +280,15 @@ static bool is_annotation(const PatternNode *node) {
          (type && node->child_count == 0 && string_equal(type->name, "OtherVT"));
 }
 
+bool source_takes_constant(const PatternNode *node, size_t child) {
+  const TdValue *properties = td_get_list(node->intrinsic, "IntrProperties");
+  bool takes = false;
+  for (size_t i = 0; i < td_count(properties); i++)
+    takes |= td_is_a(td_item_def(properties, i), "ImmArg") &&
+             td_get_int(td_item_def(properties, i), "ArgNo", 0) == (int64_t)child;
+  return takes;
+}
+
 static bool write_operator(Instance *instance, const PatternNode *node, Operand *operands,
                            Operand *results) {
   // Asked first, so that the reason names the outermost thing that is missing.
@@ -283,6 +300,13 @@ static bool write_operator(Instance *instance, const PatternNode *node, Operand 
     Operand values[MAX_RESULTS] = {0};
     for (size_t j = 0; is_annotation(child) && j < child->predicate_count; j++)
       code_assume_fragment(instance, child->predicates[j].fragment, child, values, NULL);
+    if (node->intrinsic && child->name && child->kind != PATTERN_OPERATOR && !instance->shown &&
+        !child->child_count && !td_is_a(child->record, "ComplexPattern") &&
+        !instance_find_binding(instance, child->name) && source_takes_constant(node, i) &&
+        source_type_of(instance, child, 0, &values->type))
+      bind(instance, child->name,
+           &(Operand){source_constant(instance, child, mir_type_bits(values->type)),
+                      .type = values->type, .is_immediate = true});
     if (!is_annotation(child) && !source_write(instance, child, values))
       return false;
     operands[i] = values[0];

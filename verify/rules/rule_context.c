@@ -127,9 +127,11 @@ static const char *find_winner(RuleProver *prover, const Rule *rule, const char 
       if (always_wins(&prover->patterns.arena, rivals->items[j], form, is_earlier))
         VEC_PUSH(&prover->patterns.arena, &winners, rivals->items[j]);
     }
-    for (uint32_t j = 0; j < set->subtargets.count; j++) {
+    for (uint32_t j = 0, count = (uint32_t)rule_subtarget_count(prover, rule->record); j < count;
+         j++) {
       char name[SUBTARGET_TEXT_SIZE];
-      subtarget_describe(&set->subtargets.items[j], name);
+      if (only)
+        subtarget_describe(&set->subtargets.items[j], name);
       if ((only && !string_equal(only, name)) || !rule_form_applies(prover, form, j, false))
         continue;
       winner = NULL;

@@ -29,6 +29,7 @@ struct RuleSet {
   const TargetDesc *target;
   bool is_extension;
   VEC(Subtarget) subtargets;
+  uint32_t default_count; // The rest have an option, and serve only the rules that need one.
   bool has_all_subtargets;
   VEC(Rule) rules;
   Map generic_opcodes; // SDNode -> the Instruction of its GINodeEquiv; SDNodeXForm -> renderer.
@@ -40,5 +41,14 @@ ContractMatch rule_find_contract(const RuleSet *set, Arena *arena, const TdRecor
 
 // The key of the Semantics record that a node or an instruction would have.
 const char *rule_semantics_key(Arena *arena, const TdRecord *record);
+static inline const char *rule_node_key(Arena *arena, const PatternNode *node) {
+  return rule_semantics_key(arena, node->intrinsic ? node->intrinsic : node->record);
+}
+
+// Whether the last result stands for what an operation that is not modelled asks of the hardware.
+static inline bool rule_has_effect(const Semantics *semantics) {
+  return semantics && semantics->result_count &&
+         string_equal(semantics->results[semantics->result_count - 1].name, "effect");
+}
 
 #endif

@@ -8,12 +8,14 @@
 typedef enum { PREDICATE_FAILS, PREDICATE_HOLDS, PREDICATE_UNKNOWN } Truth;
 
 RuleProver *rule_prover_new(const RuleSet *set, const ProverOptions *options) {
+  ProverOptions remembering = *options;
+  remembering.remembers_claims = true;
   RuleProver *prover = checked_calloc(1, sizeof *prover);
   Checker *checker = checker_borrow(set->machine);
   *prover = (RuleProver){set,
                          checker,
-                         {set, pattern_reader_new(set->target), refiner_new(checker, options),
-                          prover_new(options), .graph = term_graph_new()},
+                         {set, pattern_reader_new(set->target), refiner_new(checker, &remembering),
+                          prover_new(&remembering), .graph = term_graph_new()},
                          .seconds = options->seconds};
   return prover;
 }
@@ -21,6 +23,7 @@ RuleProver *rule_prover_new(const RuleSet *set, const ProverOptions *options) {
 void rule_prover_free(RuleProver *prover) {
   if (!prover)
     return;
+  pattern_prover_reset(&prover->patterns);
   pattern_reader_free(prover->patterns.reader);
   refiner_free(prover->patterns.refiner);
   prover_free(prover->patterns.prover);
@@ -66,12 +69,17 @@ static Truth all_hold(RuleProver *prover, const TdRecord *record, size_t subtarg
   return all;
 }
 
-bool rule_may_apply(RuleProver *prover, const Rule *rule) {
+size_t rule_subtarget_count(RuleProver *prover, const TdRecord *record) {
+  const RuleSet *set = prover->set;
   const TdRecord *culprit;
-  for (size_t i = 0; i < prover->set->subtargets.count; i++)
-    if (all_hold(prover, rule->record, i, &culprit) != PREDICATE_FAILS)
-      return true;
-  return false;
+  for (size_t i = 0; i < set->subtargets.count; i++)
+    if (all_hold(prover, record, i, &culprit) != PREDICATE_FAILS)
+      return i < set->default_count ? set->default_count : set->subtargets.count;
+  return 0;
+}
+
+bool rule_may_apply(RuleProver *prover, const Rule *rule) {
+  return rule_subtarget_count(prover, rule->record);
 }
 
 static bool mode_may_apply(RuleProver *prover, const Pattern *pattern, size_t subtarget) {
@@ -116,7 +124,7 @@ static bool may_be_switched_on(RuleProver *prover, const TdRecord *predicate) {
   bool holds_somewhere = false;
   for (uint32_t i = 0; i < prover->set->subtargets.count; i++)
     holds_somewhere |= truths_of(prover, predicate)[i] != PREDICATE_FAILS;
-  return strstr(condition, holds_somewhere ? "enableFlatScratch" : "Subtarget") != NULL;
+  return !holds_somewhere && strstr(condition, "Subtarget");
 }
 
 static void judge_excluded(RuleProver *prover, const Rule *rule, Result *result) {
@@ -140,15 +148,19 @@ static void judge_excluded(RuleProver *prover, const Rule *rule, Result *result)
     result_set(result, VERDICT_UNSUPPORTED, "no modelled subtarget satisfies its predicates");
 }
 
-// The first instruction under `node` that the subtarget lacks, or NULL.
+// The first instruction under `node` that the subtarget lacks, or NULL. The predicates of LLVM's
+// pseudo instructions may say less than the hardware has; `asks_table` lets the opcode table say.
 static const TdRecord *find_absent(RuleProver *prover, const PatternNode *node, size_t subtarget,
-                                   const TdRecord **predicate) {
-  if (target_instr_of(prover->set->target, node->record) &&
-      all_hold(prover, node->record, subtarget, predicate) == PREDICATE_FAILS)
+                                   bool asks_table, const TdRecord **predicate) {
+  const RuleSet *set = prover->set;
+  if (target_instr_of(set->target, node->record) &&
+      all_hold(prover, node->record, subtarget, predicate) == PREDICATE_FAILS &&
+      (!asks_table || string_equal(td_name(*predicate), "UseRealTrue16Insts") ||
+       !machine_has_opcode(set->machine, &set->subtargets.items[subtarget], td_name(node->record))))
     return node->record;
   const TdRecord *absent = NULL;
   for (size_t i = 0; !absent && i < node->child_count; i++)
-    absent = find_absent(prover, node->children[i], subtarget, predicate);
+    absent = find_absent(prover, node->children[i], subtarget, asks_table, predicate);
   return absent;
 }
 
@@ -180,16 +192,20 @@ static void list_instance(json_t *instances, size_t first, const Pattern *patter
   json_array_append_new(json_object_get(entry, "subtargets"), json_string(name));
 }
 
-static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *worst,
-                       json_t *instances) {
+// `by_kin` has for each subtarget NULL or a form that needed no proof of its own there. Its
+// commuted forms have the same result, and need none either.
+static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
+                       const Pattern **by_kin, Judgement *worst, json_t *instances) {
   const RuleSet *set = prover->set;
   size_t first = json_array_size(instances);
   bool has_16_bits = source_has_16_bits(pattern->source);
+  bool is_legalized = set->own_target && !source_is_always_legal(pattern->source);
+  bool asks_table = is_legalized || (set->own_target && pattern->source->intrinsic);
   Judgement judgement = {0}, kin[GFX12 + 1][2] = {0};
   bool is_judged[GFX12 + 1][2] = {0};
   // Subtargets that have the source's types come first, so that llc can run a counterexample.
-  for (size_t turn = 0; turn < 2 * set->subtargets.count; turn++) {
-    size_t i = turn % set->subtargets.count;
+  for (size_t turn = 0; turn < 2 * count; turn++) {
+    size_t i = turn % count;
     const Subtarget *subtarget = &set->subtargets.items[i];
     const TdRecord *unread = NULL, *predicate;
     bool lacks_types = has_16_bits && subtarget->generation < GFX8;
@@ -198,17 +214,18 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *wo
         !mode_may_apply(prover, pattern, i))
       continue;
     // LLVM never makes 16-bit operations for a CPU that has no instructions for them.
-    const TdRecord *absent = find_absent(prover, pattern->result, i, &predicate);
+    const TdRecord *absent = find_absent(prover, pattern->result, i, asks_table, &predicate);
     if (absent && lacks_types && set->own_target)
       continue;
-    PatternJob job = {pattern, .subtarget = subtarget};
+    PatternJob job = {pattern, .subtarget = subtarget,
+                      .is_undecided = worst->verdict >= VERDICT_UNKNOWN};
     if (absent)
       job.ill_formed =
           arena_printf(&prover->patterns.arena, "it can select %s where %s does not hold",
                        td_name(absent), td_name(predicate));
     // LLVM relies on its legalizers to keep some code from some subtargets. The built-in selector
     // takes whatever it is given.
-    if (absent && set->own_target && !source_is_always_legal(pattern->source))
+    if (absent && is_legalized)
       job.inexact = "only legalization keeps it from a subtarget that lacks its instruction";
     if (unread)
       job.inexact =
@@ -219,9 +236,13 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, Judgement *wo
     job.holds_on_kin = *has_alike && alike->verdict == VERDICT_PROVED;
     bool is_settled =
         is_plain && *has_alike && alike->verdict > VERDICT_VACUOUS && !alike->reads_features;
+    if (is_plain && job.holds_on_kin && by_kin[i] &&
+        by_kin[i]->alternative == pattern->alternative && by_kin[i]->mode == pattern->mode)
+      is_settled = true;
     // Without its contract, the form cannot be refuted on another subtarget either.
     if (judgement.verdict != VERDICT_UNKNOWN || !judgement.skeleton)
       judgement = is_settled ? *alike : pattern_prove(&prover->patterns, &job);
+    by_kin[i] = judgement.is_by_kin ? pattern : by_kin[i];
     if (is_plain && !job.holds_on_kin) {
       *alike = judgement;
       *has_alike = true;
@@ -240,8 +261,16 @@ static void prove_pattern(RuleProver *prover, const Rule *rule, Result *result) 
   }
   Judgement worst = {.verdict = VERDICT_VACUOUS};
   json_t *instances = json_array();
+  size_t count = rule_subtarget_count(prover, rule->record), all = prover->set->subtargets.count;
+  const Pattern **by_kin = ARENA_ARRAY(&prover->patterns.arena, const Pattern *, all);
   for (size_t i = 0; i < forms.count; i++)
-    judge_form(prover, forms.items[i], &worst, instances);
+    judge_form(prover, forms.items[i], count, by_kin, &worst, instances);
+  // A fragment's C++ may ask for an option too.
+  bool needs_option = worst.verdict == VERDICT_VACUOUS && worst.reads_features && count < all;
+  if (needs_option)
+    json_array_clear(instances);
+  for (size_t i = 0; needs_option && i < forms.count; i++)
+    judge_form(prover, forms.items[i], all, by_kin, &worst, instances);
   if (worst.verdict == VERDICT_VACUOUS && !worst.reason)
     worst.reason = forms.count ? "its types are legal on no subtarget that it admits"
                                : "it has null_frag, or a constant where canonical code has none";
@@ -299,8 +328,7 @@ static void prove_combine_rule(RuleProver *prover, const Rule *rule, Result *res
 
 Result rule_prove(RuleProver *prover, const Rule *rule) {
   Result result = RESULT_INIT;
-  arena_reset(&prover->patterns.arena);
-  term_graph_clear(prover->patterns.graph);
+  pattern_prover_reset(&prover->patterns);
   if (prover->seconds > 0)
     prover->patterns.deadline = g_get_monotonic_time() + (gint64)(prover->seconds * G_USEC_PER_SEC);
   if (!rule_may_apply(prover, rule))

@@ -13,6 +13,8 @@ struct RuleProver {
   double seconds;
 };
 
+// How many of the set's subtargets count for a rule. 0 if its predicates exclude them all.
+size_t rule_subtarget_count(RuleProver *prover, const TdRecord *record);
 // Whether the form's predicates may hold on that subtarget of the set, or `surely` do.
 bool rule_form_applies(RuleProver *prover, const Pattern *pattern, size_t subtarget, bool surely);
 

@@ -80,6 +80,7 @@ static bool load_own_target(RuleSet *set, const RuleOptions *options, const char
            (TdInput){.path = file.path, .text = preamble, .length = strlen(preamble)});
   VEC_PUSH(&set->arena, &inputs, file);
   VEC_PUSH(&set->arena, &inputs, semantics_file("Contracts.td"));
+  VEC_PUSH(&set->arena, &inputs, semantics_file("Unlisted.td"));
   add_files(set, options, &inputs);
   TdOptions reading = {.inputs = inputs.items,
                        .input_count = inputs.count,
@@ -207,6 +208,25 @@ static void list_rules(RuleSet *set) {
   }
 }
 
+// Each default subtarget with what users switch, where it has the hardware for that.
+static void add_options(RuleSet *set) {
+  static const char *const switches[][2] = {{"+unaligned-access-mode", "unaligned-buffer-access"},
+                                            {"-sramecc", "sramecc"},
+                                            {"+enable-flat-scratch", "flat-scratch-insts"},
+                                            {"+atomic-csub-no-rtn-insts", "gfx10_b-encoding"},
+                                            {"+safe-smem-prefetch", "gfx12-insts"}};
+  for (size_t i = 0; i < COUNT_OF(switches); i++)
+    for (uint32_t j = 0; j < set->default_count; j++) {
+      Subtarget plain = set->subtargets.items[j], switched;
+      char text[SUBTARGET_TEXT_SIZE];
+      subtarget_attributes(&plain, text);
+      subtarget_init(&switched, plain.cpu, arena_printf(&set->arena, "%s,%s", text, switches[i][0]),
+                     text);
+      if (subtarget_has_feature(&plain, switches[i][1]) && !subtarget_equal(&plain, &switched))
+        VEC_PUSH(&set->arena, &set->subtargets, switched);
+    }
+}
+
 RuleSet *rule_set_load(const RuleOptions *options, Diagnostics *diagnostics) {
   RuleSet *set = checked_calloc(1, sizeof *set);
   if (!load_records(set, options, diagnostics) || !rule_load_contracts(set, options, diagnostics)) {
@@ -217,6 +237,9 @@ RuleSet *rule_set_load(const RuleOptions *options, Diagnostics *diagnostics) {
   for (size_t i = 0; i < (options->subtarget ? 1 : subtarget_configuration_count()); i++)
     VEC_PUSH(&set->arena, &set->subtargets,
              options->subtarget ? *options->subtarget : subtarget_configuration(i));
+  set->default_count = set->subtargets.count;
+  if (set->has_all_subtargets && set->own_target)
+    add_options(set);
   TdRecordList equivalents = td_derived(set->records, "GINodeEquiv");
   for (size_t i = 0; i < equivalents.count; i++)
     map_put_ptr(&set->arena, &set->generic_opcodes, td_get_def(equivalents.items[i], "Node"),

@@ -176,7 +176,8 @@ static bool add_own_forms(Machine *machine, const TargetDesc *target, Diagnostic
     if (!form || !(form->semantics = semantics_find(machine->semantics, form->meaning)))
       continue;
     Text problem = {0};
-    bool is_fault = machine->cache->target || !td_is_a(entry->value, "Instruction");
+    bool is_fault = machine->cache->target ||
+                    !(td_is_a(entry->value, "Instruction") || td_is_built_in(entry->value));
     if (!form_place_ports(form, &problem) && is_fault)
       td_error(diagnostics, entry->value, "in the semantics of %s: %s", form->meaning,
                text_string(&problem));
@@ -238,6 +239,11 @@ MemoryIsa *machine_memory(const Machine *machine) { return machine->memory; }
 
 const Semantics *machine_find_semantics(const Machine *machine, const char *opcode) {
   return semantics_find(machine->semantics, opcode);
+}
+
+bool machine_has_opcode(const Machine *machine, const Subtarget *subtarget, const char *opcode) {
+  const Form *form = machine_forms(machine, subtarget, opcode);
+  return form && form->encoding != ENCODING_UNLISTED && !form->lacks;
 }
 
 const Semantics *machine_meaning(const Machine *machine, const Subtarget *subtarget,

@@ -21,6 +21,8 @@ void machine_free(Machine *machine);
 const AmdgpuTarget *machine_target(const Machine *machine);
 const SemanticsSet *machine_semantics(const Machine *machine);
 MemoryIsa *machine_memory(const Machine *machine);
+// In the newest layout that the table lists.
+bool machine_has_opcode(const Machine *machine, const Subtarget *subtarget, const char *opcode);
 const Semantics *machine_find_semantics(const Machine *machine, const char *opcode);
 // That of a machine instruction, which may be derived from another. NULL if it has none.
 const Semantics *machine_meaning(const Machine *machine, const Subtarget *subtarget,

@@ -177,7 +177,8 @@ static int place_of(const Form *form, const SemanticsPort *port, bool is_result)
       return PLACE_STATE - state;
   if (!is_result && form->def_count && string_equal(port->name, "kept"))
     return 0;
-  if (string_equal(port->name, is_result ? "implicit_dst" : "implicit"))
+  if (string_equal(port->name, is_result ? "implicit_dst" : "implicit") ||
+      (is_result && string_equal(port->name, "effect")))
     return PLACE_IMPLICIT;
   // The short encodings keep in VCC the lane masks for which the long one has operands.
   if (port->kind == PORT_LANE_BIT && form->encoding != ENCODING_VOP3 &&

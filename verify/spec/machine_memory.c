@@ -40,7 +40,7 @@ static FormOperand access_operand(const MemoryOpcode *memory, const char *opcode
   else if (!string_equal(name, "sdst") && !string_equal(name, "tied"))
     return number_operand(name);
   if (bits < DWORD)
-    bits = string_ends_with(opcode, "_t16") ? HALF : DWORD;
+    bits = strstr(opcode, "_t16") ? HALF : DWORD;
   FormOperand operand = register_operand(name,
                                          *name == 's'                        ? CLASS_SGPR
                                          : string_ends_with(opcode, "_agpr") ? CLASS_AGPR

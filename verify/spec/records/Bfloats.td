@@ -27,7 +27,9 @@ foreach op = [Named<"ADD", (fp_round_bfloat (fp_add $a, $b)), 2>,
 foreach op = Transcendentals # OtherFunctions # [Function<"TANH", "tanh">] in {
   defvar name = !subst("log2", "log", op.Intrinsic)#".bf16";
   defm : Narrow<op.Name#"_BF16", [16], Unknown<name, 16, 1>.v, 10, false>;
-  defm : Operation<["llvm.amdgcn."#name], 1, Unknown<name, 16, 1>.v>;
+  defvar nodes = ["llvm.amdgcn."#name, "AMDGPUISD::"#op.Name#!if(!match(op.Name, "SIN|COS"), "_HW", "")#".bf16"] #
+                 !if(!match(op.Name, "EXP|LOG"), ["ISD::F"#op.Name#"2.bf16"], []<string>);
+  defm : Operation<nodes, 1, Unknown<name, 16, 1>.v>;
 }
 
 // Bit 3 of a modifier says that the source is a bf16, and bit 2 in which half.

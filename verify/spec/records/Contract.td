@@ -18,14 +18,13 @@ class CxxFunction<string file, string function, string pin> {
 //   transform:       reads $value; binds $result
 //   complex pattern: reads or binds $op0, $op1...; binds $value, and perhaps $holds
 //
-// Any may read the bits $is_float, of the type in hand, and $in_gisel, which is clear if only
-// SelectionDAG can use the pattern; also $scratch_descriptor, and $address_space once the source
-// has made its access.
+// docs/rules.md lists what else any of them may read.
 class Contract<string subject, string pin, list<dag> body> : Semantics<"contract " # NAME, body> {
   string Subject = subject;
   string Pin = pin;
   list<CxxFunction> Functions = [];
   int Cases = 1;    // The body may read $case, which counts from 0.
+  bit GivesConstants = false; // The operands that it binds are immediates, of whatever width.
   bit Exact = true; // If not, it admits more than the C++, and a counterexample proves nothing.
 }
 

@@ -41,10 +41,13 @@ def : EitherZero<"fpimmzero", "3f0a8df6c2b2">;
 // types do not tell integers from floats.
 defvar OnlyFloatsFold = [(bind $holds, (bvor (bveq $case, 0), $is_float, $in_gisel))];
 
-// Bit 0 of the modifiers flips the sign, after bit 1 has cleared it.
+// Bit 0 of the modifiers flips the sign, after bit 1 has cleared it. The legalizers split the sign
+// operations of a vector of more than 32 bits, unless it is of floats and has 64.
 class SignModifiers<string subject, string pin, list<CxxFunction> functions,
                     list<dag> more = OnlyFloatsFold>
     : Contract<subject, pin, [
+  (bind $size, (zext 32, (width_of $op0))),
+  (bind $case, (ite (bvor (bvule $size, 32), (bveq $size, $element_bits), (bvand (bveq $size, 64), $is_float)), $case, 0)),
   (bind $last, (bvsub (width_of $op0), 1)),
   (bind $sign, (bvxor (bvand (bit (bvlshr $op0, $last), 0), (bvnot (bit $case, 1))), (bit $case, 0))),
   (bind $value, (bvor (bvlshr (bvshl $op0, 1), 1), (bvshl (zext (width_of $op0), $sign), $last))),
@@ -176,6 +179,24 @@ class NegOrAbs<int width> {
 }
 def : MatrixOperand<"WMMAModsF16NegAbs", "ced18e4a40f0", ["b3ffd0ea2f7c", "ca8e5d143f75"], 4, NegOrAbs<16>.v>;
 def : MatrixOperand<"WMMAModsF32NegAbs", "00e3b2fb3f5c", ["5a123ea64468", "97d52753d015"], 4, NegOrAbs<32>.v>;
+
+// An inline constant in every element. GlobalISel takes a half for the 16-bit integers that stand for
+// bf16.
+class IsInlineFloat<int width, int half, int step, int inverse> {
+  dag v = !foldl((bveq (trunc width, $bits), inverse), !range(4), any, i,
+                 (bvor any, (bveq (trunc !sub(width, 1), $bits), !add(half, !mul(i, step)))));
+}
+def : MatrixOperand<"WMMAVISrc", "fb833c3fd4f8", ["be9dbf24d46b", "1b275f583888"], 1, [
+  (bind $is_narrow, (bveq $element_bits, 16)),
+  (bind $bits, (ite $is_narrow, (sext 32, (trunc 16, $constant)), $constant)),
+  (bind $value, (bvrepeat (width_of $op0), (ite $is_narrow, (bvrepeat 32, (trunc 16, $bits)), $bits))),
+  (bind $op0, (bvor $bits)),
+  (bind $holds, (bvor (bvule (bvadd $bits, 16), 80),
+      (ite $is_bfloat, IsInlineFloat<16, 0x3f00, 0x80, 0x3e22>.v,
+           (ite $is_narrow, (bvand (bvor $is_float, $in_gisel), IsInlineFloat<16, 0x3800, 0x400, 0x3118>.v),
+                IsInlineFloat<32, 0x3f000000, 0x800000, 0x3e22f983>.v))))]> {
+  let GivesConstants = true;
+}
 
 def : Contract<"MOVRELOffset", "3099f8e40cb1", [(bind $value, (bvadd $op0, $op1))]> {
   let Functions = [DagSelector<"SelectMOVRELOffset", "bea461232869">];

@@ -56,6 +56,21 @@ def : AddressParts<"GlobalSAddrGLC", "1b081a991f77", TwoRegistersAndOffset<1>.v,
                    ScalarBaseFunctions # [
   DagSelector<"SelectGlobalSAddrGLC", "c5736fa61520">,
   GlobalSelector<"selectGlobalSAddrGLC", "fa111af5ac25">]>;
+// These pass on the policy that is the root's last operand, or the one before M0.
+multiclass PassedPolicy<string subject, list<string> pins, dag policy, bit has_offset> {
+  defvar cpol = (bvand policy, -2049);
+  def : AddressParts<subject, pins[0],
+      !if(has_offset, TwoRegistersAndOffset<0>.v # [(bind $op3, cpol)],
+          [(bind $op2, (bv 32, 0))] # TwoRegistersAndOffset<0>.v # [(bind $op2, cpol)]),
+      ScalarBaseFunctions # [DagSelector<"Select"#subject, pins[1]>, GlobalSelector<"select"#subject, pins[2]>]>;
+}
+defm : PassedPolicy<"GlobalSAddrCPol", ["9e68395655b4", "d857b079c58f", "9235ce840b5f"], (bvor $root_1), true>;
+defm : PassedPolicy<"GlobalSAddrCPolM0", ["79f6c22a6539", "2fc33a871aa8", "9f17ab121268"], (bvor $root_2), true>;
+defm : PassedPolicy<"GlobalSAddrNoIOffset", ["7ca449616126", "6896e0f96b7c", "04ca70a411ce"], (bvor $root_1), false>;
+defm : PassedPolicy<"GlobalSAddrNoIOffsetM0", ["b7f79aed2b99", "920897242e17", "aceb401a9c8c"], (bvor $root_2), false>;
+// The scope, in bits 3 and 4, narrows as the locality grows.
+def : Contract<"PrefetchLoc", "4b36f02b6720", [
+  (bind $result, (bvumax (bvshl (zext 32, (bvnot (trunc 2, $value))), 3), (ite (has "safe-cu-prefetch"), (bv 32, 0), 8)))]>;
 def : AddressParts<"ScratchSVAddr", "ab4c150a760e", TwoRegistersAndOffset<0>.v, [
   DagSelector<"SelectScratchSVAddr", "721b931a5676">,
   GlobalSelector<"selectScratchSVAddr", "7357d644fb76">]>;
@@ -63,11 +78,16 @@ def : AddressParts<"ScratchSVAddr", "ab4c150a760e", TwoRegistersAndOffset<0>.v, 
 // ---- DS
 
 def : AddressParts<"DS1Addr1Offset", "ffec8e71acba",
-                   BaseAndOffset # [(bind $holds, FitsUnsignedField<(bvor $op1), 16>.v)], [
+                   [(bind $value, (bvadd $op0, (zext (width_of $op0), (trunc 16, $op1)))),
+                    (bind $holds, FitsUnsignedField<(bvor $op1), 16>.v)], [
   DagSelector<"SelectDS1Addr1Offset", "7e7e1b6d4c9e">,
   DagSelector<"isDSOffsetLegal", "cbf2b43bfecd">,
   GlobalSelector<"selectDS1Addr1OffsetImpl", "5c07aa2f9738">,
   GlobalSelector<"isDSOffsetLegal", "fcdb071aad3e">]>;
+
+foreach kind = ["load", "store"] in
+  foreach form = ["", "_m0"] in
+    def : Contract<kind#"_align_less_than_4_local"#form, "4c46fbd8fa4a", [(bind $holds, (bvult $alignment, 4))]>;
 
 class NeighbouringElements<string subject, string pin, int bytes, list<CxxFunction> functions>
     : AddressParts<subject, pin, [(bind $value, (bvadd $op0, (bvmul (bvand $op1, 255), bytes))),

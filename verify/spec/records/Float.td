@@ -284,7 +284,8 @@ defm : Operation<["llvm.amdgcn.class", "AMDGPUISD::FP_CLASS"], 2, (fp_class $a, 
 defm : Operation<["llvm.amdgcn.fcmp"], 3, (fp_compare $a, $b, $c), (ports LaneBit:$dst)>;
 defm : Operation<["llvm.amdgcn.cvt.pkrtz", "AMDGPUISD::CVT_PKRTZ_F16_F32"], 2, PackedTowardsZero>;
 foreach type = ["i16", "u16"] in
-  defm : Twins<"cvt.pknorm."#type, 2, Unknown<"cvt.pknorm."#type, 32, 2>.v>;
+  defm : Operation<["llvm.amdgcn.cvt.pknorm."#type, "AMDGPUISD::CVT_PKNORM_"#!toupper(type)#"_F32"], 2,
+                   Unknown<"cvt.pknorm."#type, 32, 2>.v>;
 foreach name = ["cubeid", "cubema", "cubesc", "cubetc"] in
   defm : Twins<name, 3, Unknown<name, 32, 3>.v>;
 foreach op = LegacyExtremes in

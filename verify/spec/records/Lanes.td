@@ -30,14 +30,14 @@ defvar Pull = [(bind $from, AddressedLane<(bvor $addr), Lane>.v),
 // Of several lanes that name the same one, the highest wins.
 class Sends<int sender> {
   defvar number = (bv 32, sender);
-  dag v = (bvand (bit (exec_mask), sender),
-                 (bveq (bvand (bvlshr (bvadd (read_lane $addr, number), $step), 2), $reach), $own));
+  dag v = (bveq (ite (bit $active, sender), (bvand (bvadd (read_lane $addr, number), $step), $field), $nobody), $own);
 }
 class LastSender<int first> {
   list<dag> v = !foreach(sender, !range(first, !add(first, 32)),
                          (bind $from, (ite Sends<sender>.v, sender, $from)));
 }
-defvar Push = [(bind $step, (zext 32, $offset)), (bind $own, (bvand Lane, $reach)),
+defvar Push = [(bind $step, (zext 32, $offset)), (bind $own, (bvshl (bvand Lane, $reach), 2)),
+               (bind $field, (bvshl $reach, 2)), (bind $active, (exec_mask)), (bind $nobody, (bv 32, 1)),
                (bind $from, (bv 32, 64))] # LastSender<0>.v #
               [(bind $low, (bvor $from)),
                (bind $from, (ite (bveq $reach, 31), 64, $from))] # LastSender<32>.v #

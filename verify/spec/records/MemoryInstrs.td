@@ -83,8 +83,10 @@ multiclass FlatForms<string prefix, string suffix, Addressing address, string lo
 
 let Needs = "hasFlatAddressSpace" in
   defm : FlatForms<"FLAT_", "", FlatAddress, "vaddr", "vaddr data">;
-let Needs = "hasFlatGVSMode" in
+let Needs = "hasFlatGVSMode" in {
   defm : FlatForms<"FLAT_", "_SADDR", FlatSum, "saddr voffset", "voffset data saddr">;
+  def : AccessForm<"load half", "FLAT_", "_t16_SADDR", FlatSum, "vdst saddr voffset offset cpol">;
+}
 let Needs = "hasFlatGlobalInsts" in {
   defm : FlatForms<"GLOBAL_", "", GlobalAddress, "vaddr", "vaddr data">;
   defm : FlatForms<"GLOBAL_", "_SADDR", GlobalAddress, "saddr voffset", "voffset data saddr">;

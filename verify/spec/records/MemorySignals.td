@@ -36,8 +36,9 @@ class Export<string opcode, string operands, list<dag> start, bit has_row = fals
 }
 
 def : Export<"llvm.amdgcn.exp", "tgt en src0 src1 src2 src3 done vm", [(bind $packed, (bv 1, 0))]>;
-def : Export<"llvm.amdgcn.exp.compr", "tgt en src0 src1 done vm",
-             [(bind $packed, (bv 1, 1)), (bind $src2, (bv 32, 0)), (bind $src3, (bv 32, 0))]>;
+let Until = 10 in
+  def : Export<"llvm.amdgcn.exp.compr", "tgt en src0 src1 done vm",
+               [(bind $packed, (bv 1, 1)), (bind $src2, (bv 32, 0)), (bind $src3, (bv 32, 0))]>;
 defvar Row = [(bind $row, (trunc 32, $m0))];
 def : Export<"llvm.amdgcn.exp.row", "tgt en src0 src1 src2 src3 done m0",
              Row # [(bind $packed, (bv 1, 0)), (bind $vm, (bv 1, 0))], true>;
