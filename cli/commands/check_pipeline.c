@@ -105,7 +105,7 @@ static bool has_loop(const MirFunction *function) {
 
 // The input on which the last stage is wrong decides most stages, and at once. A few more show a
 // stage that is only right on it by luck.
-static Judgement replay_on(const Search *search, RefineJob job) {
+static Judgement replay_on(const Search *search, RefineJob job, bool is_on_ir) {
   enum { RUNS = 12 };
   const Subject *subject = search->subject;
   if (!search->shows_value || !job.target || check_take_target(subject, job.target))
@@ -116,9 +116,10 @@ static Judgement replay_on(const Search *search, RefineJob job) {
   job.subtarget = &subtarget;
   job.is_from_ir = mir_is_translated(subject->source);
   Result result = refine_test(subject->refiner, &job, RUNS);
-  Judgement judgement = result.verdict == VERDICT_REFUTED && shows_value(&result) ? STAGE_WRONG
-                        : result.tested                                           ? STAGE_RIGHT
-                                                                                  : STAGE_UNDECIDED;
+  Judgement judgement = result.verdict == VERDICT_REFUTED && (is_on_ir || shows_value(&result))
+                            ? STAGE_WRONG
+                        : result.tested ? STAGE_RIGHT
+                                        : STAGE_UNDECIDED;
   result_free(&result);
   return judgement;
 }
@@ -142,13 +143,14 @@ static Judgement judge_after(Search *search, uint32_t index) {
                    .is_final = is_final,
                    .span = passes_span(&llc),
                    .suspect = search->inputs};
-  if (has_stopped && (judgement = replay_on(search, job)) == STAGE_UNDECIDED) {
+  if (has_stopped && (judgement = replay_on(search, job, stage->is_on_ir)) == STAGE_UNDECIDED) {
     Result result = judge_stage(subject, batch.outcomes, job);
     // A fault of another kind than the last stage's need not be its cause. Runs that agree are all
-    // that can be had of a loop.
+    // that can be had of a loop, but say nothing if the one that matters could not be made.
     if (result.verdict == VERDICT_REFUTED && (!search->shows_value || shows_value(&result)))
       judgement = STAGE_WRONG;
-    else if (result.verdict == VERDICT_PROVED || (result.tested && has_loop(subject->source)))
+    else if (result.verdict == VERDICT_PROVED ||
+             (result.tested && !search->shows_value && has_loop(subject->source)))
       judgement = STAGE_RIGHT;
     result_free(&result);
   }
@@ -167,7 +169,11 @@ static bool is_provisional(const PipelineStages *stages, uint32_t index) {
 
 // The undecided stage from `low` up to `high` that is nearest to the middle, or `high`.
 static uint32_t next_to_try(const Search *search, uint32_t low, uint32_t high) {
-  uint32_t best = high, middle = (low + high) / 2;
+  // What one stage leaves undecided its neighbours are likely to, so the search moves on from it.
+  uint32_t end = low;
+  while (end < high && search->judgements[end] != STAGE_UNDECIDED)
+    end++;
+  uint32_t best = high, middle = (low + end) / 2;
   for (uint32_t i = low; i < high; i++)
     if (!search->judgements[i] && !is_provisional(&search->stages, i) &&
         (best == high || abs((int)(i - middle)) < abs((int)(best - middle))))

@@ -7,12 +7,14 @@
 // llc takes as long to start as to compile a hundred or two.
 enum { LLC_BATCH = 800, BUILTIN_BATCH = 100, CHILDREN = 3, MAX_REASONS = 200, BRANCH_PERCENT = 6 };
 // After a crash, all that came before it in the batch is compiled again.
-enum { IR_BATCH = 280, IR_BRANCH_PERCENT = 18, VERIFY_PERCENT = 8, SEED_PERCENT = 70 };
+// That is far more common under the machine verifier.
+enum { IR_BATCH = 280, VERIFIED_BATCH = 80, VERIFY_PERCENT = 18 };
+enum { IR_BRANCH_PERCENT = 18, SEED_PERCENT = 70 };
+// A proof of LLVM IR that no run speaks against costs as much as trying five functions.
+enum { FUNCTIONS_PER_PROOF = 40 };
 
 // Of a lane's time, for proofs that a hasty try left open.
 static const double PATIENT_SHARE = 0.08;
-// Of a lane of LLVM IR, for all proofs of functions that no run speaks against.
-static const double PROOF_SHARE = 0.06;
 
 typedef struct {
   Worker *worker;
@@ -137,6 +139,7 @@ static void record(Batch *batch, const MirFunction *source, const Compiled *comp
       compiled->fault || (compiled->function && !is_unchanged(source, compiled->function));
   CAMPAIGN_LOCK(campaign);
   campaign->checked++;
+  batch->lane->functions++;
   json_add_count(campaign->part, "functions", 1);
   json_add_count(campaign->part, "instructions", mir_instr_count(source));
   json_add_count(campaign->part, names[judged], 1);
@@ -156,8 +159,8 @@ static void record(Batch *batch, const MirFunction *source, const Compiled *comp
 
 static bool can_afford_patience(Campaign *campaign, const Lane *lane) {
   CAMPAIGN_LOCK(campaign);
-  return lane->spent_patiently <=
-         (lane->pipeline->selector ? PROOF_SHARE : PATIENT_SHARE) * lane->spent;
+  return lane->pipeline->selector ? lane->proofs * FUNCTIONS_PER_PROOF <= lane->functions
+                                  : lane->spent_patiently <= PATIENT_SHARE * lane->spent;
 }
 
 // Most proofs need little effort. One that needs more costs as much as a hundred functions, and
@@ -177,6 +180,7 @@ static Judged judge_within_budget(Batch *batch, const MirFunction *source, const
   double start = campaign_seconds(campaign);
   judged = judge_compiled(&worker->judge, &batch->setting, source, compiled, is_new, symptom);
   CAMPAIGN_LOCK(campaign);
+  batch->lane->proofs++;
   batch->lane->spent_patiently += campaign_seconds(campaign) - start;
   return judged;
 }
@@ -222,7 +226,11 @@ static bool is_over(void *campaign) { return campaign_is_over(campaign); }
 size_t batch_run(Worker *worker, Lane *lane) {
   const Compiler *compiler = worker->judge.compiler;
   Batch batch = {.worker = worker, .lane = lane};
-  size_t size = lane->pipeline->selector ? IR_BATCH : compiler->is_llc ? LLC_BATCH : BUILTIN_BATCH;
+  bool verifies = lane->pipeline->selector && random_chance(&worker->random, VERIFY_PERCENT);
+  size_t size = verifies                   ? VERIFIED_BATCH
+                : lane->pipeline->selector ? IR_BATCH
+                : compiler->is_llc         ? LLC_BATCH
+                                           : BUILTIN_BATCH;
   batch.count = corpus_take_waiting(lane->corpus, batch.samples, batch.files, size);
   if (!batch.count)
     breed(&batch, reserve(worker->campaign, size));
@@ -235,8 +243,7 @@ size_t batch_run(Worker *worker, Lane *lane) {
     functions[i] = function;
   }
   batch.setting = lane_setting(lane, batch.samples[0].subtarget);
-  batch.setting.verifies =
-      batch.setting.selector && (batch.files[0] || random_chance(&worker->random, VERIFY_PERCENT));
+  batch.setting.verifies = verifies || (batch.setting.selector && batch.files[0]);
   CompileJob job = {batch.setting,
                     functions,
                     batch.count,

@@ -33,9 +33,10 @@ typedef struct {
   Corpus *corpus;
   // Effort so far: in all, on failures that nothing explains, and on second looks at the others.
   double spent, spent_on_new, spent_on_known;
-  double spent_patiently; // On proofs that a hasty try left open.
-  GPtrArray *seeds;       // What the lane can make of the user's, as MirFunction.
-  size_t seeds_tried;     // As they are.
+  double spent_patiently;     // On proofs that a hasty try left open.
+  uint64_t functions, proofs; // That were judged, and that got such a proof.
+  GPtrArray *seeds;           // What the lane can make of the user's, as MirFunction.
+  size_t seeds_tried;         // As they are.
   Failure pending[MAX_PENDING];
   size_t pending_count;
   Suspect *suspects; // A ring of MAX_SUSPECTS.

@@ -364,6 +364,17 @@ static MirType call_type(const Printer *printer, const MirInstr *instr, const Ir
   return operand_type(printer, instr, counts ? 1 : is_uniform ? 0 : index);
 }
 
+// A mutation or a branch may have made an operand divergent that must not be.
+static Typed made_uniform(Printer *printer, MirReg reg, Typed value) {
+  const MirInstr *def = mir_reg(printer->function, reg)->def;
+  if (*value.text != '%' || (instr_is_input(def) && def->operands[1].name[0] == 's'))
+    return value;
+  const char *name = FORMAT("llvm.amdgcn.readfirstlane.%s", mangled(printer, value.type));
+  const char *type = type_text(printer, value.type);
+  declare(printer, type, name, type);
+  return emit(printer, value.type, FORMAT("call %s @%s(%s)", type, name, typed(printer, value)));
+}
+
 static void print_call(Printer *printer, const MirInstr *instr, const IrSpelling *spelling) {
   const Row *row = row_named(bare_name(instr));
   uint32_t defs = mir_def_count(instr);
@@ -381,6 +392,8 @@ static void print_call(Printer *printer, const MirInstr *instr, const IrSpelling
     Typed value = operand->kind == MIR_VREG
                       ? use_as(printer, operand->reg, call_type(printer, instr, spelling, i))
                       : (Typed){constant_text(printer, (Bits)operand->imm, number), number};
+    if (role_of(row, i) == 's' || role_of(row, i) == 'L')
+      value = made_uniform(printer, operand->reg, value);
     arguments = FORMAT("%s%s%s", arguments, *types ? ", " : "", typed(printer, value));
     types = FORMAT("%s%s%s", types, *types ? ", " : "", type_text(printer, value.type));
   }
