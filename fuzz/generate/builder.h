@@ -116,6 +116,9 @@ void builder_observe(Builder *builder, MirInstr *end, MirReg value);
 // Now and then rewrites the chosen operands, so that they have to do with one another or come from
 // other lanes.
 void builder_shape_operands(Builder *builder, const Form *form, MirOperand *operands);
+// Whether the condition holds in any lane or in none, if the generator has the means; or else
+// itself.
+MirReg builder_vote(Builder *builder, MirReg condition);
 // A result as a caller might take it: now and then extended, or with another sign.
 MirReg builder_shape_result(Builder *builder, MirReg value);
 

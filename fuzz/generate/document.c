@@ -19,6 +19,7 @@ static const struct {
     {"mode.not-a-kernel", MODE_KERNEL},
     {"mode.not-a-shader", MODE_SHADER},
     {"mode.all-registers", MODE_FEW_REGISTERS},
+    {"mode.thin-pointers", MODE_FAT_POINTERS},
 };
 
 static const char *key_text(const MirFunction *function, const char *key) {

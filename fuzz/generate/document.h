@@ -14,7 +14,8 @@ enum {
   MODE_KERNEL = 16,
   MODE_SHADER = 32,
   MODE_FEW_REGISTERS = 64,
-  MODES_OF_IR = MODE_KERNEL | MODE_SHADER | MODE_FEW_REGISTERS,
+  MODE_FAT_POINTERS = 128, // What would be an address in LDS is an offset in a buffer.
+  MODES_OF_IR = MODE_KERNEL | MODE_SHADER | MODE_FEW_REGISTERS | MODE_FAT_POINTERS,
 };
 
 uint32_t document_mode(const MirFunction *function);

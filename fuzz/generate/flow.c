@@ -2,7 +2,7 @@
 
 #include "fuzz/generate/builder.h"
 
-enum { MOST_BLOCKS = 9, NO_BLOCK = FLOW_MAX_BLOCKS, REUSE_PERCENT = 40 };
+enum { MOST_BLOCKS = 9, NO_BLOCK = FLOW_MAX_BLOCKS, REUSE_PERCENT = 40, VOTE_PERCENT = 8 };
 
 typedef uint64_t BlockSet; // By number.
 
@@ -273,7 +273,8 @@ static void place_branches(Graph *graph, const Generator *generator, Random *ran
   Builder *builder = &graph->builder;
   MirFunction *function = builder->function;
   uint32_t goals[MOST_BLOCKS], divergent_percent = BUILDER_PICK(builder, 0, 60, 60, 100, 100);
-  (crosses_lanes(function) ? draw_structured_edges : draw_edges)(graph, goals);
+  bool is_structured = crosses_lanes(function) || builder_chance(builder, VOTE_PERCENT);
+  (is_structured ? draw_structured_edges : draw_edges)(graph, goals);
   MirInstr *cut = function->blocks.items[0]->first;
   uint32_t left = mir_instr_count(function) - 1;
   for (; instr_is_input(cut); left--)
@@ -285,8 +286,10 @@ static void place_branches(Graph *graph, const Generator *generator, Random *ran
     builder_init(builder, generator, random, function, cut, false);
     graph->counters[i] = NO_REG;
     if (graph->others[i] != NO_BLOCK) {
-      MirOperand operands[] = {mir_use(some_branch_condition(graph, i, divergent_percent)),
-                               block_operand(graph->others[i])};
+      MirReg condition = some_branch_condition(graph, i, divergent_percent);
+      if (is_structured && graph->others[i] > i && builder_chance(builder, 50))
+        condition = builder_vote(builder, condition);
+      MirOperand operands[] = {mir_use(condition), block_operand(graph->others[i])};
       builder_emit(builder, "G_BRCOND", operands, 2);
     }
     graph->jumps[i] = builder_emit(builder, "G_BR", (MirOperand[]){block_operand(goals[i])}, 1);

@@ -17,9 +17,16 @@ bool ir_program_suits_kernel(const MirFunction *function) {
   return true;
 }
 
+static bool uses_lds(const MirFunction *function) {
+  VEC_EACH (info, &function->regs)
+    if (info->type.address_space == SPACE_NUMBER_LOCAL)
+      return true;
+  return false;
+}
+
 void ir_program_finish(const Generator *generator, Random *random, MirFunction *function,
                        bool is_shader, unsigned branch_percent) {
-  enum { ENOUGH_TO_SPILL = 60, KERNEL_PERCENT = 16 };
+  enum { ENOUGH_TO_SPILL = 60, KERNEL_PERCENT = 16, FAT_PERCENT = 30 };
   uint32_t mode = document_mode(function) & ~(uint32_t)MODES_OF_IR;
   if (is_shader)
     mode |= MODE_SHADER;
@@ -27,6 +34,8 @@ void ir_program_finish(const Generator *generator, Random *random, MirFunction *
     mode |= MODE_KERNEL | MODE_FEW_REGISTERS;
   else if (random_chance(random, KERNEL_PERCENT))
     mode |= MODE_KERNEL;
+  if (uses_lds(function) && random_chance(random, FAT_PERCENT))
+    mode |= MODE_FAT_POINTERS;
   ir_expand(function);
   branches_add(generator, random, function, branch_percent);
   if (!ir_program_suits_kernel(function))

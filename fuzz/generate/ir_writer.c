@@ -29,7 +29,7 @@ typedef struct {
   uint32_t mode, temporaries, argument_count, instructions;
   Value *values;
   Text arguments, *out, bodies[FLOW_MAX_BLOCKS];
-  const char *ends[FLOW_MAX_BLOCKS], *return_type, *lane, *stack;
+  const char *ends[FLOW_MAX_BLOCKS], *return_type, *lane, *stack, *buffer;
   StringVec declarations;
   bool failed;
 } Printer;
@@ -530,11 +530,38 @@ static MirType accessed_type(MirType type, Access access) {
   return access.bits == mir_type_bits(type) ? type : mir_scalar(access.bits);
 }
 
+static Typed add_argument(Printer *printer, MirType type, const char *stem, bool is_uniform) {
+  Typed value = {FORMAT("%%%s%u", stem, printer->argument_count++), type};
+  text_printf(&printer->arguments, "%s%s%s %s", printer->arguments.length ? ", " : "",
+              type_text(printer, type),
+              is_uniform && !(printer->mode & MODE_KERNEL) ? " inreg" : "", value.text);
+  return value;
+}
+
+// Buffers have no atomics that wrap, and few on floats.
+static const char *address_text(Printer *printer, const MirInstr *instr, const char *word) {
+  enum { FIRST_WITH_FAT_POINTERS = 19 };
+  Typed address = use(printer, instr, mir_def_count(instr) == 2 ? 2 : 1);
+  if (!(printer->mode & MODE_FAT_POINTERS) || address.type.address_space != SPACE_NUMBER_LOCAL ||
+      is_before(printer, FIRST_WITH_FAT_POINTERS) || *word == 'f' || strchr(word, '_'))
+    return typed(printer, address);
+  if (!printer->buffer)
+    printer->buffer =
+        typed(printer, add_argument(printer, mir_pointer(SPACE_NUMBER_BUFFER), "buffer", true));
+  const char *offset = typed(printer, convert(printer, address, mir_scalar(32)));
+  Typed base =
+      emit(printer, address.type, FORMAT("addrspacecast %s to ptr addrspace(7)", printer->buffer));
+  return FORMAT("ptr addrspace(7) %s",
+                emit(printer, address.type,
+                     FORMAT("getelementptr i8, ptr addrspace(7) %s, %s", base.text, offset))
+                    .text);
+}
+
 static void print_access(Printer *printer, const MirInstr *instr, const char *word) {
   Access access = read_access(printer, instr);
   uint32_t defs = mir_def_count(instr);
   MirReg data = instr->operands[0].reg;
-  const char *address = typed_use(printer, instr, defs == 2 ? 2 : 1);
+  const char *address = address_text(printer, instr, word);
   const char *manner = FORMAT("%s%s", *access.ordering ? " atomic" : "", access.is_volatile);
   const char *tail = FORMAT("%s, align %u", access.ordering, access.align);
   if (!defs) {
@@ -553,11 +580,13 @@ static void print_access(Printer *printer, const MirInstr *instr, const char *wo
                      typed_use(printer, instr, 2), tail));
   } else {
     MirType type = operand_type(printer, instr, 0);
+    // MIR does not say, so the weakest ordering stands for it.
+    bool is_weak = defs == 2 && strstr(access.ordering, "monotonic");
     const char *expected = typed_use(printer, instr, defs + 1);
-    Typed pair =
-        emit(printer, type,
-             FORMAT("cmpxchg%s %s, %s, %s%s monotonic, align %u", access.is_volatile, address,
-                    expected, typed_use(printer, instr, defs + 2), access.ordering, access.align));
+    Typed pair = emit(printer, type,
+                      FORMAT("cmpxchg%s%s %s, %s, %s%s monotonic, align %u", is_weak ? " weak" : "",
+                             access.is_volatile, address, expected,
+                             typed_use(printer, instr, defs + 2), access.ordering, access.align));
     for (uint32_t i = 0; i < defs; i++)
       if (mir_reg(printer->function, instr->operands[i].reg)->use_count)
         define(
@@ -579,14 +608,6 @@ static void print_stack_object(Printer *printer, const MirInstr *instr) {
 }
 
 // ---- Arguments and results
-
-static Typed add_argument(Printer *printer, MirType type, const char *stem, bool is_uniform) {
-  Typed value = {FORMAT("%%%s%u", stem, printer->argument_count++), type};
-  text_printf(&printer->arguments, "%s%s%s %s", printer->arguments.length ? ", " : "",
-              type_text(printer, type),
-              is_uniform && !(printer->mode & MODE_KERNEL) ? " inreg" : "", value.text);
-  return value;
-}
 
 // The address of this lane's element of an array in global memory.
 static const char *own_element(Printer *printer, MirType element, const char *stem) {

@@ -63,6 +63,23 @@ static MirReg from_other_lane(Builder *builder, MirReg value) {
                 : value;
 }
 
+MirReg builder_vote(Builder *builder, MirReg condition) {
+  if (!(builder->generator->families & FAMILY_WAVE))
+    return condition;
+  Kind bit = {mir_scalar(1), BANK_NONE};
+  Kind mask = {mir_scalar(builder->generator->subtarget->wave_size), BANK_NONE};
+  if (builder_chance(builder, 30))
+    condition =
+        builder_binary(builder, "G_XOR", bit, condition, builder_constant(builder, bit, -1));
+  MirOperand ballot[] = {mir_def(builder_add_reg(builder, mask)),
+                         mir_named(MIR_INTRINSIC, "llvm.amdgcn.ballot"), mir_use(condition)};
+  builder_emit(builder, "G_INTRINSIC_CONVERGENT", ballot, COUNT_OF(ballot));
+  MirOperand test[] = {mir_def(builder_add_reg(builder, bit)),
+                       mir_named(MIR_INTPRED, builder_chance(builder, 50) ? "eq" : "ne"),
+                       mir_use(ballot[0].reg), mir_use(builder_constant(builder, mask, 0))};
+  return builder_emit(builder, "G_ICMP", test, COUNT_OF(test))->operands[0].reg;
+}
+
 void builder_shape_operands(Builder *builder, const Form *form, MirOperand *operands) {
   if (string_equal(form->opcode, "G_SELECT") && form->slots[1].role == ROLE_CONDITION &&
       builder_chance(builder, 50))
@@ -73,6 +90,8 @@ void builder_shape_operands(Builder *builder, const Form *form, MirOperand *oper
     if (slot_is_value(&form->slots[i]) && !form->slots[i].is_uniform &&
         builder_chance(builder, percent))
       operands[i].reg = from_other_lane(builder, operands[i].reg);
+    else if (form->slots[i].role == ROLE_CONDITION && builder_chance(builder, 2 * percent))
+      operands[i].reg = builder_vote(builder, operands[i].reg);
   builder->style.lane_percent = percent;
 }
 

@@ -114,7 +114,9 @@ Positions incidental_find(const Judge *judge, const Setting *setting, const MirF
   uint32_t position = 0;
   for (const MirInstr *instr = source->blocks.items[0]->first; instr;
        instr = instr->next, position++) {
-    if (!positions_have(operations, position) || !mir_def_count(instr) || instr->memory)
+    // Only the first result is replaced, which leaves the operation there if another is used.
+    bool stays = mir_def_count(instr) > 1 && mir_reg(source, instr->operands[1].reg)->use_count;
+    if (!positions_have(operations, position) || !mir_def_count(instr) || instr->memory || stays)
       continue;
     const Form *form = form_of_instr(generators[0], source, instr);
     add_variants(&trial, generators[form && form->families & FAMILIES_FLOAT], source, position);
