@@ -40,6 +40,16 @@ static bool may_follow(const CfgBlock *block, const CfgBlock *next) {
   return false;
 }
 
+// The hardware runs on into a block that no branch names, even if a pass has lost that edge.
+static bool is_run_into(const MirFunction *function, const MirBlock *next) {
+  VEC_EACH (block, &function->blocks)
+    MIR_EACH_INSTR (instr, *block)
+      for (uint32_t i = 0; i < instr->operand_count; i++)
+        if (instr->operands[i].kind == MIR_BLOCK && instr->operands[i].imm == next->number)
+          return false;
+  return mir_is_final(function);
+}
+
 static int by_place(const void *left, const void *right) {
   const CfgBlock *a = *(CfgBlock *const *)left, *b = *(CfgBlock *const *)right;
   return (a > b) - (a < b);
@@ -74,7 +84,9 @@ static bool read_block(Builder *b, CfgBlock *block, CfgBlock *next) {
     last = instr;
   }
   bool goes_on = !last || !(cfg_traits(b->machine, last) & TRAIT_NO_FALLTHROUGH);
-  block->falls_to = goes_on && next && may_follow(block, next) ? next : NULL;
+  block->falls_to =
+      goes_on && next && (may_follow(block, next) || is_run_into(b->function, next->mir)) ? next
+                                                                                          : NULL;
   if (block->falls_to)
     VEC_PUSH(b->arena, &block->successors, next);
   if (block->successors.count > 1)
