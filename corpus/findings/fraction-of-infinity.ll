@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx900
 ; versions: 19 22 23
 ; witness: x = inf: expected 0.99999994, got NaN
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/219515
 ; pass: amdgpu-codegenprepare
 ; needs: llvm.floor
 ; needs: V_FRACT

@@ -1,7 +1,7 @@
 ; fault: phis keep stale values when an irreducible loop is made natural
 ; severity: miscompile
 ; options: -mcpu=gfx900
-; versions: 22
+; versions: 22 23
 ; witness: n = 2, side = 0, m = 2: expected 2, but the loop never ends
 ; upstream: none found
 ; pass: fix-irreducible

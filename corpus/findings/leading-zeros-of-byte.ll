@@ -3,7 +3,7 @@
 ; options: -mcpu=tahiti
 ; versions: 19 22 23
 ; witness: x = 1: expected 7, got 31
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: llvm.ctlz.i(8|16)
 ; needs: select 

@@ -3,7 +3,7 @@
 ; options: -mcpu=hawaii
 ; versions: 14 16 19 22 23
 ; witness: a = 0.0, b = -0.0: expected 0.0, got -0.0
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/220519
 ; pass: amdgpu-isel
 ; needs: V_M(IN|AX)_LEGACY
 

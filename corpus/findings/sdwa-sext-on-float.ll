@@ -6,7 +6,6 @@
 ; upstream: none found
 ; pass: si-peephole-sdwa
 ; needs: _sdwa
-; needs: G_SEXT|G_ASHR|sbfe
 ; needs: V_\w+_F(16|32)\w*_sdwa (.*, )?16, [a-z ]*\$[sv]gpr
 
 target triple = "amdgcn-amd-amdhsa"

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx900
 ; versions: 22 23
 ; witness: x = NaN: expected 2.7182808, got NaN
-; upstream: not searched
+; upstream: https://github.com/SemiAnalysisAI/FuzzX/tree/master/amdgpu/known-miscompiles/m092-select-fcmp-one-nan-arg
 ; pass: amdgpu-isel
 ; needs: fcmp (one|ueq)
 ; needs: select 

@@ -7,7 +7,7 @@
 ; pass: amdgpu-isel
 ; needs: G_[SU]MULO
 ; needs: s16
-; needs: V_MAD_(CO_)?[IU]64
+; needs: V_MAD_(CO_|NC_)?[IU]64
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -6,7 +6,7 @@
 ; upstream: https://github.com/llvm/llvm-project/pull/216310
 ; pass: amdgpu-isel
 ; needs: amdgcn\.ubfe
-; needs: G_ASHR|G_SEXT|sbfe|ubfe\.i32\(i32 -
+; needs: G_ASHR|G_SEXT|sbfe|ubfe\.i32\(i32 -|i32 0, i32 (-1|31)\)
 
 target triple = "amdgcn-amd-amdpal"
 

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1100 -mattr=+wavefrontsize64 -global-isel
 ; versions: 22 23
 ; witness: lanes 18 and 29, i = 29 in lane 18: it does not get the x of lane 29
-; upstream: not searched
+; upstream: https://github.com/SemiAnalysisAI/FuzzX/tree/master/amdgpu/known-miscompiles/m081-gisel-wave-shuffle-half-check
 ; pass: *
 ; needs: wave.shuffle
 ; needs: V_PERMLANE64

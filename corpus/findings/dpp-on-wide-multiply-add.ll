@@ -1,0 +1,14 @@
+; fault: a DPP move is combined into V_MAD_U64_U32, whose 64-bit result is tied to a 32-bit old value
+; severity: verifier
+; options: -mcpu=gfx1200 -verify-machineinstrs
+; versions: 22 23
+; upstream: not searched
+; pass: GCN DPP Combine
+; needs: V_MAD_(CO_|NC_)?[IU]64\w*_dpp
+
+define i64 @f(i64 inreg %x) {
+  %m = and i64 %x, 16777215
+  %d = call i64 @llvm.amdgcn.update.dpp.i64(i64 %m, i64 %x, i32 320, i32 15, i32 15, i1 false)
+  %r = mul i64 %d, %m
+  ret i64 %r
+}
