@@ -9,9 +9,9 @@ enum { LLC_BATCH = 800, BUILTIN_BATCH = 100, CHILDREN = 3, MAX_REASONS = 200, BR
 // After a crash, all that came before it in the batch is compiled again.
 // That is far more common under the machine verifier.
 enum { IR_BATCH = 280, VERIFIED_BATCH = 80, VERIFY_PERCENT = 18 };
-enum { IR_BRANCH_PERCENT = 18, SEED_PERCENT = 70 };
+enum { IR_BRANCH_PERCENT = 15, SEED_PERCENT = 70 };
 // A proof of LLVM IR that no run speaks against costs as much as trying five functions.
-enum { FUNCTIONS_PER_PROOF = 40 };
+enum { FUNCTIONS_PER_PROOF = 80 };
 
 // Of a lane's time, for proofs that a hasty try left open.
 static const double PATIENT_SHARE = 0.08;
@@ -209,6 +209,7 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
   if (judged == JUDGED_WRONG) {
     failure.sample = (Sample){sample->subtarget, function_detach(sample->function)};
     lane_traits(batch->lane, sample, &failure.traits);
+    traits_of_code(batch->setting.selector ? compiled->function : NULL, &failure.code);
     triage_submit(worker, batch->lane, &failure);
   }
   return !campaign_is_over(worker->campaign);

@@ -15,13 +15,14 @@ enum { MAX_PENDING = 48, MAX_SUSPECTS = 1024 };
 typedef struct {
   Sample sample;
   Symptom symptom;
-  Traits traits;
+  Traits traits, code;
 } Failure;
 
 // A failure with this symptom and these traits is likely to be one that was reduced before.
 typedef struct {
   Symptom symptom;
   Traits traits;
+  Traits code;              // Of its output, for LLVM IR.
   char id[FINDING_ID_SIZE]; // Empty if that one came to nothing.
   uint64_t reductions;      // Of failures that it seemed to explain.
 } Suspect;

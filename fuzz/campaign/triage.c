@@ -5,7 +5,7 @@
 #include "fuzz/reduce/shrink.h"
 
 // The shares of a lane's effort that reducing may take.
-static const double NEW_SHARE = 0.5, KNOWN_SHARE = 0.05;
+static const double NEW_SHARE = 0.5, KNOWN_SHARE = 0.04;
 
 static size_t suspects_held(const Lane *lane) { return MIN(lane->suspect_count, MAX_SUSPECTS); }
 
@@ -18,24 +18,40 @@ static Suspect *find_suspect(const Lane *lane, const Symptom *symptom, const Tra
   return NULL;
 }
 
-static void add_suspect(Lane *lane, const Symptom *symptom, const Traits *traits, const char *id) {
-  if (find_suspect(lane, symptom, traits))
+// Whether the output, too, holds all of a suspect's. A second look would then be wasted.
+static bool is_plain_repeat(const Lane *lane, const Symptom *symptom, const Traits *traits,
+                            const Traits *code) {
+  for (const Suspect *suspect = lane->suspects; suspect < lane->suspects + suspects_held(lane);
+       suspect++)
+    if (suspect->code.count && symptom_equal(&suspect->symptom, symptom) &&
+        traits_include(traits, &suspect->traits) && traits_include(code, &suspect->code))
+      return true;
+  return false;
+}
+
+static void add_suspect(Lane *lane, const Symptom *symptom, const Traits *traits,
+                        const MirFunction *output, const char *id) {
+  Traits code;
+  traits_of_code(lane->pipeline->selector ? output : NULL, &code);
+  if (code.count ? is_plain_repeat(lane, symptom, traits, &code)
+                 : find_suspect(lane, symptom, traits) != NULL)
     return;
   Suspect *suspect = &lane->suspects[lane->suspect_count++ % MAX_SUSPECTS];
-  *suspect = (Suspect){.symptom = *symptom, .traits = *traits};
+  *suspect = (Suspect){.symptom = *symptom, .traits = *traits, .code = code};
   g_strlcpy(suspect->id, id, sizeof suspect->id);
 }
 
 // Every lane that would fail alike would otherwise reduce the same failure.
 static void suspect_in_lanes(Campaign *campaign, const Setting *setting, const MirFunction *source,
-                             Positions incidental, const Symptom *symptom, const char *id) {
+                             Positions incidental, const Examination *examination, const char *id) {
+  const Symptom *symptom = &examination->symptom;
   Traits traits;
   finding_traits(setting, source, incidental, symptom, &traits);
   for (size_t i = 0; i < campaign->options->pipeline_count; i++) {
     const Pipeline *pipeline = campaign->lanes[i].pipeline;
     if (setting->selector ? pipeline->selector == setting->selector
                           : string_starts_with(pipeline->passes, setting->passes))
-      add_suspect(&campaign->lanes[i], symptom, &traits, id);
+      add_suspect(&campaign->lanes[i], symptom, &traits, examination->target, id);
   }
 }
 
@@ -60,15 +76,16 @@ static void count_hit(Campaign *campaign, const char *id) {
 }
 
 // Whether a failure that looks known deserves a second look. The rarer its kind, the sooner.
-static bool deserves_look(const Lane *lane, const Suspect *suspect) {
+static bool deserves_look(const Lane *lane, const Suspect *suspect, const Failure *failure) {
   return lane->spent_on_known * (double)(1 + suspect->reductions) < KNOWN_SHARE * lane->spent &&
-         lane->pending_count < 2 && suspect->symptom.kind != FAULT_HANG;
+         lane->pending_count < 2 && suspect->symptom.kind != FAULT_HANG &&
+         !is_plain_repeat(lane, &failure->symptom, &failure->traits, &failure->code);
 }
 
 void triage_submit(Worker *worker, Lane *lane, Failure *failure) {
   CAMPAIGN_LOCK(worker->campaign);
   const Suspect *suspect = find_suspect(lane, &failure->symptom, &failure->traits);
-  if (suspect && !deserves_look(lane, suspect)) {
+  if (suspect && !deserves_look(lane, suspect, failure)) {
     count_hit(worker->campaign, suspect->id);
     mir_function_free(failure->sample.function);
   } else if (lane->pending_count < MAX_PENDING) {
@@ -94,7 +111,7 @@ static bool take_pending(Campaign *campaign, Lane *lane, bool within_budget, Fai
     *is_known = suspect;
     if (!suspect)
       return true;
-    if (within_budget && deserves_look(lane, suspect)) {
+    if (within_budget && deserves_look(lane, suspect, failure)) {
       suspect->reductions++;
       return true;
     }
@@ -196,10 +213,11 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
       json_add_count(campaign->yield, "stray_crashes", 1);
     // A hang that a longer wait did not confirm says nothing about the next one.
     if (confirmed || failure.symptom.kind != FAULT_HANG)
-      add_suspect(lane, &failure.symptom, &finding.traits, wanted ? finding.id : "");
+      add_suspect(lane, &failure.symptom, &finding.traits, finding.examination.target,
+                  wanted ? finding.id : "");
     if (wanted)
       suspect_in_lanes(campaign, &finding.setting, finding.source, finding.incidental,
-                       &finding.examination.symptom, finding.id);
+                       &finding.examination, finding.id);
     double seconds = campaign_seconds(campaign) - start;
     lane->spent += seconds;
     *(is_known ? &lane->spent_on_known : &lane->spent_on_new) += seconds;
@@ -256,7 +274,7 @@ static bool recall(Worker *worker, const json_t *finding, const MirFunction *sou
   Examination now = judge_examine(&worker->judge, &setting, source, false);
   if (now.symptom.kind)
     suspect_in_lanes(worker->campaign, &setting, source,
-                     (Positions)json_count(finding, "incidental"), &now.symptom, id);
+                     (Positions)json_count(finding, "incidental"), &now, id);
   if (now.symptom.kind && json_is_true(json_object_get(finding, "unreplayed")))
     migrate(worker, finding, &setting, source, &now.symptom);
   bool stands = now.result.verdict != VERDICT_PROVED;

@@ -12,6 +12,7 @@ typedef enum {
   NARROW_MOVED_FIELD, // The same, moved on to another place.
   NARROW_SHIFT_UP,
   NARROW_CARRY,
+  NARROW_SWAP, // Only the VALU swaps bytes, so even a uniform user may have to move there.
   NARROW_WAY_COUNT
 } NarrowWay;
 
@@ -86,6 +87,10 @@ MirReg builder_narrow(Builder *builder, MirReg value) {
     value = with_constant(builder, "G_AND", value, mask);
     return shifted(builder, "G_SHL", value,
                    way == NARROW_FIELD ? 0 : bits * builder_below(builder, type.bits / bits));
+  case NARROW_SWAP:
+    return type.bits % 16 ? value
+                          : builder_unary(builder, "G_BSWAP", kind_of(builder->function, value),
+                                          mir_use(value));
   case NARROW_CARRY: return some_carry(builder, value);
   default: return with_constant(builder, "G_AND", value, mask);
   }

@@ -46,6 +46,13 @@ static const char *operation_class(const char *name) {
   return strstr(name, "_ATOMIC") && string_starts_with(name, "G_") ? "atomic" : name;
 }
 
+// A whole pipeline has separate code for these.
+static const char *class_in_pipeline(const char *name) {
+  return word_is_among(name, " G_AMDGPU_FMED3 llvm.amdgcn.fmed3 ") ? "fmed3"
+         : word_is_among(name, " G_SDIV G_SREM ")                  ? "signed division"
+                                                                   : operation_class(name);
+}
+
 bool instr_is_constant(const MirInstr *instr) {
   return word_is_among(instr->opcode, " G_CONSTANT G_FCONSTANT ");
 }
@@ -261,7 +268,7 @@ static void append_wrong_code(Text *out, const Evidence *evidence) {
     return;
   }
   Text operations = {0};
-  int level = cause_print_operations(&operations, evidence, operation_class);
+  int level = cause_print_operations(&operations, evidence, class_in_pipeline);
   bool are_common = level < 4;
   bool selects = word_is_among(evidence->pass, " amdgpu-isel instruction-select ");
   if (evidence->incidental && level < 2)

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-enum { SAMPLE_COUNT = 64, SAMPLE_SEED = 1, RUN_COUNT = 8 };
+enum { SAMPLE_COUNT = 64, SAMPLE_SEED = 1, RUN_COUNT = 4, RUNS_WITH_BRANCHES = 7 };
 
 // For a proof of LLVM IR that nothing speaks against.
 static const double GLANCE_SECONDS = 0.03;
@@ -144,7 +144,8 @@ static Judged judge_pipeline(const Judge *judge, RefineJob *job, Comparison comp
   if (comparison == COMPARE_ILL_FORMED)
     return judge_and_free(refine_function(judge->brief, job), symptom);
   if (comparison == COMPARE_SUSPECT) {
-    Result result = refine_test(judge->runner, job, RUN_COUNT);
+    Result result = refine_test(judge->runner, job,
+                                job->source->blocks.count > 1 ? RUNS_WITH_BRANCHES : RUN_COUNT);
     bool has_run = result.tested;
     if (judge_and_free(result, symptom) == JUDGED_WRONG)
       return JUDGED_WRONG;

@@ -9,7 +9,7 @@ enum {
   // The instructions of all the candidates that are built at once, and the least number of those.
   WINDOW_INSTRUCTIONS = 20000,
   MIN_WINDOW = 12,
-  IR_WINDOW = 64,
+  IR_WINDOW = 44,
   // Candidates in one run of the compiler. Each one that crashes or hangs it costs a new start.
   CHUNK = 96,
   IR_CHUNK = 40,

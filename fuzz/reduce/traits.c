@@ -70,6 +70,24 @@ void traits_of_core(const MirFunction *function, const Subtarget *subtarget, Pos
     traits_of(function, subtarget, traits);
 }
 
+void traits_of_code(const MirFunction *code, Traits *traits) {
+  static const char *const fillers[] = {"S_WAIT",  "S_DELAY",  "S_NOP",    "S_MOV", "V_MOV_B32_e",
+                                        "S_SETPC", "S_ENDPGM", "S_CLAUSE", "BUNDLE"};
+  traits->count = 0;
+  for (uint32_t i = 0; code && i < code->blocks.count; i++) {
+    for (const MirInstr *instr = code->blocks.items[i]->first; instr; instr = instr->next) {
+      bool tells = true;
+      for (size_t j = 0; j < COUNT_OF(fillers); j++)
+        tells &= !string_starts_with(instr->opcode, fillers[j]);
+      const char *encoding = strstr(instr->opcode, "_e32");
+      encoding = encoding ? encoding : strstr(instr->opcode, "_e64");
+      if (tells)
+        add_trait(traits, hash_bytes(instr->opcode, encoding ? (size_t)(encoding - instr->opcode)
+                                                             : strlen(instr->opcode)));
+    }
+  }
+}
+
 bool traits_include(const Traits *whole, const Traits *part) {
   uint32_t found = 0;
   for (uint32_t i = 0; i < whole->count && found < part->count; i++)

@@ -17,6 +17,8 @@ void traits_of(const MirFunction *function, const Subtarget *subtarget, Traits *
 // Only those of the operations that are neither incidental nor common, if there are any.
 void traits_of_core(const MirFunction *function, const Subtarget *subtarget, Positions incidental,
                     Traits *traits);
+// The opcodes of final code, less those that all code has. None if `code` is NULL.
+void traits_of_code(const MirFunction *code, Traits *traits);
 bool traits_include(const Traits *whole, const Traits *part);
 
 #endif

@@ -82,6 +82,8 @@ static void programs_and_their_reductions_print_as_ir(void **state) {
   Random random = {5};
   Breeder *breeder = breeder_new(&(BreederOptions){.stage = STAGE_IR, .families = FAMILIES_ALL});
   unsigned printed = 0, with_branches = 0, folded = 0;
+  static const char *const kinds[] = {"addrspace(7)", "ballot", ".dpp", "<3 x i16>"};
+  bool seen[COUNT_OF(kinds)] = {0};
   for (size_t i = 0; i < 600; i++) {
     Sample sample = {i % breeder_subtarget_count(breeder), NULL};
     const Generator *generator = breeder_generator(breeder, sample.subtarget);
@@ -103,13 +105,35 @@ static void programs_and_their_reductions_print_as_ir(void **state) {
       folded += smaller->blocks.count > 1 && smaller->blocks.count < sample.function->blocks.count;
       mir_function_free(smaller);
     }
-    ir_writer_finish(&writer, &arena);
+    const char *text = ir_writer_finish(&writer, &arena);
+    for (size_t j = 0; j < COUNT_OF(kinds); j++)
+      seen[j] |= strstr(text, kinds[j]) != NULL;
     arena_free(&arena);
     mir_function_free(sample.function);
   }
   assert_int_equal(printed, 600);
   assert_true(with_branches > 150);
   assert_true(folded > 5);
+  for (size_t j = 0; j < COUNT_OF(kinds); j++)
+    assert_true(seen[j]);
+  breeder_free(breeder);
+}
+
+static void unrolling_repeats_a_small_function(void **state) {
+  (void)state;
+  Random random = {6};
+  Breeder *breeder = breeder_new(&(BreederOptions){.stage = STAGE_IR, .families = FAMILIES_ALL});
+  const Generator *generator = breeder_generator(breeder, 0);
+  unsigned grown = 0;
+  for (int i = 0; i < 500; i++) {
+    MirFunction *function = generate_function(generator, &random, "f", 3);
+    uint32_t before = mir_instr_count(function);
+    mutate_unroll(generator, &random, function);
+    grown += mir_instr_count(function) > before;
+    assert_valid(generator, function);
+    mir_function_free(function);
+  }
+  assert_true(grown > 400);
   breeder_free(breeder);
 }
 
@@ -242,6 +266,7 @@ int main(void) {
       cmocka_unit_test(functions_stay_valid_under_mutation_and_crossover),
       cmocka_unit_test(any_way_through_added_branches_is_valid),
       cmocka_unit_test(programs_and_their_reductions_print_as_ir),
+      cmocka_unit_test(unrolling_repeats_a_small_function),
       cmocka_unit_test(many_functions_are_well_typed),
       cmocka_unit_test(every_operation_is_generated),
       cmocka_unit_test(every_operation_with_semantics_has_a_row),
