@@ -13,6 +13,7 @@ ACCESS = re.compile(r"(GLOBAL|DS|S_LOAD)_")
 FLOAT = re.compile(r"V_(?!CVT_[UI]|PK).*_F(16|32|64).*_e64|V_FMA_MIX")
 BRANCHES = [("SCC1", "SCC0"), ("VCCNZ", "VCCZ")]
 WRONG = "%9999"
+ODD = 0x40543210  # As a float too: a small integer is a denormal, which may round to the right 0.
 
 
 def functions(path: Path) -> dict[str, str]:
@@ -31,7 +32,7 @@ def phi_changes(found: re.Match[str], text: str) -> Iterator[str]:
     wide = re.search(r":[sv]reg_64", found["head"])
     first = re.search(r"^ +%\d+:.*\n", text[text.index("body:"):], re.M)
     assert first
-    constant = f"    {WRONG}:sreg_{64 if wide else 32} = S_MOV_B{64 if wide else 32} 54321\n"
+    constant = f"    {WRONG}:sreg_{64 if wide else 32} = S_MOV_B{64 if wide else 32} {ODD}\n"
     for index in range(0, len(operands), 2):
         if not re.search(rf"{operands[index]}:\w+ = IMPLICIT_DEF", text):
             changed = text.replace(found.string, with_operand(found, index, WRONG))
