@@ -393,7 +393,8 @@ static Judgement judge_instance(Task *task) {
                        .reads_features = instance->reads_features};
   if (!is_built && !(instance->ill_formed && instance->source_is_built))
     return (Judgement){VERDICT_UNSUPPORTED, instance->unsupported, .skeleton = instance->skeleton};
-  if (instance->inexact && task->job->is_undecided)
+  if (instance->inexact &&
+      (task->job->is_undecided || (task->job->needs_contracts && instance->skeleton)))
     return (Judgement){VERDICT_UNKNOWN, instance->inexact, .skeleton = instance->skeleton};
   set_mode(instance, true);
   ProverResult answer;

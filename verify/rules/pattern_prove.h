@@ -26,6 +26,7 @@ typedef struct {
   const char *inexact;    // NULL, or why no counterexample can be trusted.
   bool holds_on_kin;      // It is proved on a subtarget of the same generation and wave size.
   bool is_undecided;      // Another instance is not proved, so only a refutation would be news.
+  bool needs_contracts;   // Without them it is unknown at once.
 } PatternJob;
 
 // The strings live in the prover's arena.

@@ -195,7 +195,8 @@ static void list_instance(json_t *instances, size_t first, const Pattern *patter
 // `by_kin` has for each subtarget NULL or a form that needed no proof of its own there. Its
 // commuted forms have the same result, and need none either.
 static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
-                       const Pattern **by_kin, Judgement *worst, json_t *instances) {
+                       const Pattern **by_kin, bool newest_first, Judgement *worst,
+                       json_t *instances) {
   const RuleSet *set = prover->set;
   size_t first = json_array_size(instances);
   bool has_16_bits = source_has_16_bits(pattern->source);
@@ -205,11 +206,11 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
   bool is_judged[GFX12 + 1][2] = {0};
   // Subtargets that have the source's types come first, so that llc can run a counterexample.
   for (size_t turn = 0; turn < 2 * count; turn++) {
-    size_t i = turn % count;
+    size_t i = newest_first ? count - 1 - turn % count : turn % count;
     const Subtarget *subtarget = &set->subtargets.items[i];
     const TdRecord *unread = NULL, *predicate;
     bool lacks_types = has_16_bits && subtarget->generation < GFX8;
-    if (lacks_types != (turn != i) ||
+    if (lacks_types != (turn >= count) ||
         all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS ||
         !mode_may_apply(prover, pattern, i))
       continue;
@@ -218,7 +219,8 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
     if (absent && lacks_types && set->own_target)
       continue;
     PatternJob job = {pattern, .subtarget = subtarget,
-                      .is_undecided = worst->verdict >= VERDICT_UNKNOWN};
+                      .is_undecided = worst->verdict >= VERDICT_UNKNOWN,
+                      .needs_contracts = !newest_first && json_array_size(instances) == first};
     if (absent)
       job.ill_formed =
           arena_printf(&prover->patterns.arena, "it can select %s where %s does not hold",
@@ -242,6 +244,11 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
     // Without its contract, the form cannot be refuted on another subtarget either.
     if (judgement.verdict != VERDICT_UNKNOWN || !judgement.skeleton)
       judgement = is_settled ? *alike : pattern_prove(&prover->patterns, &job);
+    // Then one failure ends the work, and the newest hardware is the likeliest to fail.
+    if (job.needs_contracts && judgement.verdict == VERDICT_UNKNOWN && judgement.skeleton) {
+      judge_form(prover, pattern, count, by_kin, true, worst, instances);
+      return;
+    }
     by_kin[i] = judgement.is_by_kin ? pattern : by_kin[i];
     if (is_plain && !job.holds_on_kin) {
       *alike = judgement;
@@ -264,13 +271,13 @@ static void prove_pattern(RuleProver *prover, const Rule *rule, Result *result) 
   size_t count = rule_subtarget_count(prover, rule->record), all = prover->set->subtargets.count;
   const Pattern **by_kin = ARENA_ARRAY(&prover->patterns.arena, const Pattern *, all);
   for (size_t i = 0; i < forms.count; i++)
-    judge_form(prover, forms.items[i], count, by_kin, &worst, instances);
+    judge_form(prover, forms.items[i], count, by_kin, false, &worst, instances);
   // A fragment's C++ may ask for an option too.
   bool needs_option = worst.verdict == VERDICT_VACUOUS && worst.reads_features && count < all;
   if (needs_option)
     json_array_clear(instances);
   for (size_t i = 0; needs_option && i < forms.count; i++)
-    judge_form(prover, forms.items[i], all, by_kin, &worst, instances);
+    judge_form(prover, forms.items[i], all, by_kin, false, &worst, instances);
   if (worst.verdict == VERDICT_VACUOUS && !worst.reason)
     worst.reason = forms.count ? "its types are legal on no subtarget that it admits"
                                : "it has null_frag, or a constant where canonical code has none";

@@ -34,7 +34,7 @@ multiclass UnlistedRequest<string opcode, dag inputs, dag operands, dag intrinsi
   def : UnlistedEffect<opcode, name, inputs, operands>;
 }
 foreach opcode = !foreach(counter, ["LOAD", "STORE", "SAMPLE", "BVH", "EXP", "DS", "KM", "ASYNC", "TENSOR"],
-                          "S_WAIT_"#counter#"CNT") # ["S_NOP", "S_MONITOR_SLEEP", "S_TTRACEDATA_IMM"] in
+                          "S_WAIT_"#counter#"CNT") # ["S_MONITOR_SLEEP", "S_TTRACEDATA_IMM"] in
   defm : UnlistedRequest<opcode, (ports 16:$simm16), (bvor $simm16)>;
 foreach opcode = ["S_DCACHE_INV", "S_DCACHE_INV_VOL", "S_DCACHE_WB", "S_DCACHE_WB_VOL", "BUFFER_WBINVL1",
                   "BUFFER_WBINVL1_SC", "BUFFER_WBINVL1_VOL"] in
