@@ -305,6 +305,7 @@ typedef struct {
   uint64_t size, align;
   int64_t offset;
   bool is_spill_slot;
+  bool is_in_lanes; // SGPRs go to a VGPR in its place, so its offset means nothing
 } MirStackObject;
 
 // The entry at that position of `stack:` or `fixedStack:`. False past the last.

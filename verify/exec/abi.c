@@ -235,11 +235,13 @@ bool abi_has_room(const MirFunction *function, const MirStackObject *object) {
     if (other.offset + (int64_t)other.size > object->offset)
       return false;
   for (uint32_t position = 0; mir_stack_object(function, false, position, &other); position++)
-    if (other.id != object->id && other.offset < object->offset + (int64_t)object->size &&
+    if (other.id != object->id && !other.is_in_lanes &&
+        other.offset < object->offset + (int64_t)object->size &&
         object->offset < other.offset + (int64_t)other.size)
       return false;
-  return object->offset >= 0 && object->offset + (int64_t)object->size <=
-                                    mir_info_number(function, "frameInfo.stackSize", 0);
+  return !object->is_in_lanes && object->offset >= 0 &&
+         object->offset + (int64_t)object->size <=
+             mir_info_number(function, "frameInfo.stackSize", 0);
 }
 
 void abi_check_scratch(State *e, PhysRegister reg) {

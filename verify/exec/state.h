@@ -211,6 +211,7 @@ bool step_ignores_exec(const MirInstr *instr);
 bool step_is_memory(State *e);
 bool step_memory(State *e);
 bool step_address_cast(State *e);
+bool step_dynamic_alloca(State *e);
 // The address of a stack object or a global, or NULL if the operand is neither.
 const Term *symbol_address(State *e, const MirOperand *operand, unsigned width);
 // The value of an immediate operand; NULL if it is none.

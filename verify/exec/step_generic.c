@@ -242,6 +242,7 @@ static StepFunction *find_special(const char *opcode) {
                   {"G_ASSUME", step_assume},
                   {"G_UNDERSTATED", step_understated},
                   {"llvm.amdgcn.kill", step_kill},
+                  {"G_DYN_STACKALLOC", step_dynamic_alloca},
                   {"G_ADDRSPACE_CAST", step_address_cast}};
   for (size_t i = 0; i < COUNT_OF(specials); i++)
     if (string_equal(opcode, specials[i].opcode))

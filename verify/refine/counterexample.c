@@ -136,7 +136,7 @@ static void collect_inputs(Report *report, int side) {
       add_register(&lister, arena_printf(report->arena, "%s%u", files[reg.kind], reg.first));
   }
   MAP_EACH (entry, &lister.state->context->placements)
-    if (*(const char *)entry->key == '%' && !report->job->is_from_ir)
+    if (!report->job->is_from_ir)
       add_input(&lister, entry->key,
                 bits_text(report, symbol_variable(lister.state, entry->key, 32)));
   memory_list_inputs(&pair->wave, &report->names[side], &report->values[side]);

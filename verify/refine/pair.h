@@ -48,6 +48,7 @@ typedef struct {
   bool cuts_loops;
   bool extends_signs;   // of the counters of loops
   bool exact_addresses; // it is proved at once that two of the source's are a constant apart
+  bool shares_objects;  // the stack objects that the target keeps are memory like any other
   bool swaps_assembly;  // of pure inline assembly that is alike, the last is paired first
   bool follows;         // see Following
   const Floats *guide;  // then: NULL, or the target's floats from an earlier attempt
@@ -66,13 +67,14 @@ typedef struct {
   uint64_t local_bytes;    // that the source's LDS globals take
   VEC(Observation) observations;
   VEC(Doubt) doubts;
-  const char *mismatch; // why the claim is false from the start, or NULL
-  const char *doubt;    // why a proof of the claim would not count, or NULL
-  unsigned assumptions; // Assumption
-  const Term *defined;  // the source, and no loop needs more iterations
-  const Term *claim;    // there, for the lanes that start active
-  const Term *idle;     // for the others
-  const Term *premise;  // what was guessed of the source alone, on which `defined` may rest
+  const char *mismatch;      // why the claim is false from the start, or NULL
+  const char *doubt;         // why a proof of the claim would not count, or NULL
+  bool needs_shared_objects; // a stack object is not private enough; see Attempt
+  unsigned assumptions;      // Assumption
+  const Term *defined;       // the source, and no loop needs more iterations
+  const Term *claim;         // there, for the lanes that start active
+  const Term *idle;          // for the others
+  const Term *premise;       // what was guessed of the source alone, on which `defined` may rest
 
   // The rest is set by pair_survey.
   const Term *assumption;

@@ -57,6 +57,11 @@ static Pair *execute(Task *task, Attempt *attempt, const Execution **failed) {
     *failed = pair_execute(pair);
   if (*failed)
     return pair;
+  if (pair->needs_shared_objects && !attempt->shares_objects && task->job->is_from_ir &&
+      mir_is_lowered(task->job->target)) {
+    attempt->shares_objects = true;
+    return execute(task, attempt, failed);
+  }
   if (term_is_true(pair->premise) ||
       refiner_proves(task->refiner, pair->premise, refiner_seconds_left(task->refiner, 0) / 4))
     return pair;

@@ -70,6 +70,9 @@ struct Event {
 // Where a loop that may write memory begins or ends. It is a signal of this name.
 #define LOOP_BOUNDARY "loop"
 
+// The name under which the end of the fixed part of the frame is placed.
+#define FRAME_TOP "%top"
+
 // One byte of a concrete memory. Each lane has its own private memory.
 typedef struct {
   Space space;

@@ -348,6 +348,27 @@ bool step_symbol_move(State *e) {
   return registers_write(e, &instr->operands[0], lanes_uniform(e, address, NULL));
 }
 
+// Such an object follows the frame. A callee would have to find it below the stack pointer, which
+// the source does not move.
+bool step_dynamic_alloca(State *e) {
+  const MirOperand *operands = e->instr->operands;
+  if (e->instr->operand_count != 3 || operands[2].kind != MIR_IMM)
+    return state_fail(e, EXECUTION_ILL_FORMED, "%s has the wrong operands", e->instr->opcode);
+  if (!map_get(&e->context->placements, FRAME_TOP) ||
+      e->instr->block != e->function->blocks.items[0] ||
+      mir_count_of(e->function, e->instr->opcode) > 1 || mir_count_of(e->function, "G_SI_CALL"))
+    return state_fail(
+        e, EXECUTION_UNSUPPORTED,
+        "only one alloca of variable size is modelled, from IR, in the first block of "
+        "a function without calls");
+  const Term *rest = term_const(e->graph, DWORD, MAX(operands[2].imm, 1) - 1),
+             *past = term_add(e->graph, symbol_variable(e, FRAME_TOP, DWORD), rest);
+  if (e->wave->state)
+    e->out->uncertainty = "where an object of variable size lies";
+  return registers_write(
+      e, operands, lanes_uniform(e, term_and(e->graph, past, term_not(e->graph, rest)), NULL));
+}
+
 // The null pointer of local and private memory has all bits set.
 bool step_address_cast(State *e) {
   const MirOperand *operands = e->instr->operands;

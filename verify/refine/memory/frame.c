@@ -2,6 +2,7 @@
 #include "verify/exec/cut.h"
 #include "verify/refine/memory/accesses.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { DWORD = 32 };
@@ -46,6 +47,41 @@ static bool is_offset_from(State *e, const Term *address, const Term *start) {
   return !mentions_any(e, term_sub(e->graph, address, start), start);
 }
 
+static const char *object_name(State *e, uint64_t id) {
+  return arena_printf(e->arena, "%%stack.%llu", (unsigned long long)id);
+}
+
+// Whether both functions have the object, and must store the same bytes to it.
+static bool is_shared(const Pair *pair, State *e, uint64_t id) {
+  return pair->attempt.shares_objects &&
+         map_get(&pair->source.state->context->placements, object_name(e, id));
+}
+
+// Among shared objects, the target's memory operands say what is its own. Anything else that it
+// stores must be a store of the source's.
+static bool names_own_slot(State *e, const Event *event) {
+  const char *name = event->promise.pointer;
+  return e->context->is_target && name && string_starts_with(name, "%stack.") &&
+         !map_get(&e->context->placements,
+                  object_name(e, strtoull(name + strlen("%stack."), NULL, 10)));
+}
+
+static void keep_off_shared_objects(Pair *pair, State *e, MemoryAccess *access, Lanes address) {
+  State *source = pair->source.state;
+  unsigned bytes = access->event->bytes;
+  MirStackObject object;
+  for (uint32_t position = 0; mir_stack_object(source->function, false, position, &object);
+       position++)
+    if (is_shared(pair, e, object.id))
+      pair_rule_out(
+          pair,
+          lies_within(e, access, address,
+                      term_sub(e->graph, symbol_variable(source, object_name(e, object.id), DWORD),
+                               term_const(e->graph, DWORD, bytes - 1)),
+                      object.size + 2ULL * bytes - 2),
+          access->event->lanes, "a spill may reach a stack object");
+}
+
 void frame_locate(Pair *pair, State *e, MemoryAccess *access, Lanes address) {
   const Term *bits = value_bits(e->graph, address.lanes[0]), *base = symbol_frame_base(e);
   bool is_private = pair->accesses->has_private_frame, is_offset = false;
@@ -57,7 +93,9 @@ void frame_locate(Pair *pair, State *e, MemoryAccess *access, Lanes address) {
   for (uint32_t position = 0; e->function->regs.count + !is_private &&
                               mir_stack_object(e->function, false, position, &object);
        position++) {
-    const Term *start = symbol_variable(e, arena_printf(e->arena, "%%stack.%u", object.id), DWORD);
+    if (!access->is_target && is_shared(pair, e, object.id))
+      continue;
+    const Term *start = symbol_variable(e, object_name(e, object.id), DWORD);
     bool is_own = has_origin ? own.address == start
                              : !mentions_any(e, start, base) && mentions_any(e, bits, start);
     if (!is_own || !(is_private || object.is_spill_slot))
@@ -70,10 +108,14 @@ void frame_locate(Pair *pair, State *e, MemoryAccess *access, Lanes address) {
   bool is_entry = mir_info_is_true(e->function, "isEntryFunction") &&
                   (mir_stack_object(pair->job->source, false, 0, &object) ||
                    (term_is_const(bits) && abi_frame_size(pair->job->target)));
-  access->is_in_frame = count || (is_private && (is_entry || mentions_any(e, bits, base)));
+  bool shares = pair->attempt.shares_objects;
+  access->is_in_frame = count || (shares ? names_own_slot(e, access->event)
+                                         : is_private && (is_entry || mentions_any(e, bits, base)));
+  pair->assumptions |= access->is_in_frame || shares ? ASSUMES_STACK : 0;
   if (!access->is_in_frame)
     return;
-  pair->assumptions |= ASSUMES_STACK;
+  if (shares && access->is_target)
+    keep_off_shared_objects(pair, e, access, address);
   VEC_EACH (cut, &e->out->cuts)
     if (!(*cut)->end_step && !(*cut)->writes_private && access_writes(access))
       pair_mismatch(pair, "the memory operand of %s hides that it writes the frame",
@@ -105,9 +147,11 @@ void frame_check_privacy(Pair *pair) {
   bool has_objects = false;
   MirStackObject object;
   for (uint32_t position = 0; mir_stack_object(source, false, position, &object); position++)
-    has_objects |= !object.is_spill_slot && pair->accesses->has_private_frame;
+    has_objects |= !object.is_spill_slot && pair->accesses->has_private_frame && object.size &&
+                   !is_shared(pair, pair->source.state, object.id);
   for (uint32_t i = 0; source->ir && i < source->ir->arguments.count; i++)
-    has_objects |= ir_attribute(&source->ir->arguments.items[i].attributes, "byval") != NULL;
+    has_objects |= ir_attribute(&source->ir->arguments.items[i].attributes, "byval") &&
+                   !pair->attempt.shares_objects;
   bool escapes = has_objects && pointers_may_escape(source, memory_space_number(SPACE_PRIVATE));
   VEC_EACH (each, &pair->accesses->lists[0]) {
     const MirInstr *origin = (*each)->event->origin;
@@ -115,10 +159,17 @@ void frame_check_privacy(Pair *pair) {
                         ? !(*each)->event->is_pure
                         : (*each)->base && !(*each)->is_in_frame &&
                               ((*each)->space == SPACE_PRIVATE || (*each)->space == SPACE_FLAT);
-    if (has_objects && is_other &&
-        (escapes || !origin || string_equal(origin->opcode, "G_FRAME_INDEX")))
-      pair->doubt =
-          arena_printf(pair->wave.arena, "the source's %s may reach one of its stack objects",
-                       (*each)->event->instr->opcode);
+    if (!has_objects || !is_other ||
+        !(escapes || !origin || string_equal(origin->opcode, "G_FRAME_INDEX")))
+      continue;
+    pair->needs_shared_objects = true;
+    pair->doubt =
+        arena_printf(pair->wave.arena, "the source's %s may reach one of its stack objects",
+                     (*each)->event->instr->opcode);
+  }
+  if (pair->job->is_from_ir && !pair->attempt.shares_objects &&
+      mir_count_of(source, "G_DYN_STACKALLOC")) {
+    pair->needs_shared_objects = true;
+    pair->doubt = "the frame has no room for an object of variable size";
   }
 }

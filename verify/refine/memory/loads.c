@@ -155,6 +155,7 @@ static Origins origins_of(Pair *pair, const MemoryAccess *load, int64_t offset) 
         (load->is_in_frame || !access_is_barrier_to(earlier, load)))
       continue;
     if (!is_store || (earlier->base != load->base && !load->is_in_frame)) {
+      pair->needs_shared_objects |= load->is_in_frame;
       if (load->is_in_frame)
         pair_mismatch(pair, "%s reads a stack slot after %s", load->event->instr->opcode,
                       earlier->event->kind == EVENT_SIGNAL ? "a loop that may write it"
