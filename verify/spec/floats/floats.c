@@ -202,6 +202,18 @@ static bool may_distribute(const FloatStep *s) {
   return false;
 }
 
+// With a factor of 1 or -1 a fused operation is a sum, which may be fused with a product again.
+static bool is_sum_of_product(const FloatStep *s) {
+  bool has_unit = false, has_product = false;
+  const Term *factors[2];
+  for (size_t i = 0; i < 3 && has_trait(s, FLOAT_IS_FUSED); i++) {
+    has_unit |=
+        i < 2 && float_absolute(s->graph, s->in[i]) == float_power_of_two(s->graph, s->width, 0);
+    has_product |= floats_find_factors(s->floats, s->exact[i], factors);
+  }
+  return has_unit && has_product;
+}
+
 // A fused operation flushes only as the mode says.
 static void allow_fused_operands(FloatStep *s) {
   const FloatMode *mode = &s->floats->mode;
@@ -228,7 +240,7 @@ static const char *licence_of(FloatStep *s) {
   uint32_t flags = s->floats->flags;
   if (has_trait(s, FLOAT_CONTRACTS) && (flags & MIR_CONTRACT) && allow_fusing(s))
     return "contract";
-  if ((flags & MIR_CONTRACT) && may_distribute(s))
+  if ((flags & MIR_CONTRACT) && (may_distribute(s) || is_sum_of_product(s)))
     return "contract";
   if (has_trait(s, FLOAT_IS_UNFUSED) && (flags & MIR_CONTRACT))
     allow_fused_operands(s);
