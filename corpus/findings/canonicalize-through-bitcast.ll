@@ -6,7 +6,8 @@
 ; upstream: https://github.com/SemiAnalysisAI/FuzzX/tree/master/amdgpu/known-miscompiles/m141-iscanonicalized-bitcast-loses-fp-type
 ; pass: amdgpu-isel
 ; needs: G_FCANONICALIZE|G_FM(IN|AX)
-; needs: bitcast (<2 x )?(float|double|half)>? %v\d+ to (<\d x )?(float|double|half)
+; needs: bitcast (<2 x )?(float|double|half)>? %v\d+ to
+; needs: bitcast .* to (<\d x )?(float|double|half)
 
 target triple = "amdgcn-amd-amdhsa"
 

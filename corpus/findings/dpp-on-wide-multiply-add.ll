@@ -1,9 +1,10 @@
-; fault: a DPP move is combined into V_MAD_U64_U32, whose 64-bit result is tied to a 32-bit old value
+; fault: a DPP move is combined into V_MAD_U64_U32 or V_MAD_I64_I32, which have no such form
 ; severity: verifier
 ; options: -mcpu=gfx1200 -verify-machineinstrs
 ; versions: 22 23
 ; upstream: not searched
 ; pass: GCN DPP Combine
+; pass: gcn-dpp-combine
 ; needs: V_MAD_(CO_|NC_)?[IU]64\w*_dpp
 
 define i64 @f(i64 inreg %x) {

@@ -6,8 +6,7 @@
 ; upstream: https://github.com/llvm/llvm-project/pull/220858
 ; pass: si-fold-operands
 ; needs: _t16
-; needs: G_BUILD_VECTOR|G_TRUNC|G_BITCAST|G_EXTRACT_VECTOR|G_UNMERGE
-; needs: \$sgpr
+; needs: _t16.*\$sgpr|\$sgpr\d+ = S_MOV
 
 define i32 @f(i8 %x) {
   %v = insertelement <4 x i8> <i8 1, i8 1, i8 poison, i8 1>, i8 %x, i32 2
