@@ -289,6 +289,8 @@ bool mir_is_final(const MirFunction *function);
 // Whether its frame has been laid out, with its prologue.
 bool mir_is_lowered(const MirFunction *function);
 bool mir_has_generic_code(const MirFunction *function);
+// The opcode, or the name of the intrinsic.
+const char *mir_name_of(const MirInstr *instr);
 // `name` is an opcode or an intrinsic.
 uint32_t mir_count_of(const MirFunction *function, const char *name);
 

@@ -102,15 +102,17 @@ bool mir_has_generic_code(const MirFunction *function) {
   return false;
 }
 
+const char *mir_name_of(const MirInstr *instr) {
+  uint32_t defs = mir_def_count(instr);
+  bool is_intrinsic = defs < instr->operand_count && instr->operands[defs].kind == MIR_INTRINSIC;
+  return is_intrinsic ? instr->operands[defs].name : instr->opcode;
+}
+
 uint32_t mir_count_of(const MirFunction *function, const char *name) {
   uint32_t count = 0;
   VEC_EACH (block, &function->blocks)
-    MIR_EACH_INSTR (instr, *block) {
-      uint32_t defs = mir_def_count(instr);
-      count += string_equal(instr->opcode, name) ||
-               (defs < instr->operand_count && instr->operands[defs].kind == MIR_INTRINSIC &&
-                string_equal(instr->operands[defs].name, name));
-    }
+    MIR_EACH_INSTR (instr, *block)
+      count += string_equal(mir_name_of(instr), name);
   return count;
 }
 

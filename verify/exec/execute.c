@@ -66,8 +66,7 @@ bool function_changes_exec(const MirFunction *function) {
     if (control_of(instr).kind || step_ignores_exec(instr) ||
         (memory_image_opcode(instr->opcode, &image) && image.derives))
       return true;
-    if (instr->operand_count && instr->operands->kind == MIR_INTRINSIC &&
-        string_equal(instr->operands->name, "llvm.amdgcn.kill"))
+    if (pixel_changes_lanes(instr) || whole_wave_is_result(instr))
       return true;
     for (const MirOperand *def = instr->operands; def < instr->operands + instr->operand_count;
          def++)
@@ -104,6 +103,7 @@ static bool step_use(State *e, unsigned traits) {
   uint32_t first = traits & TRAIT_CALL ? instr->operand_count
                                        : string_equal(instr->opcode, "SI_WHOLE_WAVE_FUNC_RETURN");
   Use use = {instr, traits, (traits & TRAIT_RETURN) && !next, .when = e->when};
+  use.when.lanes = pixel_live_lanes(e, use.when.lanes);
   use.explicit_count = first ? 0 : mir_explicit_count(instr);
   for (uint32_t i = first; i < instr->operand_count; i++) {
     Operand seen = {in_this_wave(e, &instr->operands[i]), .step = NO_STEP};
@@ -158,20 +158,6 @@ static bool has_ended_a_lifetime(const State *e) {
   return false;
 }
 
-// A whole-wave function turns on all lanes, and returns with those of its caller.
-static bool step_whole_wave(State *e) {
-  const MirOperand *mask = e->instr->operands;
-  Lanes lanes = lanes_uniform(e, e->when.exec, NULL);
-  lanes.from_mask = true;
-  if (mir_explicit_count(e->instr) != 1 || !e->wave->exec_changes)
-    return state_fail(e, EXECUTION_UNSUPPORTED, "%s with these operands", e->instr->opcode);
-  if (mir_is_def(mask))
-    return registers_write(e, mask, lanes) && state_set_exec(e, term_ones(e->graph, e->wave->size));
-  return registers_read_bits(e, mask, &lanes) &&
-         state_set_exec(e,
-                        term_trunc(e->graph, value_bits(e->graph, lanes.lanes[0]), e->wave->size));
-}
-
 static bool step_instr(State *e) {
   const MirInstr *instr = e->instr;
   const char *opcode = instr->opcode;
@@ -182,7 +168,8 @@ static bool step_instr(State *e) {
   if (string_starts_with(opcode, "ADJCALLSTACK"))
     return true;
   if (string_starts_with(opcode, "SI_WHOLE_WAVE_FUNC_"))
-    return step_whole_wave(e) && (mir_def_count(instr) || step_use(e, traits | TRAIT_RETURN));
+    return step_whole_wave_function(e) &&
+           (mir_def_count(instr) || step_use(e, traits | TRAIT_RETURN));
   if (string_equal(opcode, "INLINEASM"))
     return step_inline_asm(e);
   if (spill_is_pseudo(instr))
@@ -231,7 +218,9 @@ bool state_begin(State *e, const MirInstr *instr) {
 }
 
 bool step_next(State *e, const MirInstr *instr) {
-  return string_starts_with(instr->opcode, "DBG_") || (state_begin(e, instr) && step_instr(e));
+  return string_starts_with(instr->opcode, "DBG_") ||
+         (state_begin(e, instr) &&
+          (map_get_ptr(&e->in_whole_wave, instr) ? whole_wave_step(e, step_instr) : step_instr(e)));
 }
 
 bool execute_function(const ExecutionContext *context, const MirFunction *function,
@@ -258,7 +247,8 @@ bool execute_function(const ExecutionContext *context, const MirFunction *functi
     e->context->max_steps =
         e->cfg.loop_count && !context->environment.cut ? SPARE_STEPS + PASSES * size : UINT32_MAX;
   state_enter(e, predicate_start(wave));
-  bool is_done = abi_start(e) && flow_run(e) && abi_check(e);
+  bool is_done =
+      abi_start(e) && pixel_start(e) && whole_wave_start(e) && flow_run(e) && abi_check(e);
   e->instr = NULL;
   undef_freeze(e);
   return is_done;

@@ -134,7 +134,7 @@ typedef struct {
   State *state;            // at the end
   const Term *undefined;   // when the behaviour is undefined
   bool lanes_part;         // at a G_BRCOND, so that a path does not say whether any lane takes it
-  Guard *killed;           // NULL, or for each modelled lane when llvm.amdgcn.kill has ended it
+  Guard *killed;           // NULL, or for each modelled lane when it has been killed or demoted
   Guard is_looping;        // when a loop that is cut goes on
   Guard unfinished;        // when a loop needs more iterations than it was given
   // NULL, or the first write of a divergent value to an SGPR, which is undefined if it varies.

@@ -45,6 +45,9 @@ struct State {
   VEC(Event *) outgoing;        // stores of the arguments of the next call
   Map inputs;                   // register -> Lanes
   Map table_entries;            // the address of one in the global offset table -> its symbol
+  Map in_whole_wave;            // the generic instructions that run in all lanes
+  Predicate outside_whole_wave; // around the one in hand
+  Guard *helpers;               // NULL, or for each modelled lane when it computes without effects
   Guard *trapped;               // NULL, or for each modelled lane when it has run into a trap
   uint32_t made_up;             // dwords that S_NOP has defined in a run
   Map undef_origins;            // variable -> one more than its index in Execution.open
@@ -266,6 +269,27 @@ bool matrix_is_summary(const Wave *wave, const Term *term);
 // What the lane in hand gets from the function of that name.
 const Term *matrix_result(State *e, const char *name, unsigned width, const Term *summary,
                           const Term *own);
+
+// ---- step_pixel.c
+
+// The lanes that share a quad with one of the mask's.
+const Guard *pixel_quads_of(State *e, const Term *mask);
+// Those of them that are no helpers.
+const Guard *pixel_live_lanes(State *e, const Guard *lanes);
+bool pixel_changes_lanes(const MirInstr *instr);
+// Turns on the helpers of a function that asks for them.
+bool pixel_start(State *e);
+StepFunction *pixel_find_intrinsic(const char *name);
+
+// ---- step_whole_wave.c
+
+bool step_whole_wave_function(State *e);
+// Whether the instruction asks for its operand to be computed in all lanes.
+bool whole_wave_is_result(const MirInstr *instr);
+// Fills `in_whole_wave`.
+bool whole_wave_start(State *e);
+bool whole_wave_step(State *e, StepFunction *step);
+StepFunction *whole_wave_find_intrinsic(const char *name);
 
 // ---- step_mode.c
 

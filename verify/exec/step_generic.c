@@ -201,29 +201,6 @@ static bool step_assume(State *e) {
   return true;
 }
 
-// The lanes in which the operand is false end here.
-static bool step_kill(State *e) {
-  Lanes lives;
-  if (e->cfg.loop_count || !e->context->is_from_ir || e->instr->operand_count != 2)
-    return state_fail(e, EXECUTION_UNSUPPORTED,
-                      "llvm.amdgcn.kill is modelled only from IR, without loops");
-  if (!registers_read_typed(e, &e->instr->operands[1], &lives))
-    return false;
-  const Term *poison[WAVE_MAX_LANES];
-  lanes_poison(e, lives, poison);
-  state_undefined_if(e, lives.spread, poison);
-  Predicate before = e->when;
-  lives = lanes_ballot(e, lanes_without_poison(e, lives));
-  state_enter(e, predicate_with_exec(e->wave, before, value_bits(e->graph, lives.lanes[0])));
-  Guard *killed = e->out->killed ? e->out->killed : ARENA_ARRAY(e->arena, Guard, e->wave->count);
-  for (unsigned lane = 0; lane < e->wave->count; lane++)
-    killed[lane] = guard_or(e->guards, killed[lane],
-                            guard_unless(e->guards, before.lanes[lane], e->when.lanes[lane]));
-  e->out->killed = killed;
-  e->out->lanes_part = true;
-  return true;
-}
-
 static bool step_understated(State *e) {
   if (e->wave->state && e->when.any)
     e->out->uncertainty = "a permission of the IR that is not modelled";
@@ -241,7 +218,7 @@ static StepFunction *find_special(const char *opcode) {
                   {"G_POISON", step_poison},
                   {"G_ASSUME", step_assume},
                   {"G_UNDERSTATED", step_understated},
-                  {"llvm.amdgcn.kill", step_kill},
+
                   {"G_DYN_STACKALLOC", step_dynamic_alloca},
                   {"G_ADDRSPACE_CAST", step_address_cast}};
   for (size_t i = 0; i < COUNT_OF(specials); i++)
@@ -258,11 +235,11 @@ bool step_generic(State *e) {
   const GenericOpcode *opcode = generic_find(name);
   if (opcode)
     return apply_in_lanes(e, opcode);
-  uint32_t defs = mir_def_count(instr);
-  if (defs < instr->operand_count && instr->operands[defs].kind == MIR_INTRINSIC)
-    name = instr->operands[defs].name;
+  name = mir_name_of(instr);
   StepFunction *special = find_special(name);
   special = special ? special : abi_find_intrinsic(name);
+  special = special ? special : pixel_find_intrinsic(name);
+  special = special ? special : whole_wave_find_intrinsic(name);
   if (special)
     return special(e);
   const Semantics *semantics = semantics_find(machine_semantics(e->context->machine), name);

@@ -174,6 +174,8 @@ static bool apply(Application *a) {
   if (all_scalar && semantics->cross_lane)
     spread = SPREAD_UNIFORM;
   e->opens_uniform |= all_scalar;
+  if (semantics->cross_lane && e->helpers && e->wave->state)
+    e->out->uncertainty = "whether helper lanes take part in an operation across lanes";
   if (semantics->whole_wave && !gather(a))
     return false;
   Value *lanes = ARENA_ARRAY(e->arena, Value, semantics->result_count * e->wave->count);
@@ -348,6 +350,13 @@ static bool read_inputs(Application *a, const MachineInstr *decoded) {
       continue;
     if (!read_input(e, input, &decoded->input_ports[i], &a->inputs[i]))
       return false;
+    // Its bits are mixed beyond recognition, so it must be named after its lanes first.
+    const Term *bits = a->inputs[i].lanes->elements->bits;
+    if (e->wave->abstract_lane && !e->wave->state && e->wave->exec_changes &&
+        string_starts_with(e->instr->opcode, "S_WQM_") && wave_is_mask(e->wave, bits))
+      a->inputs[i].lanes =
+          lanes_uniform(e, predicate_with_exec(e->wave, predicate_start(e->wave), bits).exec, NULL)
+              .lanes;
     if (!a->semantics->whole_wave)
       a->inputs[i] = without_clobbered(e, input, a->inputs[i]);
     if (!a->semantics->cross_lane || input->kind != MIR_PHYSREG || !e->wave->exec_changes)

@@ -60,8 +60,10 @@ static bool perform(Call *c, Components components, Lanes *loaded) {
       (c->image.has_sampler && !view_read_operand(e, c->descriptors + 1, SAMPLER, &parts[2])))
     return false;
   event->view.operands = lanes_without_poison(e, lanes_join(e, parts, 2 + c->image.has_sampler));
-  if (c->image.derives)
+  if (c->image.derives) {
     event->view.coordinates = c->address;
+    event->view.live = e->helpers ? pixel_live_lanes(e, e->wave->starts) : NULL;
+  }
   event->promise.is_invariant |= c->image.is_pure;
   event->promise.is_dereferenceable |= c->image.is_pure;
   return view_perform(e, event,

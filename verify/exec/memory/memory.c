@@ -90,6 +90,8 @@ void event_read_ordering(State *e, Event *event) {
 }
 
 void event_perform(State *e, Event *event) {
+  if (event->kind != EVENT_LOAD && event->space != SPACE_PRIVATE)
+    event->lanes = pixel_live_lanes(e, event->lanes);
   if (e->waterfall && event->data.lanes)
     event->data.spread = SPREAD_DIVERGENT;
   const Term *symbol = symbol_from_table(e, event);
@@ -134,13 +136,6 @@ bool memory_check_instr(State *e, uint32_t defs) {
         !(instr->operands[i].kind == MIR_PHYSREG && strstr(instr->operands[i].name, "gpr")))
       return state_fail(e, EXECUTION_UNSUPPORTED, "%s with an implicit def", instr->opcode);
   return true;
-}
-
-// The opcode, or the name of the intrinsic.
-static const char *name_of(const MirInstr *instr) {
-  uint32_t defs = mir_def_count(instr);
-  bool is_intrinsic = defs < instr->operand_count && instr->operands[defs].kind == MIR_INTRINSIC;
-  return is_intrinsic ? instr->operands[defs].name : instr->opcode;
 }
 
 static bool find_answer_size(State *e, const Signal *signal, Event *event) {
@@ -227,11 +222,11 @@ static bool is_trap(const State *e) {
 static bool step_signal(State *e, const Signal *signal) {
   const MirInstr *instr = e->instr;
   const Semantics *semantics = signal->semantics;
-  uint32_t defs = signal->result_bits != 0, first = defs + (name_of(instr) != instr->opcode);
+  uint32_t defs = signal->result_bits != 0, first = defs + (mir_name_of(instr) != instr->opcode);
   if (!memory_check_instr(e, defs))
     return false;
   if (mir_explicit_count(instr) != first + signal->operands.count)
-    return state_fail(e, EXECUTION_ILL_FORMED, "%s has the wrong operands", name_of(instr));
+    return state_fail(e, EXECUTION_ILL_FORMED, "%s has the wrong operands", mir_name_of(instr));
   Lanes inputs[SEMANTICS_MAX_INPUTS], results[SEMANTICS_MAX_RESULTS];
   for (size_t i = 0; i < semantics->input_count; i++) {
     int index = memory_operand_index(&signal->operands, semantics->inputs[i].name);
@@ -268,8 +263,8 @@ static bool step_signal(State *e, const Signal *signal) {
 bool step_is_memory(State *e) {
   MemoryIsa *isa = machine_memory(e->context->machine);
   return symbol_is_move(e->instr) || is_trap(e) || memory_isa_opcode(isa, e->instr->opcode) ||
-         memory_isa_signal(isa, name_of(e->instr)) || buffer_is_generic(name_of(e->instr)) ||
-         image_is_access(name_of(e->instr));
+         memory_isa_signal(isa, mir_name_of(e->instr)) ||
+         buffer_is_generic(mir_name_of(e->instr)) || image_is_access(mir_name_of(e->instr));
 }
 
 bool step_memory(State *e) {
@@ -286,21 +281,21 @@ bool step_memory(State *e) {
   const MemoryOpcode *opcode = memory_isa_opcode(isa, instr->opcode);
   if (opcode)
     return step_machine_access(e, opcode);
-  const Signal *signal = memory_isa_signal(isa, name_of(instr));
+  const Signal *signal = memory_isa_signal(isa, mir_name_of(instr));
   if (signal)
     return step_signal(e, signal);
-  if (buffer_is_generic(name_of(instr)))
-    return step_generic_buffer(e, name_of(instr));
-  if (image_is_access(name_of(instr)))
-    return step_image(e, name_of(instr));
-  if (mir_is_generic(instr) && name_of(instr) == instr->opcode)
+  if (buffer_is_generic(mir_name_of(instr)))
+    return step_generic_buffer(e, mir_name_of(instr));
+  if (image_is_access(mir_name_of(instr)))
+    return step_image(e, mir_name_of(instr));
+  if (mir_is_generic(instr) && mir_name_of(instr) == instr->opcode)
     return step_generic_access(e);
-  return state_fail(e, EXECUTION_UNSUPPORTED, "%s has no semantics", name_of(instr));
+  return state_fail(e, EXECUTION_UNSUPPORTED, "%s has no semantics", mir_name_of(instr));
 }
 
 bool memory_has_effect(State *e, const MirInstr *instr) {
   MemoryIsa *isa = machine_memory(e->context->machine);
-  const Signal *signal = memory_isa_signal(isa, name_of(instr));
+  const Signal *signal = memory_isa_signal(isa, mir_name_of(instr));
   const MemoryOpcode *opcode = memory_isa_opcode(isa, instr->opcode);
   MirMemoryOperand operand = {.ordering = ""};
   if ((machine_traits(e->context->machine, instr->opcode) & TRAIT_CALL) ||
@@ -318,7 +313,7 @@ bool memory_has_effect(State *e, const MirInstr *instr) {
   if (*operand.ordering ||
       (opcode && (opcode->access->kind != EVENT_LOAD || opcode->access->is_to_local)))
     return true;
-  if (buffer_is_generic(name_of(instr)) || image_is_access(name_of(instr)))
+  if (buffer_is_generic(mir_name_of(instr)) || image_is_access(mir_name_of(instr)))
     return operand.is_store || (machine_traits(e->context->machine, instr->opcode) & TRAIT_STORE);
   return instr->memory && !opcode && !strstr(instr->opcode, "LOAD");
 }

@@ -24,6 +24,7 @@ typedef struct {
   bool is_racing;   // a load that others may write to, although its instruction does not say so
   // If it subtracts coordinates across a quad: those, and the same in lanes that are off too.
   Lanes coordinates, everywhere;
+  const Guard *live; // then: NULL, or the lanes that are no helpers, if there are any
 } View;
 
 // A Lanes that does not apply has no `lanes`.

@@ -85,22 +85,21 @@ static bool has_whole_quads(const MirFunction *function) {
 }
 
 // The lanes that would have come here, had all started that share a quad with one that did.
-static const Guard *with_helpers(Pair *pair, const Guard *lanes) {
+// Once a lane is demoted, only the quads that still have a live one go on.
+static const Guard *with_helpers(Pair *pair, const Event *source) {
   Wave *wave = &pair->wave;
-  const char *opcode = wave->size == DWORD ? "S_WQM_B32" : "S_WQM_B64";
   State *e = pair->source.state;
-  const Semantics *semantics = machine_find_semantics(e->context->machine, opcode);
-  SemanticsCall call = {wave->graph, .subtarget = pair->job->subtarget, .inputs = {wave->exec}};
-  SemanticsOutcome outcome;
+  const Guard *live = source->view.live;
   Guard taken[WAVE_MAX_LANES];
   for (unsigned lane = 0; lane < wave->count; lane++)
-    taken[lane] = guard_restrict(wave->guards, lanes[lane], wave->starts[lane]);
-  if (!semantics_apply(semantics, &call, &outcome))
-    return predicate_all_lanes(wave, predicate_start(wave)).lanes;
-  const Term *quads = semantics_result(semantics, &outcome, "sdst");
+    taken[lane] = guard_restrict(wave->guards, source->lanes[lane], wave->starts[lane]);
+  const Guard *helpers = pair_lanes_and(pair, taken, pixel_quads_of(e, wave->exec));
+  if (!live)
+    return pair_lanes_or(pair, source->lanes, helpers);
   return pair_lanes_or(
-      pair, lanes,
-      pair_lanes_and(pair, taken, predicate_with_exec(wave, predicate_start(wave), quads).lanes));
+      pair, pair_lanes_and(pair, source->lanes, live),
+      pair_lanes_and(pair, helpers,
+                     pixel_quads_of(e, predicate_with_lanes(wave, GUARD_ALWAYS, live).exec)));
 }
 
 // A lane's result depends on the coordinates of its neighbours, whether or not they are on. Code
@@ -114,8 +113,7 @@ static void check_quads(Pair *pair, const Event *source, const Event *target) {
   pair_observe(pair, "the coordinates in a quad",
                is_entered && source->view.everywhere.lanes ? source->view.everywhere
                                                            : source->view.coordinates,
-               target->view.everywhere,
-               has_helpers ? with_helpers(pair, source->lanes) : source->lanes);
+               target->view.everywhere, has_helpers ? with_helpers(pair, source) : source->lanes);
 }
 
 // ---- Pairs of accesses

@@ -117,7 +117,8 @@ foreach n = [32, 64] in {
   def : ScalarTest<"S_BITCMP1_B"#n, n, (bit (bvlshr $src0, amount), 0), narrow1>;
 
   def : ScalarTested<"S_QUADMASK_B"#n, n, AnyInQuads<n, 1>.v>;
-  def : ScalarTested<"S_WQM_B"#n, n, AnyInQuads<n, 4>.v>;
+  // The OR changes nothing, but lets one lane see that it stays on.
+  def : ScalarTested<"S_WQM_B"#n, n, (bvor $src0, AnyInQuads<n, 4>.v)>;
   def : ScalarValue<"S_INVERSE_BALLOT_U"#n, n, (bvor $mask)>;
 }
 
