@@ -149,14 +149,15 @@ typedef struct {
   VEC(Event *) events; // its memory accesses and signals
   VEC(Doubt) doubts;
   VEC(InBounds) in_bounds;
-  VEC(Cut *) cuts;       // in the order in which the loops were entered
-  Map bytes;             // on a concrete wave: the MemoryBytes that it touched
-  uint32_t barriers;     // there: how many it has passed
-  bool leaves_buffer;    // there: an access was out of its buffer's range
-  bool accesses_overlap; // there: accesses met that a pass may have known to be apart
-  uint32_t lane_reads;   // of a virtual register in a lane that may be inactive
-  bool needs_whole_wave; // it has a matrix instruction
-  struct Floats *floats; // NULL if no instruction has needed it
+  VEC(Cut *) cuts;          // in the order in which the loops were entered
+  Map bytes;                // on a concrete wave: the MemoryBytes that it touched
+  uint32_t barriers;        // there: how many it has passed
+  bool leaves_buffer;       // there: an access was out of its buffer's range
+  bool accesses_overlap;    // there: accesses met that a pass may have known to be apart
+  uint32_t lane_reads;      // of a virtual register in a lane that may be inactive
+  bool may_combine_atomics; // see ExecutionContext
+  bool needs_whole_wave;    // it has a matrix instruction
+  struct Floats *floats;    // NULL if no instruction has needed it
 } Execution;
 
 // What a function cannot know by itself. A concrete wave needs neither `load` nor `cut`.
@@ -189,6 +190,7 @@ typedef struct {
   bool has_policies;         // any cache policy may be there, as verify/waits judges those
   bool has_frame;            // one of the functions has, so the stack pointer is a valid one
   bool has_banks;            // one of the functions is past the choice of register banks
+  bool combines_atomics;     // a source leaves an atomic with uniform operands to its first lane
   bool runs_alone;           // nothing is compared with it, so unknown values may be made up
   bool keeps_conditions;     // a source freezes a poison condition to the bit that it hides
   bool source_chooses;       // see Floats

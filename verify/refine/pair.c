@@ -119,6 +119,7 @@ static ExecutionContext context_of(Pair *pair, bool is_target) {
   context.keeps_conditions =
       !is_target && pair->wave.abstract_lane && job->target->selected && !job->source->selected;
   context.source_chooses = pair->wave.state;
+  context.combines_atomics = pair->attempt.combines_atomics;
   context.stack_pointer = pair_stack_pointer(job);
   context.has_frame =
       !context.stack_pointer && (mir_stack_object(job->source, false, 0, &(MirStackObject){0}) ||

@@ -46,12 +46,13 @@ typedef struct Alignment Alignment;
 typedef struct {
   uint64_t lanes; // 0 for one abstract lane
   bool cuts_loops;
-  bool extends_signs;   // of the counters of loops
-  bool exact_addresses; // it is proved at once that two of the source's are a constant apart
-  bool shares_objects;  // the stack objects that the target keeps are memory like any other
-  bool swaps_assembly;  // of pure inline assembly that is alike, the last is paired first
-  bool follows;         // see Following
-  const Floats *guide;  // then: NULL, or the target's floats from an earlier attempt
+  bool extends_signs;    // of the counters of loops
+  bool exact_addresses;  // it is proved at once that two of the source's are a constant apart
+  bool shares_objects;   // the stack objects that the target keeps are memory like any other
+  bool combines_atomics; // see ExecutionContext
+  bool swaps_assembly;   // of pure inline assembly that is alike, the last is paired first
+  bool follows;          // see Following
+  const Floats *guide;   // then: NULL, or the target's floats from an earlier attempt
 } Attempt;
 
 typedef struct {

@@ -106,6 +106,19 @@ static Pair *prove_by_swapping(Task *task, const Pair *first, Attempt attempt) {
   return !failed && decide_proves(task, pair, 0.25) ? pair : NULL;
 }
 
+// A target that leaves an atomic to one lane counts lanes to find it.
+static Pair *prove_by_combining(Task *task, const Pair *first, Attempt attempt) {
+  if (!first->source.may_combine_atomics ||
+      !(mir_count_of(task->job->target, "V_MBCNT_LO_U32_B32_e64") ||
+        mir_count_of(task->job->target, "V_MBCNT_LO_U32_B32_e32")))
+    return NULL;
+  const Execution *failed;
+  attempt.combines_atomics = true;
+  Pair *pair = execute(task, &attempt, &failed),
+       *followed = failed ? NULL : prove_by_following(task, pair, attempt);
+  return followed ? followed : !failed && decide_proves(task, pair, 0.5) ? pair : NULL;
+}
+
 static Outcome report_failure(Task *task, Pair *pair, const Execution *failed) {
   task->out_of_budget = failed->status == EXECUTION_OUT_OF_BUDGET;
   bool is_ill_formed = pair_is_ill_formed(pair, failed);
@@ -129,7 +142,8 @@ static Outcome attempt_proof(Task *task, Attempt attempt, double share, Proof *p
   if (failed)
     return OUTCOME_UNDECIDED;
   task->extends_counters = pair->alignment && pair->alignment->extends_counters;
-  Pair *followed = prove_by_following(task, pair, attempt);
+  Pair *followed = prove_by_combining(task, pair, attempt);
+  followed = followed ? followed : prove_by_following(task, pair, attempt);
   followed = followed ? followed : prove_by_swapping(task, pair, attempt);
   Outcome outcome = followed ? OUTCOME_PROVED : decide_pair(task, pair, share);
   if (outcome == OUTCOME_PROVED)

@@ -237,6 +237,54 @@ static bool check_size(State *e, const GenericAccess *access, MirType type, Even
   return true;
 }
 
+// ---- One atomic for the wave
+
+// How many active lanes come before this one.
+static Lanes count_lanes_below(State *e) {
+  const Term *count = term_zero(e->graph, 32);
+  SemanticsWave wave = {.exec = e->when.exec, .lane = wave_lane_number(e->wave, 0)};
+  for (unsigned low = 0; low < e->wave->size; low += 32) {
+    const Semantics *semantics = machine_find_semantics(
+        e->context->machine, low ? "llvm.amdgcn.mbcnt.hi" : "llvm.amdgcn.mbcnt.lo");
+    SemanticsCall call = {e->graph,
+                          e->context->subtarget,
+                          {term_slice(e->graph, e->when.exec, low, 32), count},
+                          .wave = &wave};
+    SemanticsOutcome outcome;
+    if (!semantics_apply(semantics, &call, &outcome))
+      return (Lanes){0};
+    count = outcome.results[0];
+  }
+  return lanes_of_terms(e, SPREAD_DIVERGENT, &count);
+}
+
+// Lanes that add one value at one address may go in order with nothing between them. That is the
+// same as the first lane adding for all, which is what amdgpu-atomic-optimizer makes of it.
+// Returns what each lane finds, which has no lanes if it does not apply.
+static Lanes perform_for_wave(State *e, Event *event) {
+  bool adds = string_equal(e->instr->opcode, "G_ATOMICRMW_ADD");
+  if (!(adds || string_equal(e->instr->opcode, "G_ATOMICRMW_SUB")) || !e->wave->abstract_lane ||
+      e->wave->state || e->helpers || e->context->is_target || event->address.spread ||
+      event->data.spread || strstr(e->instr->memory, "volatile") ||
+      (event->space != SPACE_GLOBAL && event->space != SPACE_LOCAL))
+    return (Lanes){0};
+  e->out->may_combine_atomics = true;
+  Lanes below = e->context->combines_atomics ? count_lanes_below(e) : (Lanes){0},
+        each = event->data;
+  if (!below.lanes)
+    return below;
+  unsigned width = lanes_width(each);
+  Lanes all = lanes_uniform(e, term_unary(e->graph, TERM_POPCOUNT, e->when.exec), NULL);
+  Guard first = guard_and(e->guards, e->when.lanes[0],
+                          guard_of(e->guards, term_is_zero(e->graph, below.lanes->elements->bits)));
+  event->lanes = arena_copy(e->arena, &first, sizeof first);
+  event->data = lanes_binary(e, TERM_MUL, each, lanes_zero_extend(e, all, width));
+  event_perform(e, event);
+  return lanes_binary(
+      e, adds ? TERM_ADD : TERM_SUB, lanes_first(e, event->loaded),
+      lanes_binary(e, TERM_MUL, lanes_without_poison(e, each), lanes_zero_extend(e, below, width)));
+}
+
 bool step_generic_access(State *e) {
   const MirInstr *instr = e->instr;
   GenericAccess access;
@@ -262,6 +310,9 @@ bool step_generic_access(State *e) {
       !read_space(e, type_of(e, pointer), event) || !read_address(e, pointer, event) ||
       (access.data_count && !read_data(e, &access, event)))
     return false;
+  Lanes found = perform_for_wave(e, event);
+  if (found.lanes)
+    return registers_write(e, value, lanes_extract(e, found, 0, place.shape));
   event_perform(e, event);
   if (!defs)
     return true;
