@@ -6,7 +6,7 @@
 set(select giselle-fuzz-select)
 file(GLOB by_hand CONFIGURE_DEPENDS core/amdgpu/hand*.c)
 file(GLOB_RECURSE plain CONFIGURE_DEPENDS core/*.c verify/*.c fuzz/*.c)
-list(FILTER plain EXCLUDE REGEX "/(core|verify|fuzz)/(tests|targets)/[^/]*$")
+list(FILTER plain EXCLUDE REGEX "/(core|verify|fuzz)/(tests|targets)/[^/]*$|/verify/table/[^/]*$")
 list(REMOVE_ITEM plain ${by_hand})
 
 add_library(select_by_hand OBJECT ${by_hand})
