@@ -37,6 +37,7 @@ bool mir_stack_object(const MirFunction *function, bool is_fixed, uint32_t posit
                        align ? align & -align : 1,
                        strtoll(field(function, is_fixed, position, "offset"), NULL, 10),
                        string_equal(field(function, is_fixed, position, "type"), "spill-slot"),
+                       string_equal(field(function, is_fixed, position, "type"), "variable-sized"),
                        string_equal(field(function, is_fixed, position, "stack-id"), "sgpr-spill")};
   return *id;
 }

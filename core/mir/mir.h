@@ -306,7 +306,7 @@ typedef struct {
   const char *name; // Of its alloca, or NULL.
   uint64_t size, align;
   int64_t offset;
-  bool is_spill_slot;
+  bool is_spill_slot, is_variable_sized;
   bool is_in_lanes; // SGPRs go to a VGPR in its place, so its offset means nothing
 } MirStackObject;
 

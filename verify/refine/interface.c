@@ -1,6 +1,6 @@
-// What a function hands to its caller in registers: the operands of its returns, the registers that
-// the calling convention preserves, and those in which a test leaves its results.
-#include "verify/refine/pair.h"
+// What a function hands to its caller in registers: the operands of its returns, and the registers
+// that the calling convention preserves.
+#include "verify/refine/interface.h"
 
 enum { DWORD = 32, STACK_POINTER = 32 };
 
@@ -30,7 +30,7 @@ static bool ill_formed(Pair *pair, const MirInstr *culprit, const char *format, 
 
 // ---- One value
 
-static Observed final_value(State *e, Predicate when, const MirOperand *operand) {
+Observed interface_final_value(State *e, Predicate when, const MirOperand *operand) {
   Place place;
   Observed seen = {.operand = operand};
   registers_place(e, operand, &place);
@@ -40,12 +40,12 @@ static Observed final_value(State *e, Predicate when, const MirOperand *operand)
   return seen;
 }
 
-static const MirOperand *named(Arena *arena, const char *name) {
+const MirOperand *interface_register(Arena *arena, const char *name) {
   MirOperand operand = mir_physreg(name, 0);
   return arena_copy(arena, &operand, sizeof operand);
 }
 
-static Observed source_value(State *e, const Use *use, const Operand *operand) {
+Observed interface_source_value(State *e, const Use *use, const Operand *operand) {
   state_enter(e, use->when);
   bool is_typed = operand->place.shape.width;
   return (Observed){is_typed ? registers_as_typed(e, &operand->place, operand->content)
@@ -85,9 +85,8 @@ static bool class_fits(Pair *pair, Observed wanted, const Operand *got) {
              : from->reg_class || got->place.width >= mir_type_bits(from->type);
 }
 
-// The target's state must be at the predicate under which `got` was read.
-static Observation *observe(Pair *pair, const char *label, Observed wanted, Operand got,
-                            const Guard *lanes) {
+Observation *interface_observe_value(Pair *pair, const char *label, Observed wanted, Operand got,
+                                     const Guard *lanes) {
   State *e = pair->target.state;
   Lanes content = became_mask(pair, wanted, &got)
                       ? lanes_as_bits(e, got.content)
@@ -102,14 +101,14 @@ static Observation *observe(Pair *pair, const char *label, Observed wanted, Oper
   return observation;
 }
 
-static Observation *observe_register(Pair *pair, const char *label, Observed wanted,
-                                     Predicate when) {
+Observation *interface_observe_register(Pair *pair, const char *label, Observed wanted,
+                                        Predicate when) {
   Operand got = {.operand = wanted.operand};
-  Observed seen = final_value(pair->target.state, when, wanted.operand);
+  Observed seen = interface_final_value(pair->target.state, when, wanted.operand);
   registers_place(pair->target.state, wanted.operand, &got.place);
   got.content = seen.content;
   got.step = seen.step;
-  Observation *observation = observe(pair, label, wanted, got, when.lanes);
+  Observation *observation = interface_observe_value(pair, label, wanted, got, when.lanes);
   observation->is_unnamed = wanted.step == NO_STEP || got.step == NO_STEP;
   return observation;
 }
@@ -146,14 +145,14 @@ static bool observe_operands(Pair *pair, const Use *source, const Use *target, P
   for (uint32_t i = is_alike && !returns ? 0 : source->explicit_count; i < source->operands.count;
        i++) {
     const Operand *operand = &source->operands.items[i];
-    Observed wanted = source_value(pair->source.state, source, operand);
+    Observed wanted = interface_source_value(pair->source.state, source, operand);
     uint32_t position = i + target->explicit_count - source->explicit_count;
     if (operand->place.is_physical && source->is_exit) {
       // The lanes that are off by then return too.
       if (operand->place.home == HOME_VECTOR && !pair->source.lanes_part && !pair->source.killed &&
           source->when.exec != pair->wave.exec && !(operand->operand->flags & MIR_UNDEF))
-        wanted = final_value(pair->source.state, ends, operand->operand);
-      Observation *seen = observe_register(pair, NULL, wanted, ends);
+        wanted = interface_final_value(pair->source.state, ends, operand->operand);
+      Observation *seen = interface_observe_register(pair, NULL, wanted, ends);
       seen->is_unnamed = false;
       if (is_reserved_for_copies(pair, operand->place.physical))
         pair->target.uncertainty = "the return lists the VGPR that is reserved for copies to AGPRs";
@@ -172,11 +171,11 @@ static bool observe_operands(Pair *pair, const Use *source, const Use *target, P
                         function_register_name(e->arena, e->function, got->operand), "");
     state_enter(e, target->when);
     bool is_scalar = operand->place.home == HOME_SCALAR && !wanted.content.is_lane_bits;
-    observe(pair,
-            wanted.operand ? NULL
-                           : arena_printf(e->arena, "an operand of %s", source->instr->opcode),
-            wanted, *got,
-            is_scalar ? ends.lanes : pair_lanes_and(pair, ends.lanes, source->when.lanes));
+    interface_observe_value(
+        pair,
+        wanted.operand ? NULL : arena_printf(e->arena, "an operand of %s", source->instr->opcode),
+        wanted, *got,
+        is_scalar ? ends.lanes : pair_lanes_and(pair, ends.lanes, source->when.lanes));
   }
   return true;
 }
@@ -224,17 +223,20 @@ static void observe_preserved(Pair *pair, const Use *source, Predicate ends) {
       continue;
     const char *name =
         reserved ? reserved : arena_printf(to->arena, "%cgpr%u", "sva"[reg.kind], reg.first);
-    Observed input = {slot_input(from, reg.kind, reg.first), named(to->arena, name), NO_STEP};
+    Observed input = {slot_input(from, reg.kind, reg.first), interface_register(to->arena, name),
+                      NO_STEP};
     if ((reserved || (is_lowered && abi_preserves(from, is_graphics, reg.kind, reg.first))) &&
         !lists(source, reg))
-      observe_register(pair, NULL,
-                       was_lowered || !is_lowered ? final_value(from, ends, input.operand) : input,
-                       ends)
+      interface_observe_register(
+          pair, NULL,
+          was_lowered || !is_lowered ? interface_final_value(from, ends, input.operand) : input,
+          ends)
           ->is_result = is_lowered && !was_lowered;
     if (wave_is_per_lane(reg.kind) && sees_idle_lanes && !is_saved_later(to->function, name))
-      observe_register(pair, arena_printf(to->arena, "$%s in an inactive lane", name),
-                       is_lowered && !was_lowered ? input : final_value(from, idle, input.operand),
-                       idle)
+      interface_observe_register(
+          pair, arena_printf(to->arena, "$%s in an inactive lane", name),
+          is_lowered && !was_lowered ? input : interface_final_value(from, idle, input.operand),
+          idle)
           ->is_result = false;
   }
 }
@@ -242,18 +244,18 @@ static void observe_preserved(Pair *pair, const Use *source, Predicate ends) {
 static Observed return_address(State *e, const Use *use, Predicate ends, const MirOperand *usual) {
   const Operand *own = use->explicit_count ? &use->operands.items[0] : NULL;
   if (own && own->place.is_physical)
-    return final_value(e, ends, own->operand);
+    return interface_final_value(e, ends, own->operand);
   if (own)
     return (Observed){own->content, own->operand, own->step};
   if (mir_is_lowered(e->function))
-    return final_value(e, ends, usual);
+    return interface_final_value(e, ends, usual);
   Lanes halves[] = {slot_input(e, PHYS_SGPR, 30), slot_input(e, PHYS_SGPR, 31)};
   return (Observed){lanes_join(e, halves, 2), usual, NO_STEP};
 }
 
 static void observe_return_address(Pair *pair, const Use *source, const Use *target,
                                    Predicate ends) {
-  const MirOperand *usual = named(pair->wave.arena, "sgpr30_sgpr31");
+  const MirOperand *usual = interface_register(pair->wave.arena, "sgpr30_sgpr31");
   if (!source->explicit_count && !target->explicit_count && !mir_is_lowered(pair->job->target))
     return;
   Observed wanted = return_address(pair->source.state, source, ends, usual);
@@ -266,121 +268,6 @@ static void observe_return_address(Pair *pair, const Use *source, const Use *tar
   seen->source = wanted;
   seen->target.operand = got.operand;
   seen->target.step = got.step;
-}
-
-// ---- Results that a test leaves in registers
-
-static bool is_of_kind(const MirOperand *operand, PhysKind kind) {
-  PhysRegister reg;
-  return operand->kind == MIR_PHYSREG && amdgpu_physical_register(operand->name, &reg) &&
-         reg.kind == kind;
-}
-
-static uint32_t count_writes(const Execution *execution, PhysKind kind) {
-  uint32_t count = 0;
-  VEC_EACH (step, &execution->steps)
-    VEC_EACH (write, &step->writes)
-      count += is_of_kind(&write->operand, kind);
-  return count;
-}
-
-// Each physical register that the function has written as an explicit def. In code that llc has
-// compiled or allocated, only the returns say what is a result.
-static ObservedVec written_registers(Execution *execution) {
-  State *e = execution->state;
-  ObservedVec written = {0};
-  Map seen = {0};
-  if (e->context->is_from_ir || mir_info_is_true(e->function, "noVRegs"))
-    return written;
-  VEC_EACH (step, &execution->steps)
-    VEC_EACH (write, &step->writes) {
-      const MirOperand *operand = &write->operand;
-      PhysRegister reg;
-      if ((operand->flags & MIR_IMPLICIT) || !registers_physical(e, operand, &reg) ||
-          reg.kind == PHYS_NULL || map_get(&seen, operand->name))
-        continue;
-      map_put(e->arena, &seen, operand->name, operand);
-      bool is_dead = false;
-      for (unsigned i = 0; i * DWORD < reg.width; i++)
-        is_dead |= registers_dword(e, reg.kind, reg.first + i)->latest->is_dead;
-      if (!is_dead)
-        VEC_PUSH(e->arena, &written, (Observed){.operand = named(e->arena, operand->name)});
-    }
-  return written;
-}
-
-// Once the source has read $scc, $vcc or $m0 back, the target may need it for something else: for a
-// value that it reads, or because an instruction cannot help it.
-static bool is_reused(Pair *pair, PhysRegister reg) {
-  if (reg.kind != PHYS_SCC && reg.kind != PHYS_VCC && reg.kind != PHYS_M0)
-    return false;
-  const Version *own = registers_dword(pair->target.state, reg.kind, reg.first)->latest;
-  bool is_needed = own->is_read;
-  if (own->step != NO_STEP)
-    VEC_EACH (write, &pair->target.steps.items[own->step].writes)
-      is_needed |= is_of_kind(&write->operand, reg.kind) && (write->operand.flags & MIR_IMPLICIT);
-  return is_needed && registers_dword(pair->source.state, reg.kind, reg.first)->latest->is_read &&
-         count_writes(&pair->target, reg.kind) > count_writes(&pair->source, reg.kind);
-}
-
-static bool is_left_unread(State *e, PhysRegister reg) {
-  for (unsigned i = 0; i * DWORD < reg.width; i++) {
-    const Version *version = registers_dword(e, reg.kind, reg.first + i)->latest;
-    if (version->input || version->is_read)
-      return false;
-  }
-  return true;
-}
-
-// To a pass after selection, only what the return lists is live. What both functions leave unread
-// in another register is still what the test is about, but it is no ground for a refutation.
-static void observe_written(Pair *pair, const Use *source, Predicate ends) {
-  bool follows_liveness =
-      (!pair->job->target_path || source->operands.count > source->explicit_count) &&
-      !pair->job->parameters && !mir_has_generic_code(pair->job->source);
-  bool gains_epilogue = exit_kind(&pair->source, source) == EXIT_CALLER &&
-                        !mir_info_is_true(pair->job->source, "isEntryFunction") &&
-                        mir_is_lowered(pair->job->target) && !mir_is_lowered(pair->job->source);
-  ObservedVec written = written_registers(&pair->source);
-  VEC_EACH (each, &written) {
-    PhysRegister reg;
-    registers_physical(pair->source.state, each->operand, &reg);
-    // The epilogue restores what the convention preserves.
-    if (gains_epilogue && reg.kind <= PHYS_AGPR &&
-        abi_preserves(pair->source.state, false, reg.kind, reg.first))
-      continue;
-    if (follows_liveness && (pair->wave.state || !is_left_unread(pair->source.state, reg) ||
-                             !is_left_unread(pair->target.state, reg)))
-      continue;
-    if (!is_reused(pair, reg))
-      observe_register(pair, NULL, final_value(pair->source.state, ends, each->operand), ends);
-    else if (reg.kind == PHYS_VCC)
-      pair->doubt = "the answer rests on whether $vcc, which the target overwrites, is dead once "
-                    "the source has read it";
-  }
-}
-
-ObservedVec interface_results(Execution *execution, const char *also) {
-  State *e = execution->state;
-  ObservedVec results = {0}, written = written_registers(execution);
-  Predicate ends = {0};
-  VEC_EACH (use, &execution->uses) {
-    ends = use->is_exit ? predicate_join(e->wave, ends, use->when) : ends;
-    VEC_EACH (operand, &use->operands)
-      if (mir_is_reg(operand->operand))
-        VEC_PUSH(e->arena, &results, source_value(e, use, operand));
-  }
-  if (!ends.path)
-    return results;
-  ends.lanes = e->wave->starts;
-  VEC_EACH (each, &written)
-    VEC_PUSH(e->arena, &results, final_value(e, ends, each->operand));
-  if (also)
-    VEC_PUSH(e->arena, &results, final_value(e, ends, named(e->arena, also)));
-  if (ends.exec != e->wave->exec)
-    VEC_PUSH(e->arena, &results,
-             final_value(e, ends, named(e->arena, e->wave->size == DWORD ? "exec_lo" : "exec")));
-  return results;
 }
 
 // ---- Exits
@@ -408,7 +295,7 @@ static void observe_exec(Pair *pair, const Use *source, const Use *target, Predi
                                      lanes_uniform(e, masks[1], NULL), ends.lanes);
     seen->is_unnamed = true;
     seen->source.operand = seen->target.operand =
-        named(e->arena, pair->wave.size == DWORD ? "exec_lo" : "exec");
+        interface_register(e->arena, pair->wave.size == DWORD ? "exec_lo" : "exec");
     return;
   }
   pair_require_same(pair, "$exec", pair_lanes_and(pair, all.lanes, wanted),
@@ -416,13 +303,14 @@ static void observe_exec(Pair *pair, const Use *source, const Use *target, Predi
 }
 
 static bool observe_exit(Pair *pair, const Use *source, const Use *target, Predicate ends) {
-  ExitKind kind = exit_kind(&pair->source, source);
   if (source->instr && !observe_operands(pair, source, target, ends))
     return false;
-  observe_written(pair, source, ends);
-  observe_exec(pair, source, target, ends);
   // An entry point has no caller, although tests end one with SI_RETURN.
-  if (kind == EXIT_CALLER && !mir_info_is_true(pair->job->source, "isEntryFunction")) {
+  bool has_caller = exit_kind(&pair->source, source) == EXIT_CALLER &&
+                    !mir_info_is_true(pair->job->source, "isEntryFunction");
+  leftovers_observe_written(pair, source, ends, has_caller);
+  observe_exec(pair, source, target, ends);
+  if (has_caller) {
     observe_return_address(pair, source, target, ends);
     observe_preserved(pair, source, ends);
   }
@@ -462,69 +350,6 @@ static bool observe_exits(Pair *pair, const Use *source) {
   return true;
 }
 
-// Others only branch. If a pass has kept the edges, the same lanes must come to each block.
-static void observe_visits(Pair *pair) {
-  const CfgBlockVec *from = &pair->source.state->cfg.order, *to = &pair->target.state->cfg.order;
-  bool is_alike = from->count == to->count;
-  for (uint32_t i = 0; is_alike && i < from->count; i++) {
-    const CfgBlockVec *a = &from->items[i]->successors, *b = &to->items[i]->successors;
-    is_alike = a->count == b->count;
-    for (uint32_t j = 0; is_alike && j < a->count; j++)
-      is_alike = a->items[j]->position == b->items[j]->position;
-  }
-  const Guard *none = pair_started_lanes(pair, GUARD_NEVER);
-  for (uint32_t i = 0; is_alike && i < from->count; i++) {
-    const Guard *wanted = map_get_ptr(&pair->source.visits, from->items[i]->mir),
-                *got = map_get_ptr(&pair->target.visits, to->items[i]->mir);
-    if (wanted && wanted[0] != pair->wave.starts[0])
-      pair_observe(
-          pair, arena_printf(pair->wave.arena, "whether bb.%u runs", from->items[i]->mir->number),
-          pair_lane_flags(pair, wanted), pair_lane_flags(pair, got ? got : none), pair->wave.starts)
-          ->is_result = true;
-  }
-}
-
-// Some tests only compute values. A pass keeps a register's name for its value, so those that
-// nothing reads are compared by name. They are dead, and so no ground for a refutation.
-static void observe_unused(Pair *pair) {
-  State *from = pair->source.state, *to = pair->target.state;
-  const RefineJob *job = pair->job;
-  bool shows_nothing = !job->target_path && !job->is_from_ir && !pair->wave.state &&
-                       !cfg_loops(&from->cfg) && !cfg_loops(&to->cfg);
-  VEC_EACH (seen, &pair->observations)
-    shows_nothing &= !seen->is_result;
-  VEC_EACH (event, &pair->source.events)
-    shows_nothing &= (*event)->kind == EVENT_LOAD;
-  if (shows_nothing)
-    observe_visits(pair);
-  Map namesakes = {0};
-  VEC_EACH (step, &pair->target.steps)
-    for (const Write *write = step->writes.items; shows_nothing && write < VEC_END(&step->writes);
-         write++)
-      map_put(to->arena, &namesakes,
-              function_register_name(to->arena, to->function, &write->operand), write);
-  VEC_EACH (step, &pair->source.steps)
-    for (const Write *write = step->writes.items; shows_nothing && write < VEC_END(&step->writes);
-         write++) {
-      const MirRegInfo *info =
-          write->operand.kind == MIR_VREG ? mir_reg(from->function, write->operand.reg) : NULL;
-      const Version *version = info ? from->virtuals[write->operand.reg].latest : NULL;
-      const Write *other =
-          info && !version->is_read && version->content.lanes == write->content.lanes &&
-                  !write->operand.subreg
-              ? map_get(&namesakes,
-                        function_namesake(to->arena, from->function, &write->operand, true))
-              : NULL;
-      if (!other || other->operand.subreg)
-        continue;
-      Operand got = {&other->operand, to->virtuals[other->operand.reg].place, other->content,
-                     NO_STEP};
-      state_enter(to, predicate_start(&pair->wave));
-      observe(pair, NULL, (Observed){write->content, &write->operand, NO_STEP}, got,
-              version->lanes ? version->lanes : pair_started_lanes(pair, version->path));
-    }
-}
-
 bool interface_observe(Pair *pair) {
   const Use *target = pair->target.uses.items, *end = VEC_END(&pair->target.uses);
   VEC_EACH (source, &pair->source.uses) {
@@ -547,6 +372,6 @@ bool interface_observe(Pair *pair) {
     if (!target->is_exit && (target->traits & TRAIT_RETURN))
       return ill_formed(pair, target->instr, "%s follows the return%s", target->instr->next->opcode,
                         "");
-  observe_unused(pair);
+  leftovers_observe_unused(pair);
   return true;
 }

@@ -287,12 +287,20 @@ static bool is_relative(const MirInstr *instr) {
   return string_starts_with(instr->opcode, "SI_PC_ADD_REL_OFFSET");
 }
 
+// GFX12 extends the sign first, and may wait for either.
+static bool has_symbol_soon(const MirInstr *instr) {
+  for (unsigned left = 2; left && (instr = instr->next);
+       left -= !string_starts_with(instr->opcode, "S_WAIT"))
+    if (symbol_operand(instr))
+      return true;
+  return false;
+}
+
 bool symbol_is_move(const MirInstr *instr) {
   static const char *const opcodes[] = {"G_FRAME_INDEX", "G_GLOBAL_VALUE", "S_MOV_B32",
                                         "V_MOV_B32_e32"};
   if (is_getpc(instr))
-    return instr->next && (symbol_operand(instr->next) ||
-                           (instr->next->next && symbol_operand(instr->next->next)));
+    return has_symbol_soon(instr);
   if (mir_def_count(instr) != 1 || instr->operand_count < 2 || instr->operands[1].kind != MIR_OTHER)
     return false;
   for (size_t i = 0; i < COUNT_OF(opcodes); i++)

@@ -66,20 +66,27 @@ static bool names_own_slot(State *e, const Event *event) {
                   object_name(e, strtoull(name + strlen("%stack."), NULL, 10)));
 }
 
+static void keep_off(Pair *pair, State *e, const MemoryAccess *access, Lanes address,
+                     const Term *start, uint64_t size, const char *reason) {
+  unsigned bytes = access->event->bytes;
+  const Term *first = term_sub(e->graph, start, term_const(e->graph, DWORD, bytes - 1));
+  pair_rule_out(pair, lies_within(e, access, address, first, size + 2ULL * bytes - 2),
+                access->event->lanes, reason);
+}
+
+// The arguments on the stack are among them.
 static void keep_off_shared_objects(Pair *pair, State *e, MemoryAccess *access, Lanes address) {
   State *source = pair->source.state;
-  unsigned bytes = access->event->bytes;
   MirStackObject object;
-  for (uint32_t position = 0; mir_stack_object(source->function, false, position, &object);
-       position++)
-    if (is_shared(pair, e, object.id))
-      pair_rule_out(
-          pair,
-          lies_within(e, access, address,
-                      term_sub(e->graph, symbol_variable(source, object_name(e, object.id), DWORD),
-                               term_const(e->graph, DWORD, bytes - 1)),
-                      object.size + 2ULL * bytes - 2),
-          access->event->lanes, "a spill may reach a stack object");
+  for (int is_fixed = 0; is_fixed < 2; is_fixed++)
+    for (uint32_t position = 0; mir_stack_object(source->function, is_fixed, position, &object);
+         position++)
+      if (is_fixed || is_shared(pair, e, object.id))
+        keep_off(pair, e, access, address,
+                 is_fixed ? term_add(e->graph, symbol_frame_base(source),
+                                     term_const_signed(e->graph, DWORD, object.offset))
+                          : symbol_variable(source, object_name(e, object.id), DWORD),
+                 object.size, "a spill may reach a stack object");
 }
 
 void frame_locate(Pair *pair, State *e, MemoryAccess *access, Lanes address) {
@@ -126,17 +133,13 @@ void frame_locate(Pair *pair, State *e, MemoryAccess *access, Lanes address) {
   }
   for (uint32_t position = 0;
        spills_are_registers(e) && mir_stack_object(e->function, false, position, &object);
-       position++) {
-    const Term *start =
-        term_add(e->graph, symbol_aligned_frame_base(e, abi_frame_align(e->function)),
-                 term_const_signed(e->graph, DWORD, object.offset + 1 - access->event->bytes));
+       position++)
     if (object.is_spill_slot && abi_has_room(e->function, &object))
-      pair_rule_out(
-          pair,
-          lies_within(e, access, address, start, object.size + 2ULL * access->event->bytes - 2),
-          access->event->lanes,
-          "an access may reach a spill slot that its memory operand does not name");
-  }
+      keep_off(pair, e, access, address,
+               term_add(e->graph, symbol_aligned_frame_base(e, abi_frame_align(e->function)),
+                        term_const_signed(e->graph, DWORD, object.offset)),
+               object.size,
+               "an access may reach a spill slot that its memory operand does not name");
   if ((access->is_target && access_writes(access)) || !(has_origin || is_offset))
     access_confirm(pair, access, "whether an access stays in the frame",
                    lanes_uniform(e, term_bool(e->graph, true), NULL), inside);

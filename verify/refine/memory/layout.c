@@ -30,9 +30,13 @@ static void place_stack(Pair *pair, bool of_target, Map *placements) {
     return;
   bool is_lowered = mir_is_lowered(target);
   uint64_t align = abi_frame_align(target);
-  if (is_lowered && !of_target && pair->job->is_from_ir)
-    place(pair, placements, FRAME_TOP,
-          (Placement){NULL, STACK_ALIGN, (int64_t)abi_frame_size(target)});
+  // The dispatch gives a wave room beyond its frame only if the target asks for that.
+  for (uint32_t position = 0; is_lowered && !of_target && pair->job->is_from_ir &&
+                              mir_stack_object(target, false, position, &other);
+       position++)
+    if (other.is_variable_sized)
+      place(pair, placements, FRAME_TOP,
+            (Placement){NULL, STACK_ALIGN, (int64_t)abi_frame_size(target)});
   for (uint32_t position = 0;
        position < MAX_OBJECTS && mir_stack_object(source, false, position, &own); position++) {
     if (!find_counterpart(target, &own, &other))
