@@ -95,3 +95,8 @@ def wrong_for_old_cpus : GCNPat<(i32 (int_amdgcn_permlane64 i32:$x)), (V_PERMLAN
 // The table has this opcode on GFX10 only for llc 14.
 // CHECK: unknown: wrong_for_gfx10
 def wrong_for_gfx10 : On<isGFX10Only, (i16 (uaddsat i16:$a, i16:$b)), (V_ADD_U16_e64 $a, $b, 1)>;
+
+// CHECK: unknown: wrong_for_other_lanes
+def wrong_for_other_lanes : OnGfx1250<
+    (i32 (int_amdgcn_readfirstlane (i32 (int_amdgcn_permlane_idx_gen i32:$x, (i32 2))))),
+    (V_PERMLANE_IDX_GEN_B32_e64 (V_READFIRSTLANE_B32 $x), (i32 2))>;

@@ -229,19 +229,27 @@ uint64_t abi_frame_size(const MirFunction *function) {
          (realigns ? abi_frame_align(function) : 0);
 }
 
-bool abi_has_room(const MirFunction *function, const MirStackObject *object) {
+int64_t abi_arguments_end(const MirFunction *function) {
+  int64_t end = 0;
+  MirStackObject argument;
+  for (uint32_t position = 0; function && mir_stack_object(function, true, position, &argument);
+       position++)
+    end = MAX(end, argument.offset + (int64_t)argument.size);
+  return end;
+}
+
+bool abi_has_room(const MirFunction *function, const MirFunction *source,
+                  const MirStackObject *object) {
   MirStackObject other;
-  for (uint32_t position = 0; mir_stack_object(function, true, position, &other); position++)
-    if (other.offset + (int64_t)other.size > object->offset)
-      return false;
+  if (object->offset < MAX(abi_arguments_end(function), abi_arguments_end(source)))
+    return false;
   for (uint32_t position = 0; mir_stack_object(function, false, position, &other); position++)
     if (other.id != object->id && !other.is_in_lanes &&
         other.offset < object->offset + (int64_t)object->size &&
         object->offset < other.offset + (int64_t)other.size)
       return false;
-  return !object->is_in_lanes && object->offset >= 0 &&
-         object->offset + (int64_t)object->size <=
-             mir_info_number(function, "frameInfo.stackSize", 0);
+  return !object->is_in_lanes && object->offset + (int64_t)object->size <=
+                                     mir_info_number(function, "frameInfo.stackSize", 0);
 }
 
 void abi_check_scratch(State *e, PhysRegister reg) {

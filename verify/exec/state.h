@@ -321,8 +321,12 @@ Lanes abi_stack_top(State *e);
 uint64_t abi_frame_align(const MirFunction *function);
 // From the stack pointer on entry, with the room to align that base.
 uint64_t abi_frame_size(const MirFunction *function);
-// Whether the object lies in the frame, above the arguments and apart from the other objects.
-bool abi_has_room(const MirFunction *function, const MirStackObject *object);
+// Of those on the stack, from the stack pointer on entry. `function` may be NULL.
+int64_t abi_arguments_end(const MirFunction *function);
+// Whether the object lies in the frame, apart from the other objects, and above the arguments of
+// both functions. `source` may be NULL.
+bool abi_has_room(const MirFunction *function, const MirFunction *source,
+                  const MirStackObject *object);
 // Doubts a kernel's descriptor of its scratch, in `reg`, unless that is built as the ABI says.
 void abi_check_scratch(State *e, PhysRegister reg);
 // What a register holds at the start.

@@ -149,7 +149,9 @@ static bool pass_stack(State *e, Event *event) {
   if (!is_lowered)
     return true;
   Lanes used = lanes_binary(e, TERM_SUB, top, lanes_uniform(e, symbol_frame_base(e), NULL));
-  Lanes size = lanes_uniform(e, term_const(e->graph, DWORD, abi_frame_size(e->function)), NULL);
+  uint64_t end =
+      MAX(abi_frame_size(e->function), (uint64_t)abi_arguments_end(e->context->convention));
+  Lanes size = lanes_uniform(e, term_const(e->graph, DWORD, end), NULL);
   state_doubt_if(e,
                  lanes_binary(e, TERM_OR, lanes_binary(e, TERM_SLT, used, size),
                               lanes_nonzero(e, lanes_slice(e, top, 0, 4))),

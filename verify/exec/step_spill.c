@@ -54,7 +54,7 @@ bool spill_find(State *e, const MirInstr *instr, Spill *spill) {
   *spill = (Spill){0, object.offset + operand.offset, operand.bits / DWORD, false};
   return spill->offset % 4 == 0 && operand.bits % DWORD == 0 && spill->dwords <= MAX_DWORDS &&
          operand.offset >= 0 && operand.offset + operand.bits / 8 <= (int64_t)object.size &&
-         abi_has_room(e->function, &object);
+         abi_has_room(e->function, e->context->convention, &object);
 }
 
 Slot *spill_slot(State *e, const Spill *spill, unsigned dword) {

@@ -134,7 +134,7 @@ void frame_locate(Pair *pair, State *e, MemoryAccess *access, Lanes address) {
   for (uint32_t position = 0;
        spills_are_registers(e) && mir_stack_object(e->function, false, position, &object);
        position++)
-    if (object.is_spill_slot && abi_has_room(e->function, &object))
+    if (object.is_spill_slot && abi_has_room(e->function, e->context->convention, &object))
       keep_off(pair, e, access, address,
                term_add(e->graph, symbol_aligned_frame_base(e, abi_frame_align(e->function)),
                         term_const_signed(e->graph, DWORD, object.offset)),

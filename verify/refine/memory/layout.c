@@ -34,7 +34,7 @@ static void place_stack(Pair *pair, bool of_target, Map *placements) {
   for (uint32_t position = 0; is_lowered && !of_target && pair->job->is_from_ir &&
                               mir_stack_object(target, false, position, &other);
        position++)
-    if (other.is_variable_sized)
+    if (other.is_variable_sized && (int64_t)abi_frame_size(target) >= abi_arguments_end(source))
       place(pair, placements, FRAME_TOP,
             (Placement){NULL, STACK_ALIGN, (int64_t)abi_frame_size(target)});
   for (uint32_t position = 0;
@@ -45,7 +45,7 @@ static void place_stack(Pair *pair, bool of_target, Map *placements) {
       place(pair, placements, arena_printf(arena, "%%stack.%u", other.id),
             (Placement){source, .number = own.id});
     else if (is_lowered && other.offset % (int64_t)own.align == 0 && align % own.align == 0 &&
-             !(align & (align - 1)) && abi_has_room(target, &other))
+             !(align & (align - 1)) && abi_has_room(target, source, &other))
       place(pair, placements, arena_printf(arena, "%%stack.%u", own.id),
             (Placement){NULL, align, other.offset});
   }

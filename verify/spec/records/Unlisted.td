@@ -1,13 +1,13 @@
 // Instructions that only a target's own files describe, with their intrinsics. `verify` reads these
 // after the target, which gives their operands and predicates. See docs/rules.md.
 //
-// No source says what they compute. A result is an unknown function of the operands, and an $effect
-// is the operation's name with what it is given.
+// No source says what they compute. A result is an unknown function of the operands and the lane,
+// and an $effect is the operation's name with what it is given.
 
 defvar UnlistedLetters = "._abcdefghijklmnopqrstuvwxyz0123456789";
 class UnlistedValue<string name, int width, dag operands> {
   defvar word = !if(!lt(width, 32), width, 32);
-  list<dag> v = [(bind $all, operands),
+  list<dag> v = [(bind $all, (concat operands, (lane_number))),
                  (bind $r, !foldl((concat), !range(!div(width, word)), words, i,
                                   !con((concat (fp_opaque name#"."#i, word, $all)), words)))];
 }
