@@ -254,7 +254,7 @@ bool abi_has_room(const MirFunction *function, const MirFunction *source,
 
 void abi_check_scratch(State *e, PhysRegister reg) {
   Arrival buffer, offset;
-  if (!is_kernel(e) || !mir_is_lowered(e->function) ||
+  if (!is_kernel(e) || !e->context->is_lowered ||
       !find_arrival(e->function, "privateSegmentBuffer", &buffer) ||
       !find_arrival(e->function, "privateSegmentWaveByteOffset", &offset))
     return;

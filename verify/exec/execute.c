@@ -38,12 +38,13 @@ const Term *state_choose(State *e, unsigned width, const Element *beside, bool e
 // The abstract lane answers for itself alone: it stands for each lane of a target in turn, and to
 // miss that a source is undefined loses nothing but a proof.
 void state_undefined_if(State *e, Spread spread, const Term *const *lanes) {
+  const Guard *live = pixel_live_lanes(e, e->when.lanes);
   for (unsigned lane = 0; lane < e->wave->count; lane++) {
     const Term *condition = lanes[spread == SPREAD_UNIFORM ? 0 : lane];
     if (condition != e->never)
-      e->out->undefined = term_or(
-          e->graph, e->out->undefined,
-          term_and(e->graph, wave_condition(e->wave, e->when.lanes[lane], lane), condition));
+      e->out->undefined =
+          term_or(e->graph, e->out->undefined,
+                  term_and(e->graph, wave_condition(e->wave, live[lane], lane), condition));
   }
 }
 

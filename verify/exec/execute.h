@@ -186,6 +186,7 @@ typedef struct {
   // Where LLVM leaves the meaning unclear, a target gets the worst reading and a source the best.
   bool is_target;
   bool is_final;             // no later pass will read its flags
+  bool is_lowered;           // its frame is laid out, with its prologue
   bool is_from_ir;           // it was made from LLVM IR, so a block without a return is unreachable
   bool has_policies;         // any cache policy may be there, as verify/waits judges those
   bool has_frame;            // one of the functions has, so the stack pointer is a valid one

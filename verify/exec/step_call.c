@@ -120,7 +120,7 @@ static bool pass_register(State *e, Event *event, const MirOperand *operand) {
 
 // The callee finds its other arguments at the stack pointer, and may overwrite all from there up.
 static bool pass_stack(State *e, Event *event) {
-  bool is_lowered = mir_is_lowered(e->function);
+  bool is_lowered = e->context->is_lowered;
   Lanes top = abi_stack_top(e);
   VEC_EACH (each, &e->outgoing) {
     const Event *store = *each;
@@ -304,8 +304,11 @@ bool step_inline_asm(State *e) {
 
 // The allocator adds a def of the tuple that a result is part of.
 static bool holds_earlier_def(const State *e, const MirOperand *def) {
+  PhysRegister tuple, part;
   for (const MirOperand *other = e->instr->operands; other < def; other++)
-    if (mir_is_def(other) && share_bits(e, other, def))
+    if (mir_is_def(other) && share_bits(e, other, def) && registers_physical(e, def, &tuple) &&
+        registers_physical(e, other, &part) && part.first >= tuple.first &&
+        DWORD * (part.first - tuple.first) + part.width <= tuple.width)
       return true;
   return false;
 }

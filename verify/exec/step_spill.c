@@ -25,7 +25,7 @@ static bool find_object(const State *e, const char *name, MirStackObject *object
 }
 
 bool spills_are_registers(const State *e) {
-  return e->context->environment.cut && mir_is_lowered(e->function);
+  return e->context->environment.cut && e->context->is_lowered;
 }
 
 bool spill_find(State *e, const MirInstr *instr, Spill *spill) {

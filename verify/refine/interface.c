@@ -205,7 +205,7 @@ static const char *reserved_name(const Pair *pair, PhysRegister reg) {
 
 static void observe_preserved(Pair *pair, const Use *source, Predicate ends) {
   State *from = pair->source.state, *to = pair->target.state;
-  bool is_lowered = mir_is_lowered(to->function), was_lowered = mir_is_lowered(from->function);
+  bool is_lowered = to->context->is_lowered, was_lowered = from->context->is_lowered;
   const IrFunction *ir = from->function->ir;
   bool is_graphics = ir && string_equal(ir->calling_convention, "amdgpu_gfx");
   // Whether llvm.amdgcn.writelane may name an inactive lane is not said anywhere.
@@ -247,7 +247,7 @@ static Observed return_address(State *e, const Use *use, Predicate ends, const M
     return interface_final_value(e, ends, own->operand);
   if (own)
     return (Observed){own->content, own->operand, own->step};
-  if (mir_is_lowered(e->function))
+  if (e->context->is_lowered)
     return interface_final_value(e, ends, usual);
   Lanes halves[] = {slot_input(e, PHYS_SGPR, 30), slot_input(e, PHYS_SGPR, 31)};
   return (Observed){lanes_join(e, halves, 2), usual, NO_STEP};

@@ -73,7 +73,7 @@ void leftovers_observe_written(Pair *pair, const Use *source, Predicate ends, bo
       (!pair->job->target_path || source->operands.count > source->explicit_count) &&
       !pair->job->parameters && !mir_has_generic_code(pair->job->source);
   bool gains_epilogue =
-      has_caller && mir_is_lowered(pair->job->target) && !mir_is_lowered(pair->job->source);
+      has_caller && mir_is_lowered(pair->job->target) && !pair->source.state->context->is_lowered;
   ObservedVec written = written_registers(&pair->source);
   VEC_EACH (each, &written) {
     PhysRegister reg;

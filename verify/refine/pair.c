@@ -113,6 +113,11 @@ static ExecutionContext context_of(Pair *pair, bool is_target) {
       (Environment){pair, accesses_perform, .cut = pair->alignment ? alignment_cut : NULL};
   context.is_target = is_target;
   context.is_final = job->is_final && (is_target || mir_is_final(job->source));
+  // A test may look lowered, but was not if the pass is the first to say so.
+  static const char key[] = "frameInfo.isCalleeSavedInfoValid";
+  context.is_lowered = is_target ? mir_is_lowered(job->target)
+                                 : context.is_lowered && (mir_info_is_true(job->source, key) ||
+                                                          !mir_info_is_true(job->target, key));
   context.is_from_ir = job->is_from_ir;
   context.has_policies = job->is_from_ir || pair->refiner->waits.is_checked;
   context.has_banks = function_has_banks(job->source) || function_has_banks(job->target);

@@ -92,6 +92,7 @@ ExecutionContext refiner_context(const Refiner *refiner, const Subtarget *subtar
                             subtarget,
                             .wave = wave,
                             .max_iterations = 1,
+                            .is_lowered = mir_is_lowered(function),
                             .deadline = refiner->seconds > 0 ? refiner->deadline : 0,
                             .mode = mode};
 }

@@ -122,7 +122,8 @@ static void find_partner(Pair *pair, MemoryAccess *access) {
                   !(other->event->is_pure && seems_removed(pair, other->event));
     if (agrees || !access->partner)
       access->partner = other;
-    if (agrees && !(pair->attempt.swaps_assembly && other->event->is_pure))
+    if (agrees && !(pair->attempt.swaps_assembly && other->event->is_pure &&
+                    !string_equal(other->event->instr->opcode, "S_NOP")))
       break;
   }
   if (access->partner)
@@ -383,8 +384,10 @@ void accesses_perform(void *context, State *e, Event *event) {
   if (event->kind == EVENT_STORE || !event->bytes)
     return;
   // The scalar cache does not see what vector instructions have stored, and a store through a
-  // descriptor may have been out of range.
-  bool sees_stores = access->is_ordered ? access->is_in_frame : !event->is_scalar && !access->view;
+  // descriptor may have been out of range. A cache policy is compared only where memory is read.
+  bool sees_stores = access->is_ordered ? access->is_in_frame
+                                        : !event->is_scalar && !access->view &&
+                                              (access->is_in_frame || !event->view.policy);
   access->stored = sees_stores ? find_stored(pair, e, access) : (Lanes){0};
   event->loaded = access->is_ordered ? find_answer(pair, e, access)
                   : access->stored.lanes
