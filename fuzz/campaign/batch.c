@@ -8,7 +8,7 @@
 enum { LLC_BATCH = 800, BUILTIN_BATCH = 100, CHILDREN = 3, MAX_REASONS = 200, BRANCH_PERCENT = 6 };
 // After a crash, all that came before it in the batch is compiled again.
 // That is far more common under the machine verifier.
-enum { IR_BATCH = 280, VERIFIED_BATCH = 80, VERIFY_PERCENT = 18 };
+enum { IR_BATCH = 280, VERIFIED_BATCH = 80, VERIFY_PERCENT = 13 };
 enum { IR_BRANCH_PERCENT = 15, SEED_PERCENT = 70 };
 // A proof of LLVM IR that no run speaks against costs as much as trying five functions.
 enum { FUNCTIONS_PER_PROOF = 80 };

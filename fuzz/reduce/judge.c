@@ -6,6 +6,9 @@
 
 enum { SAMPLE_COUNT = 64, SAMPLE_SEED = 1, RUN_COUNT = 4, RUNS_WITH_BRANCHES = 7 };
 
+// A run of a whole wave may cost as much as a hundred others.
+enum { MOST_TERMS = 8000 };
+
 // For a proof of LLVM IR that nothing speaks against.
 static const double GLANCE_SECONDS = 0.03;
 
@@ -144,6 +147,7 @@ static Judged judge_pipeline(const Judge *judge, RefineJob *job, Comparison comp
   if (comparison == COMPARE_ILL_FORMED)
     return judge_and_free(refine_function(judge->brief, job), symptom);
   if (comparison == COMPARE_SUSPECT) {
+    job->most_terms = MOST_TERMS;
     Result result = refine_test(judge->runner, job,
                                 job->source->blocks.count > 1 ? RUNS_WITH_BRANCHES : RUN_COUNT);
     bool has_run = result.tested;

@@ -46,6 +46,7 @@ typedef struct {
   bool relaxes_floats; // the compiler has permissions that are not written on the instructions
   bool is_final;       // the target is what the last machine pass leaves
   unsigned span;       // a set of WaitsSpan
+  size_t most_terms;   // If not 0, no more runs are made once they have built so many.
   json_t *suspect; // NULL, or the "inputs" of a counterexample for this source, to be tried first
   bool any_counterexample; // it need not be easy to read
   bool only_proves;        // nor need one be found

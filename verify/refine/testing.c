@@ -87,10 +87,14 @@ static bool refute_by_run(Task *task, unsigned run, uint64_t seed) {
 bool testing_refutes(Task *task, unsigned runs, uint64_t seed) {
   // A few are made even if the proof has used up the time.
   enum { ALWAYS = 4 };
+  size_t terms = 0;
   for (unsigned run = 0; run < runs && (run < ALWAYS || !refiner_is_late(task->refiner)); run++) {
     refiner_clear(task->refiner);
     if (refute_by_run(task, run, seed))
       return true;
+    terms += term_graph_size(task->refiner->graph);
+    if (task->job->most_terms && terms > task->job->most_terms)
+      break;
   }
   return false;
 }
