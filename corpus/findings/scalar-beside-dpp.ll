@@ -1,4 +1,4 @@
-; fault: a long DPP form gets an SGPR as its second source, which llvm-mc rejects
+; fault: a long DPP form gets an SGPR or a constant as its second source, which llvm-mc rejects
 ; severity: verifier
 ; options: -mcpu=gfx1100
 ; versions: 22
@@ -6,7 +6,7 @@
 ; witness: any
 ; upstream: https://github.com/llvm/llvm-project/pull/164241
 ; pass: gcn-dpp-combine
-; needs: needs a VGPR as .src1
+; needs: needs a (VGPR|register) as .src1
 
 target triple = "amdgcn-amd-amdpal"
 define amdgpu_ps float @scalar_beside_dpp(i32 %a, i32 inreg %s, i32 %c) {

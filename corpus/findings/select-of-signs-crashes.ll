@@ -5,7 +5,7 @@
 ; upstream: not searched
 ; pass: AMDGPU DAG->DAG Pattern Instruction Selection
 ; needs: Segmentation fault
-; needs: select i1 \S+ <2 x i32>|select i1 \S+ i64
+; needs: select i1 \S+ (<2 x i32>|i64)
 ; needs: = (or|xor|and) 
 
 target triple = "amdgcn-amd-amdpal"

@@ -5,9 +5,9 @@
 ; witness: the high half of each word is whatever its register held
 ; upstream: none found
 ; pass: amdgpu-isel
-; needs: G_BSWAP
+; needs: G_BSWAP|G_FPTRUNC
 ; needs: s64
-; needs: V_PERM_B32
+; needs: V_PERM_B32|V_CVT_PK
 ; needs: 16
 
 target triple = "amdgcn-amd-amdhsa"

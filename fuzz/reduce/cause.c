@@ -92,6 +92,8 @@ static int suspicion(const Evidence *evidence, const MirInstr *instr, uint32_t p
   // Any shape of branches will do for a fault that needs two blocks.
   if (level && (branches_include(instr) || positions_have(evidence->incidental, position)))
     return 1;
+  if (evidence->setting->selector && word_is_among(instr->opcode, " G_SEXT G_ZEXT "))
+    return 2;
   if (level < 2 || string_equal(instr->opcode, "G_UNMERGE_VALUES"))
     return level;
   if (evidence->setting->selector)

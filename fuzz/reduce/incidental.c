@@ -96,13 +96,18 @@ static Positions find_operations(const MirFunction *source) {
   return found;
 }
 
+// A pipeline may fold an extension into any operation, and then that is what is at fault.
+static bool has_extension(const Setting *setting, const MirFunction *source) {
+  return setting->selector && (mir_count_of(source, "G_SEXT") || mir_count_of(source, "G_ZEXT"));
+}
+
 Positions incidental_find(const Judge *judge, const Setting *setting, const MirFunction *source,
                           const Symptom *symptom) {
   Positions operations = find_operations(source), incidental = 0;
   int count = __builtin_popcountll(operations);
   // Each variant that stops the compiler costs a start of its own.
-  if (source->blocks.count > 1 || count < 2 || count > MOST_OPERATIONS ||
-      symptom->kind == FAULT_HANG)
+  if (source->blocks.count > 1 || count + has_extension(setting, source) < 2 ||
+      count > MOST_OPERATIONS || symptom->kind == FAULT_HANG)
     return 0;
   Stage stage = stage_for(setting, source);
   Generator *generators[] = {

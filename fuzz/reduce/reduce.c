@@ -51,9 +51,10 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
   reducer->received = index + 1;
   FaultKind kind = reducer->symptom->kind;
   bool needs_checker = kind == FAULT_MISCOMPILE || kind == FAULT_ILL_FORMED;
-  // Branches in MIR are always judged by the prover, so samples may miss the fault without them.
-  bool prove =
-      reducer->needs_prover || (reducer->best->blocks.count > 1 && !reducer->setting->selector);
+  // Branches are judged by the prover or by runs, so samples may miss the fault without them.
+  bool prove = reducer->needs_prover ||
+               (reducer->best->blocks.count > 1 &&
+                (!reducer->setting->selector || candidate->function->blocks.count == 1));
   Symptom symptom;
   if ((needs_checker || compiled->fault) &&
       judge_compiled(reducer->judge, reducer->setting, candidate->function, compiled, prove,
