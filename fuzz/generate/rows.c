@@ -424,7 +424,7 @@ const Row operation_rows[] = {
   {"!raw.buffer.store", FAMILY_LOAD_STORE, 2, "=@T$+-0",  "w* h* y* V* x*", "", "", 0},
   {"!raw.buffer.atomic.add", FAMILY_ATOMIC, 1, "T=@T$+-0", "w*", "", "", 0},
 
-  {"!exp",                  FAMILY_EFFECT, 3, "=@aaTTTTZZ", "w<9 w10", "", "w<9 w10", 0},
+  {"!exp",                  FAMILY_EFFECT, 3, "=@aaTTTTZZ", "w+extended-image-insts", "", "w+extended-image-insts", 0},
   {"!exp.compr",            FAMILY_EFFECT, 1, "=@aaTTZZ", "v<9", "", "v<9", 0},
   {"!s.sendmsg",            FAMILY_EFFECT, 1, "=@as", "w", "", "w", 0},
   {"!s.sendmsghalt",        FAMILY_EFFECT, 1, "=@as", "w", "", "w", 0},

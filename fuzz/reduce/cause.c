@@ -96,8 +96,10 @@ static int suspicion(const Evidence *evidence, const MirInstr *instr, uint32_t p
     return 2;
   if (level < 2 || string_equal(instr->opcode, "G_UNMERGE_VALUES"))
     return level;
+  // Signs are what most faults around a less common operation are about.
   if (evidence->setting->selector)
-    return instr_is_common(instr) ? 3 : 4;
+    return instr_is_common(instr) && !word_is_among(instr->opcode, " G_FNEG G_FABS G_ASHR ") ? 3
+                                                                                             : 4;
   // It works on one instruction at a time, and what it leaves alone only supplies operands.
   const MirFunction *output = evidence->examination->target;
   if (output && string_equal(evidence->pass, "legalizer"))

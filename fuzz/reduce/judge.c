@@ -111,7 +111,8 @@ static Judged judge_result(const Result *result, Symptom *symptom) {
 static void forget_opcodes(const Setting *setting, Symptom *symptom) {
   if (!setting->selector || !symptom->kind)
     return;
-  g_autoptr(GRegex) opcode = g_regex_new("\\b[A-Z]+_[A-Z0-9]\\w*", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) opcode =
+      g_regex_new("\\b[A-Z]+_[A-Z0-9]\\w*( (killed )?#.*)?", G_REGEX_RAW, 0, NULL);
   g_autofree char *text =
       g_regex_replace_literal(opcode, symptom->text, -1, 0, "an instruction", 0, NULL);
   g_strlcpy(symptom->text, text, sizeof symptom->text);
