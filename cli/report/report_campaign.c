@@ -425,6 +425,9 @@ static const char *shortfall(Report *report, json_t *figures) {
     return "the compiler changed no function";
   if (json_array_size(report->findings))
     return NULL;
+  // A copy of a campaign may have left them out.
+  if (greatest(report, POINT_FINDINGS) > 0 && !campaign_has_findings_folder(report->folder))
+    return "it had findings, but their folder is missing";
   if (json_count(figures, "stray_crashes"))
     return "the compiler crashed, but not again on the function alone";
   return json_count(figures, "postponed")

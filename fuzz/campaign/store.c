@@ -135,6 +135,11 @@ char *finding_read_file(const char *folder, const char *id, const char *name,
   return read_file(path, diagnostics);
 }
 
+bool campaign_has_findings_folder(const char *folder) {
+  g_autofree char *path = g_build_filename(folder, "findings", NULL);
+  return g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
 json_t *campaign_read_findings(const char *folder, Diagnostics *diagnostics) {
   g_autofree char *parent = g_build_filename(folder, "findings", NULL);
   g_auto(GStrv) names = folder_list(parent);

@@ -157,7 +157,7 @@ static bool try_window(Reducer *reducer, const ShrinkVec *shrinks, uint32_t firs
 }
 
 // A large function has too many edits to build at once, so each window is a sample of them.
-static bool shrink_once(Reducer *reducer, uint32_t *turn) {
+static bool shrink_once(Reducer *reducer, uint32_t *iteration) {
   Arena arena = {0};
   ShrinkVec shrinks = shrinks_list(&arena, reducer->generator, reducer->best);
   // A pipeline is slow, and the best of a few edits of all sizes is nearly the best of all.
@@ -167,7 +167,7 @@ static bool shrink_once(Reducer *reducer, uint32_t *turn) {
   uint32_t stride = shrinks.count / window + 1;
   bool shrunk = false;
   for (uint32_t i = 0; i < stride && !shrunk && !judge_stopped(reducer->judge); i++)
-    shrunk = try_window(reducer, &shrinks, (*turn)++ % stride, stride);
+    shrunk = try_window(reducer, &shrinks, (*iteration)++ % stride, stride);
   arena_free(&arena);
   return shrunk;
 }
@@ -180,7 +180,7 @@ MirFunction *reduce_function(const Judge *judge, const Setting *setting, const M
                      .generator = generator_new(setting->subtarget, stage_for(setting, source), 0),
                      .best = function_detach(source),
                      .needs_prover = symptom->needs_prover};
-  for (uint32_t turn = 0; source->blocks.count && shrink_once(&reducer, &turn);)
+  for (uint32_t iteration = 0; source->blocks.count && shrink_once(&reducer, &iteration);)
     ;
   generator_free(reducer.generator);
   arena_free(&reducer.arena);

@@ -22,17 +22,17 @@ bool state_fail(State *e, ExecutionStatus status, const char *format, ...) {
 }
 
 const Term *state_choose(State *e, unsigned width, const Element *beside, bool extends) {
-  Choice open = {
-      wave_fresh(e->wave, width, e->context->is_target ? "unknown" : "choice", e->opens_uniform),
+  Choice choice = {
+      wave_fresh(e->wave, width, e->context->is_target ? "unknown" : "choice", e->chooses_uniform),
       .step = e->instr ? e->out->steps.count - 1 : NO_STEP,
       .loops_before = e->out->cuts.count,
       .lane = e->lane,
-      .uniform = e->opens_uniform,
+      .uniform = e->chooses_uniform,
       .extends = extends};
   if (beside)
-    open.beside = *beside;
-  VEC_PUSH(e->arena, &e->out->open, open);
-  return open.var;
+    choice.beside = *beside;
+  VEC_PUSH(e->arena, &e->out->choices, choice);
+  return choice.var;
 }
 
 // The abstract lane answers for itself alone: it stands for each lane of a target in turn, and to

@@ -145,7 +145,7 @@ typedef struct {
   uint32_t unlisted_steps; // that the environment has made
   Map visits;              // MirBlock -> the lanes that ran it last, as in a Predicate
   VEC(Use) uses;
-  VEC(Choice) open;
+  VEC(Choice) choices;
   VEC(Event *) events; // its memory accesses and signals
   VEC(Doubt) doubts;
   VEC(InBounds) in_bounds;

@@ -17,7 +17,7 @@ Lanes lanes_uniform(State *e, const Term *bits, const Term *poison) {
 Lanes lanes_unspecified(State *e, Shape shape, bool uniform) {
   Lanes content = {.spread = uniform ? SPREAD_UNIFORM : SPREAD_LOOSE};
   Value *lanes = renew_lanes(e, &content);
-  e->opens_uniform = uniform;
+  e->chooses_uniform = uniform;
   for (e->lane = 0; e->lane < lanes_count(e, content.spread); e->lane++) {
     const Term *bits = state_choose(e, shape.count * shape.width, NULL, false);
     lanes[e->lane] = value_split(e->arena, e->graph, bits, e->never, shape.count);
@@ -26,7 +26,7 @@ Lanes lanes_unspecified(State *e, Shape shape, bool uniform) {
 }
 
 Lanes lanes_undef(State *e, unsigned width, bool uniform) {
-  uint32_t first = e->out->open.count;
+  uint32_t first = e->out->choices.count;
   Lanes content = lanes_unspecified(e, (Shape){1, width}, uniform);
   undef_mark(e, first);
   return content;
@@ -168,12 +168,12 @@ Lanes lanes_resize(State *e, Lanes content, unsigned width, Home home) {
   unsigned old = lanes_width(content);
   if (width <= old)
     return lanes_slice(e, content, 0, width);
-  uint32_t first = e->out->open.count;
+  uint32_t first = e->out->choices.count;
   Lanes parts[] = {content, lanes_unspecified(e, (Shape){1, width - old}, home == HOME_SCALAR)};
-  for (uint32_t i = first; i < e->out->open.count; i++) {
-    Choice *open = &e->out->open.items[i];
-    open->beside = value_field(e->graph, lanes_at(content, open->lane), 0, old);
-    open->extends = true;
+  for (uint32_t i = first; i < e->out->choices.count; i++) {
+    Choice *choice = &e->out->choices.items[i];
+    choice->beside = value_field(e->graph, lanes_at(content, choice->lane), 0, old);
+    choice->extends = true;
   }
   return lanes_join(e, parts, 2);
 }
@@ -206,7 +206,7 @@ Lanes lanes_freeze(State *e, Lanes content) {
     return content;
   Lanes result = content;
   Value *lanes = renew_lanes(e, &result);
-  e->opens_uniform = content.spread == SPREAD_UNIFORM;
+  e->chooses_uniform = content.spread == SPREAD_UNIFORM;
   for (e->lane = 0; e->lane < lanes_count(e, content.spread); e->lane++) {
     Value value = content.lanes[e->lane];
     Element *elements = ARENA_ARRAY(e->arena, Element, value.count);

@@ -160,7 +160,7 @@ static Lanes read_exec(State *e, PhysRegister reg) {
   if (low + reg.width > e->wave->size) {
     exec = lanes_resize(e, exec, 2 * DWORD, HOME_SCALAR);
     if (e->context->is_from_ir)
-      VEC_LAST(&e->out->open).dispute = "what $exec_hi holds in a wave of 32";
+      VEC_LAST(&e->out->choices).dispute = "what $exec_hi holds in a wave of 32";
   }
   return lanes_slice(e, exec, low, reg.width);
 }

@@ -50,7 +50,7 @@ struct State {
   Guard *helpers;               // NULL, or for each modelled lane when it computes without effects
   Guard *trapped;               // NULL, or for each modelled lane when it has run into a trap
   uint32_t made_up;             // dwords that S_NOP has defined in a run
-  Map undef_origins;            // variable -> one more than its index in Execution.open
+  Map undef_origins;            // variable -> one more than its index in Execution.choices
 
   // Of the instruction in hand.
   const MirInstr *instr;
@@ -59,7 +59,7 @@ struct State {
   bool keeps_undef;     // it reads an address, for which tests use one undefined value many times
   TermVec drawn;        // the undefined bits that its results may depend on
   unsigned lane;        // of the bits that are being left unspecified
-  bool opens_uniform;
+  bool chooses_uniform;
 };
 
 // Whether the wave executes the instruction in hand. Generic code is run by lanes alone.

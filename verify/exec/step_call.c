@@ -91,7 +91,7 @@ static bool clobber_for_call(State *e) {
     if (!clobber(e, def))
       return false;
     if (registers_physical(e, def, &reg) && reg.kind == PHYS_SGPR && reg.first >= FIRST_DISPUTED)
-      VEC_LAST(&e->out->open).dispute =
+      VEC_LAST(&e->out->choices).dispute =
           arena_printf(e->arena, "whether a callee preserves $%s", def->name);
   }
   VEC_LAST(&e->out->steps).writes.count = 0;

@@ -8,19 +8,19 @@ static const Term *choose(void *context, unsigned width, const Element *beside) 
 
 static const Term *fresh(void *context, unsigned width) {
   State *e = context;
-  return wave_fresh(e->wave, width, "unsettled", e->opens_uniform);
+  return wave_fresh(e->wave, width, "unsettled", e->chooses_uniform);
 }
 
 static unsigned lanes(void *context) {
   State *e = context;
-  return 2 * e->lane + e->opens_uniform;
+  return 2 * e->lane + e->chooses_uniform;
 }
 
 static void leave_unspecified(void *context, Element bits, const char *what) {
   State *e = context;
-  Choice open = {bits.bits, .dispute = arena_printf(e->arena, "%s: %s", e->instr->opcode, what),
-                 .lane = e->lane, .uniform = bits.bits->op == TERM_VAR && e->opens_uniform};
-  VEC_PUSH(e->arena, &e->out->open, open);
+  Choice choice = {bits.bits, .dispute = arena_printf(e->arena, "%s: %s", e->instr->opcode, what),
+                   .lane = e->lane, .uniform = bits.bits->op == TERM_VAR && e->chooses_uniform};
+  VEC_PUSH(e->arena, &e->out->choices, choice);
 }
 
 Floats *state_floats(State *e) {
@@ -52,15 +52,15 @@ Lanes step_flag_result(State *e, const Place *place, Lanes content) {
   bool has_type =
       place->shape.width && place->shape.count * place->shape.width == lanes_width(content);
   Value *lanes = ARENA_ARRAY(e->arena, Value, e->wave->count);
-  uint32_t opened = e->out->open.count;
-  e->opens_uniform = place->home == HOME_SCALAR && content.spread == SPREAD_UNIFORM;
+  uint32_t first_choice = e->out->choices.count;
+  e->chooses_uniform = place->home == HOME_SCALAR && content.spread == SPREAD_UNIFORM;
   Lanes result = content;
   for (e->lane = 0; e->lane < lanes_count(e, result.spread); e->lane++) {
     Value value = lanes_at(content, e->lane);
     if (has_type)
       value = value_extract(e->arena, e->graph, value, 0, place->shape);
     lanes[e->lane] = floats_flag_result(state_floats(e), value, has_type);
-    if (e->out->open.count != opened && !e->opens_uniform)
+    if (e->out->choices.count != first_choice && !e->chooses_uniform)
       result.spread = spread_join(result.spread, SPREAD_LOOSE);
   }
   result.lanes = lanes;

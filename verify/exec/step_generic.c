@@ -58,11 +58,11 @@ static const Term *unspecified_bits(void *context, unsigned width, const Element
 
 static const Term *disputed_bits(void *context, unsigned width, const char *what) {
   State *e = context;
-  Choice open = {wave_fresh(e->wave, width, "unsettled", e->opens_uniform),
-                 .dispute = arena_printf(e->arena, "%s: %s", e->instr->opcode, what),
-                 .lane = e->lane, .uniform = e->opens_uniform};
-  VEC_PUSH(e->arena, &e->out->open, open);
-  return open.var;
+  Choice choice = {wave_fresh(e->wave, width, "unsettled", e->chooses_uniform),
+                   .dispute = arena_printf(e->arena, "%s: %s", e->instr->opcode, what),
+                   .lane = e->lane, .uniform = e->chooses_uniform};
+  VEC_PUSH(e->arena, &e->out->choices, choice);
+  return choice.var;
 }
 
 // Reads what follows the defs into `operands`, and counts them in `call`.
@@ -97,7 +97,7 @@ static bool read_shapes(State *e, Shape *shapes, uint32_t count) {
     shapes[i] = place.shape;
     uniform &= place.home == HOME_SCALAR && !place.is_condition;
   }
-  e->opens_uniform = uniform;
+  e->chooses_uniform = uniform;
   return true;
 }
 
@@ -127,10 +127,10 @@ static bool apply_in_lanes(State *e, const GenericOpcode *opcode) {
   for (size_t i = 0; i < call.operand_count; i++) {
     result.spread = spread_join(result.spread, operands[i].spread);
   }
-  e->opens_uniform &= result.spread == SPREAD_UNIFORM;
+  e->chooses_uniform &= result.spread == SPREAD_UNIFORM;
   Value *lanes = ARENA_ARRAY(e->arena, Value, defs * e->wave->count);
   const Term *undefined[WAVE_MAX_LANES];
-  uint32_t opened = e->out->open.count;
+  uint32_t first_choice = e->out->choices.count;
   for (e->lane = 0; e->lane < lanes_count(e, result.spread); e->lane++) {
     for (size_t i = 0; i < call.operand_count; i++)
       values[defs + i] = lanes_at(operands[i], e->lane);
@@ -139,14 +139,14 @@ static bool apply_in_lanes(State *e, const GenericOpcode *opcode) {
       return state_fail(e, EXECUTION_UNSUPPORTED, "%s: %s", instr->opcode, problem);
     for (uint32_t i = 0; i < defs; i++)
       lanes[i * e->wave->count + e->lane] = results[i];
-    if (e->out->open.count != opened && !e->opens_uniform)
+    if (e->out->choices.count != first_choice && !e->chooses_uniform)
       result.spread = spread_join(result.spread, SPREAD_LOOSE);
   }
   state_undefined_if(e, result.spread, undefined);
   if (string_equal(instr->opcode, "G_FREEZE"))
     undef_freeze(e);
   else if (!call.operand_count || string_equal(instr->opcode, "G_ANYEXT"))
-    undef_mark(e, opened);
+    undef_mark(e, first_choice);
   for (uint32_t i = 0; i < defs; i++) {
     result.lanes = lanes + i * e->wave->count;
     if (e->drawn.count && string_equal(instr->opcode, "G_SHUFFLE_VECTOR"))

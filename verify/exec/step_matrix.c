@@ -57,7 +57,7 @@ const Term *matrix_result(State *e, const char *name, unsigned width, const Term
     e->out->uncertainty = "a stand-in for the values of a matrix product";
     return term_trunc(e->graph, term_join(e->graph, words, count), width);
   }
-  VEC_PUSH(e->arena, &e->out->open,
+  VEC_PUSH(e->arena, &e->out->choices,
            (Choice){result, .dispute = arena_printf(e->arena, "the values of %s", name),
                     .lane = e->lane});
   return result;

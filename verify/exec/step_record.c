@@ -81,11 +81,11 @@ static const Term *unspecified(void *context, unsigned width, bool disputed) {
   }
   if (a->semantics->cross_lane)
     arguments[count++] = wave_fresh(e->wave, width, "lanes", false);
-  Choice open = {term_apply(e->graph, width, text_string(&name), arguments, count),
-                 .dispute = a->semantics->opcode, .lane = e->lane};
+  Choice choice = {term_apply(e->graph, width, text_string(&name), arguments, count),
+                   .dispute = a->semantics->opcode, .lane = e->lane};
   text_free(&name);
-  VEC_PUSH(e->arena, &e->out->open, open);
-  return open.var;
+  VEC_PUSH(e->arena, &e->out->choices, choice);
+  return choice.var;
 }
 
 static bool may_be_poison(const Application *a) {
@@ -108,7 +108,7 @@ static bool apply_in_lane(Application *a, SemanticsOutcome *outcome) {
     if (a->inputs[i].lanes)
       call.inputs[i] = value_bits(e->graph, lanes_at(a->inputs[i], e->lane));
   call.traces_uses = semantics->cross_lane && may_be_poison(a);
-  uint32_t opened = e->out->open.count;
+  uint32_t first_choice = e->out->choices.count;
   a->poison = e->never;
   a->call = &call;
   a->dispute_count = 0;
@@ -118,11 +118,13 @@ static bool apply_in_lane(Application *a, SemanticsOutcome *outcome) {
     return state_fail(e, EXECUTION_UNSUPPORTED, "%s%s%s",
                       strstr(outcome->error, semantics->opcode) ? "" : semantics->opcode,
                       strstr(outcome->error, semantics->opcode) ? "" : ": ", outcome->error);
-  for (Choice *open = e->out->open.items; opened < e->out->open.count; opened++)
-    if (open[opened].dispute == semantics->opcode && outcome->dispute)
-      open[opened].dispute = arena_printf(e->arena, "%s: %s", semantics->opcode, outcome->dispute);
+  for (Choice *choices = e->out->choices.items; first_choice < e->out->choices.count;
+       first_choice++)
+    if (choices[first_choice].dispute == semantics->opcode && outcome->dispute)
+      choices[first_choice].dispute =
+          arena_printf(e->arena, "%s: %s", semantics->opcode, outcome->dispute);
   if (outcome->fact)
-    VEC_PUSH(e->arena, &e->out->open,
+    VEC_PUSH(e->arena, &e->out->choices,
              (Choice){outcome->fact, .dispute = outcome->fact->name, .uniform = true});
   if (call.traces_uses)
     a->poison = outcome->uses_other_lanes ? term_and(e->graph, a->poison, outcome->uses_other_lanes)
@@ -173,13 +175,13 @@ static bool apply(Application *a) {
     all_scalar &= a->result_ports[i].kind == PORT_SCALAR;
   if (all_scalar && semantics->cross_lane)
     spread = SPREAD_UNIFORM;
-  e->opens_uniform |= all_scalar;
+  e->chooses_uniform |= all_scalar;
   if (semantics->cross_lane && e->helpers && e->wave->state)
     e->out->uncertainty = "whether helper lanes take part in an operation across lanes";
   if (semantics->whole_wave && !gather(a))
     return false;
   Value *lanes = ARENA_ARRAY(e->arena, Value, semantics->result_count * e->wave->count);
-  uint32_t opened = e->out->open.count;
+  uint32_t first_choice = e->out->choices.count;
   for (e->lane = 0; e->lane < lanes_count(e, spread); e->lane++) {
     SemanticsOutcome outcome;
     if (!apply_in_lane(a, &outcome))
@@ -187,7 +189,7 @@ static bool apply(Application *a) {
     for (size_t i = 0; i < semantics->result_count; i++)
       lanes[i * e->wave->count + e->lane] =
           value_scalar(e->arena, e->graph, outcome.results[i], a->poison);
-    if (e->out->open.count != opened && !e->opens_uniform)
+    if (e->out->choices.count != first_choice && !e->chooses_uniform)
       spread = spread_join(spread, SPREAD_LOOSE);
   }
   for (size_t i = 0; i < semantics->result_count; i++)
@@ -232,9 +234,9 @@ bool step_generic_record(State *e, const Semantics *semantics) {
   Place result = {0};
   if (semantics->has_floats && !registers_place(e, &instr->operands[0], &result))
     return false;
-  e->opens_uniform = defs == 1 && result.home == HOME_SCALAR && !result.is_condition;
+  e->chooses_uniform = defs == 1 && result.home == HOME_SCALAR && !result.is_condition;
   for (size_t i = 0; i < semantics->input_count; i++)
-    e->opens_uniform &= a.inputs[i].spread == SPREAD_UNIFORM;
+    e->chooses_uniform &= a.inputs[i].spread == SPREAD_UNIFORM;
   if (!apply(&a))
     return false;
   for (uint32_t i = 0; i < defs; i++) {
@@ -428,7 +430,7 @@ static bool execute(State *e, const MachineInstr *decoded) {
   Application a = {e, decoded->semantics, .result_ports = decoded->result_ports};
   if (!read_inputs(&a, decoded))
     return false;
-  e->opens_uniform = !decoded->vector;
+  e->chooses_uniform = !decoded->vector;
   if (!apply(&a) || !clobber_other_defs(e, decoded))
     return false;
   if (a.lacks_lanes)

@@ -6,12 +6,12 @@
 enum { MAX_VARIABLES = 64, MAX_CONE = 4096 };
 
 void undef_mark(State *e, uint32_t first) {
-  for (; first < e->out->open.count; first++) {
-    const Choice *open = &e->out->open.items[first];
-    if (open->dispute)
+  for (; first < e->out->choices.count; first++) {
+    const Choice *choice = &e->out->choices.items[first];
+    if (choice->dispute)
       continue;
-    map_put_ptr(e->arena, &e->undef_origins, open->var, int_to_ptr(first + 1));
-    VEC_PUSH(e->arena, &e->drawn, open->var);
+    map_put_ptr(e->arena, &e->undef_origins, choice->var, int_to_ptr(first + 1));
+    VEC_PUSH(e->arena, &e->drawn, choice->var);
   }
 }
 
@@ -93,15 +93,15 @@ static bool spreads_over_lanes(State *e, Lanes content) {
 
 static const Term *redraw(State *e, const Term *var, bool uniform) {
   uintptr_t origin = (uintptr_t)map_get_ptr(&e->undef_origins, var);
-  Choice open = e->out->open.items[origin - 1];
-  open.earlier = open.earlier ? open.earlier : var;
-  open.lane = open.uniform ? e->lane : open.lane;
-  open.uniform &= uniform;
-  open.loops_before = e->out->cuts.count;
-  open.var = wave_fresh(e->wave, var->width, var->name, open.uniform);
-  VEC_PUSH(e->arena, &e->out->open, open);
-  undef_mark(e, e->out->open.count - 1);
-  return open.var;
+  Choice choice = e->out->choices.items[origin - 1];
+  choice.earlier = choice.earlier ? choice.earlier : var;
+  choice.lane = choice.uniform ? e->lane : choice.lane;
+  choice.uniform &= uniform;
+  choice.loops_before = e->out->cuts.count;
+  choice.var = wave_fresh(e->wave, var->width, var->name, choice.uniform);
+  VEC_PUSH(e->arena, &e->out->choices, choice);
+  undef_mark(e, e->out->choices.count - 1);
+  return choice.var;
 }
 
 // `image` maps the terms that change to the new ones.

@@ -62,10 +62,10 @@ Version *cell_assign(State *e, Cell *cell, Form form, const Term *(*planes)[PLAN
       continue;
     Lanes any = lanes_undef(e, form.width, form.spread == SPREAD_UNIFORM);
     for (unsigned lane = 0; lane < count; lane++) {
-      const Term *open = planes[lane][plane + PLANE_UNSPECIFIED_BITS];
+      const Term *unspecified = planes[lane][plane + PLANE_UNSPECIFIED_BITS];
       planes[lane][plane] =
-          term_or(graph, term_and(graph, planes[lane][plane], term_not(graph, open)),
-                  term_and(graph, value_bits(graph, any.lanes[lane]), open));
+          term_or(graph, term_and(graph, planes[lane][plane], term_not(graph, unspecified)),
+                  term_and(graph, value_bits(graph, any.lanes[lane]), unspecified));
     }
   }
   Value *values = ARENA_ARRAY(e->arena, Value, count);
@@ -160,12 +160,12 @@ bool cell_write(Arena *arena, Cell *cell, Form form, uint64_t lanes,
 
 // ---- Between the two
 
-static void store_known(TermGraph *graph, const Term *term, uint64_t *bits, uint64_t *open) {
+static void store_known(TermGraph *graph, const Term *term, uint64_t *bits, uint64_t *unspecified) {
   for (unsigned low = 0; low < term->width; low += LIMB) {
     unsigned width = term->width - low < LIMB ? term->width - low : LIMB;
     const Term *limb = term_slice(graph, term, low, width);
     *bits++ = limb->known_one;
-    *open++ = ~(limb->known_one | limb->known_zero) & UINT64_MAX >> (LIMB - width);
+    *unspecified++ = ~(limb->known_one | limb->known_zero) & UINT64_MAX >> (LIMB - width);
   }
 }
 

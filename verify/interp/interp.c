@@ -230,10 +230,10 @@ static bool commit(Runner *r, const Block *block) {
     r->visits[edge->position].lanes |= edge->lanes->lanes;
   }
   e->out->lanes_part = block->out.lanes_part;
-  uint64_t open = lanes_of(r, &block->undefined, PLANE_UNSPECIFIED_BITS, 1);
-  if (lanes_of(r, &block->undefined, PLANE_BITS, 1) & ~open)
+  uint64_t unspecified = lanes_of(r, &block->undefined, PLANE_UNSPECIFIED_BITS, 1);
+  if (lanes_of(r, &block->undefined, PLANE_BITS, 1) & ~unspecified)
     e->out->undefined = term_bool(e->graph, true);
-  else if (open && term_is_false(e->out->undefined))
+  else if (unspecified && term_is_false(e->out->undefined))
     e->out->undefined = wave_fresh(e->wave, 1, "undefined", true);
   return edges && !may_be_uncertain(r, block, edges);
 }

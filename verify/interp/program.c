@@ -52,44 +52,48 @@ static const Term *lane_of(Program *program, const Term *stand_in) {
 
 // ---- Unspecified bits. Most terms have none, and then this folds to zero and costs nothing.
 
-static const Term *all_if_any(TermGraph *graph, const Term *open, unsigned width) {
-  return term_sext(graph, term_is_nonzero(graph, open), width);
+static const Term *all_if_any(TermGraph *graph, const Term *unspecified, unsigned width) {
+  return term_sext(graph, term_is_nonzero(graph, unspecified), width);
 }
 
 static const Term *unspecified_in_stand_in(Program *program, const Term *term,
                                            const Term *operand) {
   Wave *wave = program->wave;
   TermGraph *graph = wave->graph;
-  const Term *open = program_unspecified_bits(program, operand), *lane = lane_of(program, term);
+  const Term *unspecified = program_unspecified_bits(program, operand),
+             *lane = lane_of(program, term);
   if (is_ballot(term, operand))
-    return term_is_const(open) ? term_sext(graph, open, term->width)
-                               : wave_stand_in(wave, "mask", open, term->width, NULL);
+    return term_is_const(unspecified) ? term_sext(graph, unspecified, term->width)
+                                      : wave_stand_in(wave, "mask", unspecified, term->width, NULL);
   const Term *is_lost =
       term_or(graph, term_is_nonzero(graph, program_unspecified_bits(program, lane)),
               term_ule(graph, term_const(graph, lane->width, wave->size), lane));
   return term_or(graph, term_sext(graph, is_lost, term->width),
-                 term_is_const(open) ? open : wave_stand_in(wave, "lane", open, term->width, lane));
+                 term_is_const(unspecified)
+                     ? unspecified
+                     : wave_stand_in(wave, "lane", unspecified, term->width, lane));
 }
 
-// `open` is for the arguments.
-static const Term *unspecified_in_result(TermGraph *graph, const Term *term, const Term **open) {
+// `unspecified` is for the arguments.
+static const Term *unspecified_in_result(TermGraph *graph, const Term *term,
+                                         const Term **unspecified) {
   const Term *const *args = term->args, *last = args[term->arity - 1];
-  const Term *either = term->op >= TERM_AND ? term_or(graph, open[0], open[1]) : NULL;
+  const Term *either = term->op >= TERM_AND ? term_or(graph, unspecified[0], unspecified[1]) : NULL;
   switch (term->op) {
-  case TERM_NOT: return open[0];
+  case TERM_NOT: return unspecified[0];
   case TERM_EXTRACT:
   case TERM_SEXT:
-  case TERM_CONCAT: return term_rebuild(graph, term, open);
+  case TERM_CONCAT: return term_rebuild(graph, term, unspecified);
   case TERM_ITE:
-    return term_ite(
-        graph, open[0],
-        term_or(graph, term_xor(graph, args[1], last), term_or(graph, open[1], open[2])),
-        term_ite(graph, args[0], open[1], open[2]));
+    return term_ite(graph, unspecified[0],
+                    term_or(graph, term_xor(graph, args[1], last),
+                            term_or(graph, unspecified[1], unspecified[2])),
+                    term_ite(graph, args[0], unspecified[1], unspecified[2]));
   case TERM_AND:
   case TERM_OR:
     for (unsigned i = 0; i < 2; i++) {
       const Term *passes = term->op == TERM_AND ? args[i] : term_not(graph, args[i]);
-      either = term_and(graph, either, term_or(graph, open[i], passes));
+      either = term_and(graph, either, term_or(graph, unspecified[i], passes));
     }
     return either;
   case TERM_XOR: return either;
@@ -99,12 +103,12 @@ static const Term *unspecified_in_result(TermGraph *graph, const Term *term, con
   case TERM_SHL:
   case TERM_LSHR:
   case TERM_ASHR:
-    return term_or(graph, term_binary(graph, term->op, open[0], last),
-                   all_if_any(graph, open[1], term->width));
+    return term_or(graph, term_binary(graph, term->op, unspecified[0], last),
+                   all_if_any(graph, unspecified[1], term->width));
   case TERM_EQ:
     return term_and(graph, term_is_nonzero(graph, either),
                     term_eq(graph, term_or(graph, args[0], either), term_or(graph, last, either)));
-  default: return all_if_any(graph, term_join(graph, open, term->arity), term->width);
+  default: return all_if_any(graph, term_join(graph, unspecified, term->arity), term->width);
   }
 }
 
@@ -117,23 +121,23 @@ static const Term *find_unspecified_bits(Program *program, const Term *term) {
     return term_zero(wave->graph, term->width);
   if (term->op == TERM_VAR || (term->op == TERM_APPLY && !term_is_float(term)))
     return term_ones(wave->graph, term->width);
-  const Term **open = ARENA_ARRAY(wave->arena, const Term *, term->arity);
+  const Term **unspecified = ARENA_ARRAY(wave->arena, const Term *, term->arity);
   bool has_any = false;
   for (unsigned i = 0; i < term->arity; i++) {
-    open[i] = program_unspecified_bits(program, term->args[i]);
-    has_any |= !term_is_false(open[i]);
+    unspecified[i] = program_unspecified_bits(program, term->args[i]);
+    has_any |= !term_is_false(unspecified[i]);
   }
-  return has_any ? unspecified_in_result(wave->graph, term, open)
+  return has_any ? unspecified_in_result(wave->graph, term, unspecified)
                  : term_zero(wave->graph, term->width);
 }
 
 const Term *program_unspecified_bits(Program *program, const Term *term) {
-  const Term *open = map_get_ptr(&program->open, term);
-  if (!open) {
-    open = find_unspecified_bits(program, term);
-    map_put_ptr(program->wave->arena, &program->open, term, open);
+  const Term *unspecified = map_get_ptr(&program->unspecified, term);
+  if (!unspecified) {
+    unspecified = find_unspecified_bits(program, term);
+    map_put_ptr(program->wave->arena, &program->unspecified, term, unspecified);
   }
-  return open;
+  return unspecified;
 }
 
 // ---- Operations

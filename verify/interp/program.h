@@ -12,7 +12,7 @@ typedef struct {
   Wave *wave;
   uint64_t exec; // at the start
   VEC(Operation) operations;
-  Map columns, bound, open; // by term
+  Map columns, bound, unspecified; // by term
 } Program;
 
 // The column of a variable that the caller sets. All other variables are unspecified bits.

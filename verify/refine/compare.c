@@ -7,13 +7,13 @@
 // Samples that differ under the guessed choices but perhaps not under all.
 enum { MAX_SUSPECTS = 8 };
 
-// Whether the sample makes `differs` true whatever values the variables `open` have.
-static bool always_differs(Pair *pair, const Term *differs, const TermVec *open,
+// Whether the sample makes `differs` true whatever values the variables `free_vars` have.
+static bool always_differs(Pair *pair, const Term *differs, const TermVec *free_vars,
                            TermSamples *samples, unsigned sample) {
   Arena *arena = pair->wave.arena;
   TermGraph *graph = pair->wave.graph;
   Map is_open = {0};
-  VEC_EACH (var, open)
+  VEC_EACH (var, free_vars)
     map_put_ptr(arena, &is_open, *var, *var);
   TermModel *model = term_samples_model(samples, differs, sample);
   TermList support = term_support(graph, &differs, 1);
@@ -38,21 +38,23 @@ static TermModel *find_difference(Pair *pair, unsigned sample_count, uint64_t se
   pair_survey(pair);
   const Term *differs = term_and(graph, pair->assumption, term_not(graph, pair->claim));
   const Term *suspect = differs;
-  TermVec open = {0};
+  TermVec free_vars = {0};
   VEC_EACH (choice, &pair->choices)
-    VEC_PUSH(arena, &open, (*choice)->var);
-  if (open.count)
-    suspect = term_substitute(graph, differs, open.items, witness_guess(pair), open.count);
+    VEC_PUSH(arena, &free_vars, (*choice)->var);
+  if (free_vars.count)
+    suspect =
+        term_substitute(graph, differs, free_vars.items, witness_guess(pair), free_vars.count);
   // Other samples are seldom aligned and in bounds.
   if (pair->job->is_from_ir && has_events(pair))
     return memory_scattered_sample(pair, suspect);
   VEC_EACH (dispute, &pair->disputes)
-    VEC_PUSH(arena, &open, (*dispute)->var);
+    VEC_PUSH(arena, &free_vars, (*dispute)->var);
   TermSamples *samples = term_samples_new(graph, sample_count, seed);
   term_samples_suggest(samples, suspect);
   int sample = term_samples_find(samples, suspect, 0);
-  for (unsigned tried = 1;
-       sample >= 0 && open.count && !always_differs(pair, differs, &open, samples, sample); tried++)
+  for (unsigned tried = 1; sample >= 0 && free_vars.count &&
+                           !always_differs(pair, differs, &free_vars, samples, sample);
+       tried++)
     sample = tried < MAX_SUSPECTS ? term_samples_find(samples, suspect, sample + 1) : -1;
   TermModel *model = sample < 0 ? NULL : term_samples_model(samples, suspect, sample);
   term_samples_free(samples);

@@ -183,11 +183,11 @@ static bool observe_operands(Pair *pair, const Use *source, const Use *target, P
 // ---- The calling convention
 
 // Until the prologue is inserted, the function only says which registers that must save.
-static bool is_saved_later(const MirFunction *function, const char *name) {
+static bool is_wwm_reserved(const MirFunction *function, const char *name) {
   MAP_EACH (entry, &function->machine_info)
     if (string_starts_with(entry->key, "wwmReservedRegs") && *(const char *)entry->value &&
         string_equal((const char *)entry->value + 1, name))
-      return !mir_is_lowered(function);
+      return true;
   return false;
 }
 
@@ -232,11 +232,14 @@ static void observe_preserved(Pair *pair, const Use *source, Predicate ends) {
           was_lowered || !is_lowered ? interface_final_value(from, ends, input.operand) : input,
           ends)
           ->is_result = is_lowered && !was_lowered;
-    if (wave_is_per_lane(reg.kind) && sees_idle_lanes && !is_saved_later(to->function, name))
+    // A test that has its own return asks only for the saves that it lists.
+    bool gains_save = is_lowered && !was_lowered &&
+                      (!mir_is_lowered(from->function) || is_wwm_reserved(from->function, name));
+    if (wave_is_per_lane(reg.kind) && sees_idle_lanes &&
+        (is_lowered || !is_wwm_reserved(to->function, name)))
       interface_observe_register(
           pair, arena_printf(to->arena, "$%s in an inactive lane", name),
-          is_lowered && !was_lowered ? input : interface_final_value(from, idle, input.operand),
-          idle)
+          gains_save ? input : interface_final_value(from, idle, input.operand), idle)
           ->is_result = false;
   }
 }

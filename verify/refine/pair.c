@@ -309,14 +309,14 @@ const char *pair_failure_reason(Pair *pair, const Execution *failed) {
 // ---- What the claim mentions
 
 static void collect_unspecified_bits(Pair *pair, const Execution *execution, Map *mentioned) {
-  VEC_EACH (open, &execution->open) {
-    if (!map_get_ptr(mentioned, open->var))
+  VEC_EACH (choice, &execution->choices) {
+    if (!map_get_ptr(mentioned, choice->var))
       continue;
-    map_put_ptr(pair->wave.arena, mentioned, open->var, NULL); // both may hold one dispute
-    if (open->dispute)
-      VEC_PUSH(pair->wave.arena, &pair->disputes, open);
+    map_put_ptr(pair->wave.arena, mentioned, choice->var, NULL); // both may hold one dispute
+    if (choice->dispute)
+      VEC_PUSH(pair->wave.arena, &pair->disputes, choice);
     else if (execution == &pair->source)
-      VEC_PUSH(pair->wave.arena, &pair->choices, open);
+      VEC_PUSH(pair->wave.arena, &pair->choices, choice);
   }
 }
 

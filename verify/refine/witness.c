@@ -61,9 +61,9 @@ static const char *name_of(Search *search, const MirFunction *function, const Wr
 }
 
 // Bits that are the whole of a result, such as G_IMPLICIT_DEF's, are sought in its namesake.
-static const Term *guess_by_name(Search *search, const Choice *open, Naming naming) {
+static const Term *guess_by_name(Search *search, const Choice *choice, Naming naming) {
   Pair *pair = search->pair;
-  const Step *step = open->step == NO_STEP ? NULL : &pair->source.steps.items[open->step];
+  const Step *step = choice->step == NO_STEP ? NULL : &pair->source.steps.items[choice->step];
   if (naming >= NAMES_IGNORED || !step || step->writes.count != 1)
     return NULL;
   if (!search->namesakes.entries.count)
@@ -76,12 +76,14 @@ static const Term *guess_by_name(Search *search, const Choice *open, Naming nami
       map_get(&search->namesakes, name_of(search, pair->source.function, own, naming));
   if (!namesake)
     return NULL;
-  Value mine = lanes_at(own->content, open->lane), theirs = lanes_at(namesake->content, open->lane);
-  if (own->content.is_lane_bits && value_width(theirs) == pair->wave.size && open->var->width == 1)
-    return wave_lane_bit(&pair->wave, value_bits(search->graph, theirs), open->lane);
-  unsigned width = open->var->width;
+  Value mine = lanes_at(own->content, choice->lane),
+        theirs = lanes_at(namesake->content, choice->lane);
+  if (own->content.is_lane_bits && value_width(theirs) == pair->wave.size &&
+      choice->var->width == 1)
+    return wave_lane_bit(&pair->wave, value_bits(search->graph, theirs), choice->lane);
+  unsigned width = choice->var->width;
   for (unsigned i = 0; i < mine.count && (i + 1) * width <= value_width(theirs); i++)
-    if (mine.elements[i].bits == open->var)
+    if (mine.elements[i].bits == choice->var)
       return value_field(search->graph, theirs, i * width, width).bits;
   return NULL;
 }
@@ -91,13 +93,13 @@ static const Term *guess_by_name(Search *search, const Choice *open, Naming nami
 static void add_candidates(Search *search, unsigned lane) {
   TermVec *candidates = &search->candidates[lane];
   const Execution *target = &search->pair->target;
-  VEC_EACH (open, &target->open) {
-    if (!open->beside.bits || (!open->uniform && open->lane != lane))
+  VEC_EACH (choice, &target->choices) {
+    if (!choice->beside.bits || (!choice->uniform && choice->lane != lane))
       continue;
-    Element old = open->beside;
+    Element old = choice->beside;
     VEC_PUSH(search->arena, candidates,
-             open->extends ? term_concat(search->graph, open->var, old.bits)
-                           : term_ite(search->graph, old.poison, open->var, old.bits));
+             choice->extends ? term_concat(search->graph, choice->var, old.bits)
+                             : term_ite(search->graph, old.poison, choice->var, old.bits));
   }
   VEC_EACH (step, &target->steps)
     VEC_EACH (write, &step->writes) {
@@ -135,12 +137,13 @@ static bool have_same_support(Search *search, const Term *a, const Term *b) {
 static const Term *find_condition(Search *search, unsigned lane, Element value) {
   const Term *best = NULL;
   // Where both functions freeze a condition several times, each time goes with its like.
-  VEC_EACH (open, &search->pair->target.open) {
-    if (open->beside.bits != value.bits || open->extends || (!open->uniform && open->lane != lane))
+  VEC_EACH (choice, &search->pair->target.choices) {
+    if (choice->beside.bits != value.bits || choice->extends ||
+        (!choice->uniform && choice->lane != lane))
       continue;
-    best = term_ite(search->graph, open->beside.poison, open->var, value.bits);
-    if (!map_get_ptr(&search->frozen, open)) {
-      map_put_ptr(search->arena, &search->frozen, open, open);
+    best = term_ite(search->graph, choice->beside.poison, choice->var, value.bits);
+    if (!map_get_ptr(&search->frozen, choice)) {
+      map_put_ptr(search->arena, &search->frozen, choice, choice);
       break;
     }
   }
@@ -173,54 +176,56 @@ static const Term *find_holder(Search *search, unsigned lane, Element value, uns
 }
 
 static const Term *guess_beside(Search *search, uint32_t index) {
-  const Choice *open = search->pair->choices.items[index];
-  const Term *value[] = {open->beside.bits, open->beside.poison};
+  const Choice *choice = search->pair->choices.items[index];
+  const Term *value[] = {choice->beside.bits, choice->beside.poison};
   if (index && index <= MAX_CHAINED)
     term_substitute_all(search->graph, value, 2, search->vars, search->guesses, index);
-  unsigned low = open->extends ? value[0]->width : 0, width = low + open->var->width;
-  const Term *holder = find_holder(search, open->lane, (Element){value[0], value[1]}, width);
+  unsigned low = choice->extends ? value[0]->width : 0, width = low + choice->var->width;
+  const Term *holder = find_holder(search, choice->lane, (Element){value[0], value[1]}, width);
   search->is_held[index] = holder && holder->width >= width;
   holder = term_zext(search->graph, holder ? holder : value[0], width);
-  return term_slice(search->graph, holder, low, open->var->width);
+  return term_slice(search->graph, holder, low, choice->var->width);
 }
 
 // The target's next unknown bits that are like these and stand beside nothing.
-static const Term *guess_alone(Search *search, const Choice *open, uint32_t *next) {
+static const Term *guess_alone(Search *search, const Choice *choice, uint32_t *next) {
   const Execution *target = &search->pair->target;
-  for (uint32_t i = *next; i < target->open.count && search->comparisons++ < MAX_COMPARISONS; i++) {
-    const Choice *unknown = &target->open.items[i];
-    if (!unknown->beside.bits && unknown->var->width >= open->var->width &&
-        (unknown->uniform || unknown->lane == open->lane)) {
-      *next = i + (unknown->uniform && open->lane + 1 < search->pair->wave.count ? 0 : 1);
-      return term_trunc(search->graph, unknown->var, open->var->width);
+  for (uint32_t i = *next; i < target->choices.count && search->comparisons++ < MAX_COMPARISONS;
+       i++) {
+    const Choice *unknown = &target->choices.items[i];
+    if (!unknown->beside.bits && unknown->var->width >= choice->var->width &&
+        (unknown->uniform || unknown->lane == choice->lane)) {
+      *next = i + (unknown->uniform && choice->lane + 1 < search->pair->wave.count ? 0 : 1);
+      return term_trunc(search->graph, unknown->var, choice->var->width);
     }
   }
-  return term_zero(search->graph, open->var->width);
+  return term_zero(search->graph, choice->var->width);
 }
 
 // The nth use of an undefined value goes with the nth use of the target's that its first went with.
-static const Term *guess_by_position(Search *search, const Choice *open) {
+static const Term *guess_by_position(Search *search, const Choice *choice) {
   const Pair *pair = search->pair;
-  uintptr_t first = open->earlier ? (uintptr_t)map_get_ptr(&search->index_of, open->earlier) : 0;
+  uintptr_t first =
+      choice->earlier ? (uintptr_t)map_get_ptr(&search->index_of, choice->earlier) : 0;
   const Term *root = first ? search->guesses[first - 1] : NULL;
-  if (open->earlier && !first) {
+  if (choice->earlier && !first) {
     uint32_t next = 0;
-    Choice origin = *open;
-    origin.var = open->earlier;
-    root = open->beside.bits ? NULL : guess_by_name(search, &origin, NAMES_AS_WRITTEN);
+    Choice origin = *choice;
+    origin.var = choice->earlier;
+    root = choice->beside.bits ? NULL : guess_by_name(search, &origin, NAMES_AS_WRITTEN);
     root = root ? root : guess_alone(search, &origin, &next);
   }
   if (!root)
     return NULL;
   unsigned ordinal = 0;
-  for (const Choice *other = pair->source.open.items; other < open; other++)
-    ordinal += other->earlier == open->earlier && other->lane == open->lane;
+  for (const Choice *other = pair->source.choices.items; other < choice; other++)
+    ordinal += other->earlier == choice->earlier && other->lane == choice->lane;
   TermList support = term_support(search->graph, &root, 1);
   for (size_t i = 0; i < support.count; i++) {
     unsigned left = ordinal;
-    VEC_EACH (other, &pair->target.open)
+    VEC_EACH (other, &pair->target.choices)
       if (search->comparisons++ < MAX_COMPARISONS && other->earlier == support.items[i] &&
-          (other->uniform || other->lane == open->lane) && !left--)
+          (other->uniform || other->lane == choice->lane) && !left--)
         root = term_substitute(search->graph, root, &support.items[i], &other->var, 1);
   }
   return root;
@@ -311,8 +316,8 @@ static void close_guesses(Search *search, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
     zeros[i] = term_zero(graph, search->vars[i]->width);
   for (unsigned round = 0; round < CLOSING_ROUNDS; round++) {
-    const Term **open = arena_copy(search->arena, search->guesses, count * sizeof *open);
-    term_substitute_all(graph, search->guesses, count, search->vars, open, count);
+    const Term **guesses = arena_copy(search->arena, search->guesses, count * sizeof *guesses);
+    term_substitute_all(graph, search->guesses, count, search->vars, guesses, count);
   }
   term_substitute_all(graph, search->guesses, count, search->vars, zeros, count);
 }
@@ -329,8 +334,8 @@ static void drop_stand_ins_for_choices(Search *search, uint32_t count) {
   TermList cone = term_cone(search->graph, roots.items, roots.count);
   term_list_sort(cone);
   bool *is_chosen = ARENA_ARRAY(search->arena, bool, term_graph_size(search->graph));
-  VEC_EACH (open, &search->pair->source.open)
-    is_chosen[open->var->id] = !open->dispute;
+  VEC_EACH (choice, &search->pair->source.choices)
+    is_chosen[choice->var->id] = !choice->dispute;
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i], *operand = wave_stand_in_operand(wave, term);
     for (unsigned j = 0; j < term->arity; j++)
@@ -372,14 +377,14 @@ static void guess_each(Search *search, Naming naming) {
   uint32_t next_unknown = 0;
   search->frozen = (Map){0};
   for (uint32_t i = 0; i < pair->choices.count; i++) {
-    const Choice *open = pair->choices.items[i];
+    const Choice *choice = pair->choices.items[i];
     const Term *settled =
-        naming == NAMES_POSITION ? guess_by_position(search, open) : open->earlier;
-    settled = settled ? settled : map_get_ptr(&search->floats, open->var);
-    const Term *guess = settled             ? settled
-                        : open->beside.bits ? guess_beside(search, i)
-                                            : guess_by_name(search, open, naming);
-    search->guesses[i] = guess ? guess : guess_alone(search, open, &next_unknown);
+        naming == NAMES_POSITION ? guess_by_position(search, choice) : choice->earlier;
+    settled = settled ? settled : map_get_ptr(&search->floats, choice->var);
+    const Term *guess = settled               ? settled
+                        : choice->beside.bits ? guess_beside(search, i)
+                                              : guess_by_name(search, choice, naming);
+    search->guesses[i] = guess ? guess : guess_alone(search, choice, &next_unknown);
   }
 }
 
@@ -410,8 +415,8 @@ const Term **witness_guess(Pair *pair) {
                    .is_held = ARENA_ARRAY(arena, bool, count),
                    .samples = term_samples_new(pair->wave.graph, SAMPLE_COUNT, 1)};
   bool has_redraws = false;
-  VEC_EACH (open, &pair->target.open)
-    has_redraws |= open->earlier != NULL;
+  VEC_EACH (choice, &pair->target.choices)
+    has_redraws |= choice->earlier != NULL;
   bool names_matter = false, passed = false;
   for (uint32_t i = 0; i < count; i++) {
     search.vars[i] = pair->choices.items[i]->var;

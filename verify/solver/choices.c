@@ -96,13 +96,14 @@ static void match(const Chooser *chooser, const Term *pattern, const Term *value
       for (unsigned i = term->op == TERM_ITE; i < term->arity; i++)
         VEC_PUSH(arena, &work, (Match){term->args[i], top.value});
     } else if (term->op == TERM_XOR || term->op == TERM_ADD || term->op == TERM_SUB) {
-      unsigned open = chooser->is_chosen[term->args[1]->id];
-      const Term *other = term->args[!open];
+      unsigned chosen_arg = chooser->is_chosen[term->args[1]->id];
+      const Term *other = term->args[!chosen_arg];
       TermOp inverse = term->op == TERM_XOR ? TERM_XOR : term->op == TERM_ADD ? TERM_SUB : TERM_ADD;
-      VEC_PUSH(arena, &work,
-               (Match){term->args[open], term->op == TERM_SUB && open
-                                             ? term_sub(graph, other, top.value)
-                                             : term_binary(graph, inverse, top.value, other)});
+      VEC_PUSH(
+          arena, &work,
+          (Match){term->args[chosen_arg], term->op == TERM_SUB && chosen_arg
+                                              ? term_sub(graph, other, top.value)
+                                              : term_binary(graph, inverse, top.value, other)});
     }
   }
 }
@@ -115,8 +116,8 @@ static void guess_from_equations(const Chooser *chooser, const Term **guesses) {
     if (!is_equation ||
         chooser->is_chosen[term->args[0]->id] == chooser->is_chosen[term->args[1]->id])
       continue;
-    unsigned open = chooser->is_chosen[term->args[1]->id];
-    match(chooser, term->args[open], term->args[!open], guesses);
+    unsigned chosen_arg = chooser->is_chosen[term->args[1]->id];
+    match(chooser, term->args[chosen_arg], term->args[!chosen_arg], guesses);
   }
 }
 

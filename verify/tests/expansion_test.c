@@ -23,12 +23,12 @@ static const Term *fresh(void *context, unsigned width) {
   return term_fresh(((Bench *)context)->floats.graph, width, "open");
 }
 
-static void leave_unspecified(void *context, Element open, const char *what) {
+static void leave_unspecified(void *context, Element unspecified, const char *what) {
   Bench *b = context;
-  if (open.bits->op == TERM_APPLY && strstr(what, "bound"))
-    VEC_PUSH(&b->arena, &b->errors, open.bits);
-  else if (open.bits->op == TERM_APPLY)
-    VEC_PUSH(&b->arena, &b->unknowns, open.bits);
+  if (unspecified.bits->op == TERM_APPLY && strstr(what, "bound"))
+    VEC_PUSH(&b->arena, &b->errors, unspecified.bits);
+  else if (unspecified.bits->op == TERM_APPLY)
+    VEC_PUSH(&b->arena, &b->unknowns, unspecified.bits);
 }
 
 static void start(Bench *b, bool flushes) {

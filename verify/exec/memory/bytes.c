@@ -132,7 +132,7 @@ static Value unknown_value(State *e, const Event *event) {
   const Term *bits = wave_fresh(e->wave, 8 * event->bytes, "loaded", false);
   if (event->kind == EVENT_LOAD && strstr(event->instr->opcode, "BUFFER_") &&
       !e->context->is_from_ir && !wave_is_compiled(e->wave))
-    VEC_PUSH(e->arena, &e->out->open, (Choice){bits, .dispute = reason});
+    VEC_PUSH(e->arena, &e->out->choices, (Choice){bits, .dispute = reason});
   else
     e->out->uncertainty = reason;
   return value_split(e->arena, e->graph, bits, e->never, event->bytes);

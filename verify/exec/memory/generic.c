@@ -203,11 +203,11 @@ static bool read_data(State *e, const GenericAccess *access, Event *event) {
     if (!registers_read_typed(e, &operands[0], &event->data))
       return false;
     event->has_undef_data = e->drawn.count;
-    uint32_t opened = e->out->open.count;
+    uint32_t first_choice = e->out->choices.count;
     event->data = lanes_width(event->data) < 8 * event->bytes
                       ? lanes_resize(e, event->data, 8 * event->bytes, HOME_VECTOR)
                       : lanes_slice(e, event->data, 0, 8 * event->bytes);
-    undef_mark(e, opened);
+    undef_mark(e, first_choice);
     return true;
   }
   Lanes parts[2];
@@ -323,10 +323,10 @@ bool step_generic_access(State *e) {
             value_field(e->graph, lanes_at(event->loaded, lane), bits, 8 - bits % 8).bits))
       e->out->uncertainty = "the bits that fill the last byte of a value";
   unsigned width = place.shape.count * place.shape.width;
-  uint32_t opened = e->out->open.count;
+  uint32_t first_choice = e->out->choices.count;
   Lanes result = access.extension == EXTEND_ANY
                      ? lanes_resize(e, event->loaded, width, place.home)
                      : lanes_extend(e, event->loaded, width, access.extension == EXTEND_SIGN);
-  undef_mark(e, opened);
+  undef_mark(e, first_choice);
   return registers_write(e, value, lanes_extract(e, result, 0, place.shape));
 }

@@ -120,10 +120,10 @@ bool view_write_results(State *e, Components components, Lanes loaded) {
     return false;
   unsigned width = place.shape.count * place.shape.width,
            filled = (unsigned)__builtin_popcount(components.mask) * components.stride;
-  uint32_t opened = e->out->open.count;
+  uint32_t first_choice = e->out->choices.count;
   Lanes data = filled ? lanes_resize(e, lanes_slice(e, loaded, 0, filled), width, HOME_VECTOR)
                       : lanes_unspecified(e, (Shape){1, width}, false);
-  undef_mark(e, opened);
+  undef_mark(e, first_choice);
   return registers_write(e, e->instr->operands, lanes_extract(e, data, 0, place.shape)) &&
          (!components.has_status ||
           registers_write(e, &e->instr->operands[1],

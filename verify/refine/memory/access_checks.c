@@ -46,8 +46,8 @@ static uint64_t known_low_bits(Pair *pair, const Event *event, int64_t *align) {
     return 0;
   }
   const Term *bits = value_bits(pair->wave.graph, event->address.lanes[0]);
-  uint64_t open = ~(bits->known_zero | bits->known_one) | PAGE;
-  *align = MAX((int64_t)(open & -open), event->promise.align);
+  uint64_t maybe_set = ~(bits->known_zero | bits->known_one) | PAGE;
+  *align = MAX((int64_t)(maybe_set & -maybe_set), event->promise.align);
   return *align > event->promise.align ? bits->known_one & (*align - 1) : 0;
 }
 

@@ -402,9 +402,9 @@ void accesses_check_choices(Pair *pair) {
   Wave *wave = &pair->wave;
   TermVec choices = {0}, unshared = {0};
   Map shared = {0};
-  VEC_EACH (open, &pair->source.open)
-    if (!open->dispute && pair->source.events.count)
-      VEC_PUSH(wave->arena, &choices, open->var);
+  VEC_EACH (choice, &pair->source.choices)
+    if (!choice->dispute && pair->source.events.count)
+      VEC_PUSH(wave->arena, &choices, choice->var);
   VEC_EACH (bytes, &pair->accesses->shared)
     map_put_ptr(wave->arena, &shared, bytes->source, bytes);
   for (uint32_t i = 0; choices.count && i < pair->accesses->lists[0].count; i++) {

@@ -330,9 +330,9 @@ static const Term *unspecified_bits(const FloatStep *s, unsigned width, const Te
   if (floats_sees_target(floats) &&
       (!var || (var == &s->shared->pick && s->shared->pick_width != width)))
     return term_zero(s->graph, width);
-  Element open = {floats_shared_var(floats, s->shared, var, width), beside.poison};
-  floats->leave_unspecified(floats->context, open, what);
-  return open.bits;
+  Element unspecified = {floats_shared_var(floats, s->shared, var, width), beside.poison};
+  floats->leave_unspecified(floats->context, unspecified, what);
+  return unspecified.bits;
 }
 
 static void pick_option(const FloatStep *s, const Term *value, FloatResult *result) {

@@ -44,7 +44,7 @@ typedef struct Floats {
   const Term *(*choose)(void *context, unsigned width, const Element *beside);
   // Notes that a refutation must hold for every value of the bits, which matter only where they
   // are poison.
-  void (*leave_unspecified)(void *context, Element open, const char *what);
+  void (*leave_unspecified)(void *context, Element unspecified, const char *what);
   const Term *(*fresh)(void *context, unsigned width);
   // NULL, or a number that tells apart the sets of lanes for which `fresh` makes variables. It is
   // FLOATS_WHOLE_WAVE for the whole wave, whose variables are those of term_fresh.

@@ -145,10 +145,10 @@ const Term *floats_leave_unsettled(Floats *floats, unsigned width, Element subje
   int score = 0;
   SharedBits *bits =
       floats->shared ? take(floats, &wanted, best_match(floats, &wanted, false, &score)) : NULL;
-  Element open = {floats_shared_var(floats, bits, bits ? &bits->pick : NULL, width),
-                  subject.poison};
-  floats->leave_unspecified(floats->context, open, what);
-  return open.bits;
+  Element unspecified = {floats_shared_var(floats, bits, bits ? &bits->pick : NULL, width),
+                         subject.poison};
+  floats->leave_unspecified(floats->context, unspecified, what);
+  return unspecified.bits;
 }
 
 bool floats_sees_target(const Floats *floats) {
