@@ -367,7 +367,9 @@ bool interface_observe(Pair *pair) {
     if (target == end)
       return ill_formed(pair, NULL, "the target lacks the source's %s%s", source->instr->opcode,
                         "");
-    pair_require_same(pair, source->instr->opcode, source->when.lanes, target->when.lanes);
+    pair_require_same(
+        pair, arena_printf(pair->wave.arena, "whether the lane runs %s", source->instr->opcode),
+        source->when.lanes, target->when.lanes);
     if (!observe_operands(pair, source, target++, all_that_end(pair, &pair->source, source)))
       return false;
   }
