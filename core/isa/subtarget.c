@@ -7,7 +7,7 @@
 #include <string.h>
 
 static bool spells(const char *name, const char *word, size_t length) {
-  return strncmp(name, word, length) == 0 && name[length] == '\0';
+  return *name == *word && strncmp(name, word, length) == 0 && name[length] == '\0';
 }
 
 static bool list_contains(const char *list, const char *word, size_t length) {

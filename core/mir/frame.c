@@ -28,6 +28,9 @@ static const char *field(const MirFunction *function, bool is_fixed, uint32_t po
 bool mir_stack_object(const MirFunction *function, bool is_fixed, uint32_t position,
                       MirStackObject *object) {
   const char *id = field(function, is_fixed, position, "id");
+  *object = (MirStackObject){.align = 1};
+  if (!*id)
+    return false;
   const char *name = field(function, is_fixed, position, "name");
   uint64_t align = (uint16_t)strtoul(field(function, is_fixed, position, "alignment"), NULL, 10);
   *object =
@@ -39,5 +42,5 @@ bool mir_stack_object(const MirFunction *function, bool is_fixed, uint32_t posit
                        string_equal(field(function, is_fixed, position, "type"), "spill-slot"),
                        string_equal(field(function, is_fixed, position, "type"), "variable-sized"),
                        string_equal(field(function, is_fixed, position, "stack-id"), "sgpr-spill")};
-  return *id;
+  return true;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // Under ASan a gap follows each allocation, so that overruns inside a chunk are seen.
 #ifdef __SANITIZE_ADDRESS__
@@ -14,7 +15,7 @@ enum { GUARD_BYTES = 8 };
 enum { GUARD_BYTES = 0 };
 #endif
 
-enum { SMALLEST_CHUNK = 2048, LARGEST_CHUNK = 4 << 20 };
+enum { SMALLEST_CHUNK = 2048, LARGEST_CHUNK = 4 << 20, HUGE_PAGE = 2 << 20 };
 
 struct ArenaChunk {
   ArenaChunk *previous;
@@ -52,7 +53,14 @@ __attribute__((noinline)) static void add_chunk(Arena *arena, size_t needed) {
   size = size < SMALLEST_CHUNK ? SMALLEST_CHUNK : size > LARGEST_CHUNK ? LARGEST_CHUNK : size;
   if (size < needed)
     size = needed;
-  ArenaChunk *chunk = checked_realloc(NULL, sizeof(ArenaChunk) + size);
+  // An arena that has grown this far would spend much of its time on page faults.
+  bool is_huge = size == LARGEST_CHUNK && needed <= size - sizeof(ArenaChunk);
+  ArenaChunk *chunk = is_huge ? require_memory(aligned_alloc(HUGE_PAGE, size))
+                              : checked_realloc(NULL, sizeof(ArenaChunk) + size);
+  if (is_huge) {
+    madvise(chunk, size, MADV_HUGEPAGE);
+    size -= sizeof(ArenaChunk);
+  }
   chunk->size = size;
   use_chunk(arena, chunk);
 }
@@ -94,9 +102,13 @@ char *arena_strdup(Arena *arena, const char *string) {
 char *arena_vprintf(Arena *arena, const char *format, va_list arguments) {
   va_list again;
   va_copy(again, arguments);
-  size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+  char usual[256];
+  size_t size = (size_t)vsnprintf(usual, sizeof usual, format, arguments) + 1;
   char *string = arena_take(arena, size);
-  vsnprintf(string, size, format, again);
+  if (size <= sizeof usual)
+    memcpy(string, usual, size);
+  else
+    vsnprintf(string, size, format, again);
   va_end(again);
   return string;
 }

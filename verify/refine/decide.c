@@ -13,6 +13,7 @@ typedef struct {
   TermVec choices, hints;
   TermVec fixed, values; // choices that were made for the source: a counterexample may be spurious
   bool only_samples;
+  bool drops_model;
 } Question;
 
 void task_give_up(Task *task, const char *reason, bool replaces) {
@@ -73,9 +74,14 @@ static void quantify_disputes(Pair *pair, Question *question) {
 }
 
 static ProverResult decide_ask(Task *task, const Question *question, double seconds) {
-  ProverGoal goal = {question->assumption,          question->claim,       question->choices.items,
-                     question->choices.count,       question->hints.items, seconds,
-                     task->job->any_counterexample, question->only_samples};
+  ProverGoal goal = {question->assumption,
+                     question->claim,
+                     question->choices.items,
+                     question->choices.count,
+                     question->hints.items,
+                     seconds,
+                     task->job->any_counterexample || question->drops_model,
+                     question->only_samples};
   return prover_prove(task->refiner->prover, task->refiner->graph, &goal);
 }
 
@@ -282,6 +288,7 @@ bool decide_proves(Task *task, Pair *pair, double share) {
   conditions_merge(pair);
   discharge_conjuncts(pair);
   Question question = pose(pair);
+  question.drops_model = true;
   ProverResult answer = decide_ask(task, &question, share * refiner_seconds_left(task->refiner, 0));
   term_model_free(answer.model);
   return answer.answer == PROVER_VALID && finish_proof(task, pair, share, false) == OUTCOME_PROVED;

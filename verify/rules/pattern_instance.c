@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-enum { NAME_SIZE = 512, MAX_VGPRS = 256, MAX_SGPRS = 100 };
+enum { MAX_VGPRS = 256, MAX_SGPRS = 100 };
 
 #define KEEP_FIRST(instance, field, format)                                                        \
   va_list arguments;                                                                               \
@@ -66,8 +66,9 @@ Variable *instance_input(Instance *instance, unsigned width, const char *physica
         (*variable)->term->width == width)
       return *variable;
   Variable *input = add_variable(instance, width);
-  input->physical = ARENA_ARRAY(instance->arena, char, NAME_SIZE);
-  g_strlcpy(input->physical, physical ? physical : "", NAME_SIZE);
+  input->physical =
+      physical ? arena_strdup(instance->arena, physical)
+               : ARENA_ARRAY(instance->arena, char, (width / DWORD + 3) * sizeof "_vgpr255");
   return input;
 }
 

@@ -114,18 +114,19 @@ static bool uses_name(const PatternNode *node, const char *name) {
 // A name that is used twice matches only equal values.
 static void bind(Instance *instance, const char *name, Operand *operand) {
   TermGraph *graph = instance->graph;
-  const char *tester = arena_printf(instance->arena, "the name $%s", name);
   const Term *term = instance_term(instance, operand);
   const Binding *earlier = instance_find_binding(instance, name);
   if (earlier) {
     if (earlier->operand.term->width == term->width)
-      instance_assume(instance, term_eq(graph, earlier->operand.term, term), tester);
+      instance_assume(instance, term_eq(graph, earlier->operand.term, term),
+                      arena_printf(instance->arena, "the name $%s", name));
     return;
   }
   // Whatever else selects an inner node computes it, so to the result it is an input.
   if (instance_reads_inner_node(instance, term) && uses_name(instance->pattern->result, name)) {
     const Term *input = instance_input(instance, term->width, NULL)->term;
-    instance_assume(instance, term_eq(graph, input, term), tester);
+    instance_assume(instance, term_eq(graph, input, term),
+                    arena_printf(instance->arena, "the name $%s", name));
     *operand = source_new(instance, operand->type);
     instance_compute(instance, SOURCE, operand->reg - 1, input, term);
     operand->term = input;
