@@ -54,7 +54,8 @@ static void prove(void *context, void *worker, size_t index) {
   gint64 start = g_get_monotonic_time();
   Cache *cache = run->fingerprints[index] ? run->cache : NULL;
   Text key = {0};
-  text_printf(&key, "rule %016llx", (unsigned long long)run->fingerprints[index]);
+  text_printf(&key, "rule %016llx %llx", (unsigned long long)run->fingerprints[index],
+              cache ? (unsigned long long)rule_digest_winners(worker, run->rules.items[index]) : 0);
   outcome->result = RESULT_INIT;
   if (!cache_find(cache, &key, &outcome->result)) {
     outcome->result = rule_prove(worker, run->rules.items[index]);

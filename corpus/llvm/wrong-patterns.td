@@ -94,9 +94,47 @@ let OtherPredicates = [isGFX9Plus] in {
 def wrong_for_old_cpus : GCNPat<(i32 (int_amdgcn_permlane64 i32:$x)), (V_PERMLANE64_B32 $x)>;
 // The table has this opcode on GFX10 only for llc 14.
 // CHECK: unknown: wrong_for_gfx10
-def wrong_for_gfx10 : On<isGFX10Only, (i16 (uaddsat i16:$a, i16:$b)), (V_ADD_U16_e64 $a, $b, 1)>;
+let AddedComplexity = 1 in
+  def wrong_for_gfx10 : On<isGFX10Only, (i16 (uaddsat i16:$a, i16:$b)), (V_ADD_U16_e64 $a, $b, 1)>;
 
 // CHECK: unknown: wrong_for_other_lanes
 def wrong_for_other_lanes : OnGfx1250<
     (i32 (int_amdgcn_readfirstlane (i32 (int_amdgcn_permlane_idx_gen i32:$x, (i32 2))))),
     (V_PERMLANE_IDX_GEN_B32_e64 (V_READFIRSTLANE_B32 $x), (i32 2))>;
+
+// ---- Nothing keeps these from a CPU that lacks the instruction
+
+// CHECK: refuted: wrong_clock: it can select S_MEMTIME
+let AddedComplexity = 1 in
+  def wrong_clock : GCNPat<(i64 (int_amdgcn_s_memtime)), (S_MEMTIME)>;
+// CHECK: proved: good_clock
+def good_clock : On<isGFX9Only, (i64 (int_amdgcn_s_memtime)), (S_MEMTIME)>;
+// CHECK: refuted: wrong_message: it can select S_SENDMSG_RTN_B32
+def wrong_message : GCNPat<(i32 (int_amdgcn_s_sendmsg_rtn timm:$n)), (S_SENDMSG_RTN_B32 timm:$n)>;
+// CHECK: unknown: wrong_stopped_clock
+def wrong_stopped_clock : On<isGFX11Only, (i64 (int_amdgcn_s_memtime)), (S_MOV_B64 (i64 0))>;
+// LLVM's own pattern comes first.
+// CHECK: vacuous: good_hidden: another pattern always wins
+def good_hidden : On<isGFX10Only, (int_amdgcn_buffer_wbinvl1_vol), (BUFFER_WBINVL1_VOL)>;
+let AddedComplexity = 100 in {
+  // CHECK: refuted: wrong_cache: {{.*}}BUFFER_WBINVL1_VOL does not exist on gfx1010
+  def wrong_cache : On<isGFX10Only, (int_amdgcn_buffer_wbinvl1_vol), (BUFFER_WBINVL1_VOL)>;
+  // Logic keeps its 16 bits on GFX7, and arithmetic does not.
+  // CHECK: refuted: wrong_narrow_logic
+  def wrong_narrow_logic : On<isGFX7Only, (i16 (and i16:$a, i16:$a)), (V_MAX_U16_e64 $a, $a)>;
+  // CHECK: vacuous: good_narrow_sum
+  def good_narrow_sum : On<isGFX7Only, (i16 (add i16:$a, i16:$b)), (V_ADD_U16_e64 $a, $b, 0)>;
+  // Only the opcode table knows that GFX8 lacks this.
+  // CHECK: unknown: wrong_packed_logic: V_PK_MAX_U16 does not exist on fiji
+  def wrong_packed_logic : On<isGFX8Plus, (v2i16 (and v2i16:$a, v2i16:$a)), (V_PK_MAX_U16 8, $a, 8, $a)>;
+}
+
+// ---- Immediates that do not fit
+
+// CHECK: refuted: wrong_far_local
+def wrong_far_local : OnGfx1250<(v2i32 (int_amdgcn_ds_load_tr8_b64 (add i32:$p, 65536))),
+                                (DS_LOAD_TR8_B64 $p, 65536, 0)>;
+// CHECK: refuted: wrong_far_global
+def wrong_far_global : OnGfx1250<(v2i32 (int_amdgcn_global_load_tr4_b64 i64:$p)), (GLOBAL_LOAD_TR4_B64 $p, 16777216)>;
+// CHECK: refuted: wrong_scale
+def wrong_scale : OnGfx1250<(v2i32 (int_amdgcn_global_load_tr4_b64 i64:$p)), (GLOBAL_LOAD_TR4_B64 $p, 0, 2048)>;

@@ -136,10 +136,9 @@ static bool has_generic_form(const RuleSet *set, const PatternNode *node) {
   return has_form;
 }
 
-bool code_is_in_gisel(const Instance *instance) {
-  const Pattern *pattern = instance->pattern;
-  return !pattern->gisel_should_ignore && has_generic_form(instance->set, pattern->source) &&
-         (!instance->set->own_target || has_generic_form(instance->set, pattern->result));
+bool code_is_in_gisel(const RuleSet *set, const Pattern *pattern) {
+  return !pattern->gisel_should_ignore && has_generic_form(set, pattern->source) &&
+         (!set->own_target || has_generic_form(set, pattern->result));
 }
 
 // A variable stands for all cases at once. The shipped contracts bind only modifiers by case; a
@@ -182,7 +181,7 @@ static const Term *contract_input(Instance *instance, const Contract *contract, 
   if (string_equal(port, "alignment") && instance->access)
     return term_const(graph, DWORD, instance->access->align);
   if (string_equal(port, "in_gisel"))
-    return term_bool(graph, code_is_in_gisel(instance));
+    return term_bool(graph, code_is_in_gisel(instance->set, instance->pattern));
   if (string_equal(port, "scratch_descriptor"))
     return instance_input(instance, 128, "private_rsrc_reg")->term;
   if (string_equal(port, "address_space") && instance->access)

@@ -113,7 +113,8 @@ typedef struct Instance {
   Map constants;     // A constant node of the source -> its term.
   const Term *assumption; // The predicates hold.
   const Term *undefined;  // The C++ has undefined behaviour.
-  const Term *condition;  // What the checker is to assume in the run at hand.
+  Map *classes;
+  const Term *condition; // What the checker is to assume in the run at hand.
 
   const char *inexact;     // Why no counterexample can be trusted, or NULL.
   const char *unsupported; // Why the instance could not be built, or NULL.
@@ -199,7 +200,7 @@ bool source_is_access(Instance *instance, const PatternNode *node);
 // ---- pattern_code.c
 
 // False if only SelectionDAG can use the pattern.
-bool code_is_in_gisel(const Instance *instance);
+bool code_is_in_gisel(const RuleSet *set, const Pattern *pattern);
 // Assumes that a fragment's test holds of a node with this value and these operands.
 void code_assume_fragment(Instance *instance, const TdRecord *fragment, const PatternNode *node,
                           Operand *value, Operand *operands);

@@ -379,6 +379,15 @@ bool source_write_access(Instance *instance, const PatternNode *node, Operand *o
                                         mir_type_bits(operand_of(&c, 'p').type), access)) ||
            !choose_size(instance, type, &tests, access))
     return false;
+  // llc 22 splits or widens three dwords: a scalar load before GFX12, and on GFX6 any access but a
+  // buffer intrinsic's.
+  bool is_scalar =
+      is_buffer ? !strchr(row.operands, 'e') : selects(instance->pattern->result, "S_LOAD_DWORD");
+  if (instance->set->own_target && access->bytes == 12 &&
+      instance->subtarget->generation < (is_scalar   ? GFX12
+                                         : is_buffer ? GFX6
+                                                     : GFX7))
+    instance_assume(instance, term_bool(instance->graph, false), NULL);
   access->align = MAX(access->align, legal_alignment(instance, access));
   MirType held = is_buffer && mir_type_bits(type) < DWORD ? mir_scalar(DWORD) : type;
   // A store has no result. A counterexample lists what it stores instead.

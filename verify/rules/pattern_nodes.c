@@ -340,10 +340,8 @@ static bool write_signal(Call *call, const char *name, const Operand *operands,
   const PatternNode *node = call->node;
   Instance *instance = call->instance;
   instance->reads_features = true;
-  // Lowering rejects it where the hardware has nothing of the kind.
-  if (memory_lacks(&memory_isa_signal(machine_memory(instance->set->machine), name)->available,
-                   instance->subtarget) &&
-      node->intrinsic)
+  const Signal *signal = memory_isa_signal(machine_memory(instance->set->machine), name);
+  if (signal->is_lowered && instance->subtarget->generation > signal->available.until)
     instance_assume(instance, term_bool(instance->graph, false), NULL);
   if (node->type_count)
     *results = add_def(call, *types);
@@ -430,14 +428,48 @@ bool source_has_16_bits(const PatternNode *source) {
   return has;
 }
 
+// llc 22's legalizer was seen to widen each of these before GFX8, and to split its vectors before
+// GFX9. Logic, signs, conversions and accesses keep their 16 bits.
+static bool has_widened_node(const PatternNode *node, Generation generation) {
+  static const char *const widened[] = {
+      "ADD",    "SUB",     "MUL",     "SHL",          "SRL",          "SRA",        "SMIN",
+      "SMAX",   "UMIN",    "UMAX",    "UADDSAT",      "SADDSAT",      "USUBSAT",    "SSUBSAT",
+      "ABS",    "MULHU",   "MULHS",   "FADD",         "FSUB",         "FMUL",       "FMA",
+      "FMAD",   "FMINNUM", "FMAXNUM", "FMINNUM_IEEE", "FMAXNUM_IEEE", "FMINIMUM",   "FMAXIMUM",
+      "FLDEXP", "FSQRT",   "FCEIL",   "FFLOOR",       "FTRUNC",       "FROUNDEVEN", "FCANONICALIZE",
+      "FEXP2",  "FLOG2",   "SETCC"};
+  const ValueType *type = operand_type(node, 0);
+  bool is_narrow =
+      type && type->element->bits == 16 && generation < (type->is_vector ? GFX9 : GFX8);
+  bool has = false;
+  for (size_t i = 0; is_narrow && !has && i < COUNT_OF(widened); i++)
+    has = string_equal(isd_name(node), widened[i]);
+  for (size_t i = 0; !has && i < node->child_count; i++)
+    has = has_widened_node(node->children[i], generation);
+  return has;
+}
+
+// SelectionDAG has no 16-bit type at all before GFX8.
+bool source_is_widened(const RuleSet *set, const Pattern *pattern, const Subtarget *subtarget) {
+  return has_widened_node(pattern->source, subtarget->generation) ||
+         (subtarget->generation < GFX8 && source_has_16_bits(pattern->source) &&
+          !code_is_in_gisel(set, pattern));
+}
+
 bool source_is_always_legal(const PatternNode *source) {
   static const char *const everywhere[] = {"Constant", "ADD",  "SUB",   "MUL",   "AND",   "OR",
                                            "XOR",      "SHL",  "SRL",   "SRA",   "SMIN",  "SMAX",
                                            "UMIN",     "UMAX", "SETCC", "MULHU", "MULHS", "SELECT"};
-  // Nothing lowers a target's own pure intrinsic, so it is selected wherever it is called.
-  // Only a wide move between lanes is split first.
-  if (source->intrinsic && !pattern_has_property(source->record, "SDNPHasChain")) {
+  // A buffer intrinsic becomes its node whatever the subtarget.
+  const char *opcode = td_get_string(source->record, "Opcode");
+  if (strstr(opcode, "BUFFER_LOAD") || strstr(opcode, "BUFFER_STORE") ||
+      strstr(opcode, "BUFFER_ATOMIC"))
+    return !strstr(opcode, "SBUFFER");
+  // Nothing lowers a target's own intrinsic, so it is selected wherever it is called. Only a wide
+  // move between lanes is split first.
+  if (source->intrinsic) {
     bool has_leaves = !pattern_intrinsic_has(source->intrinsic, "IntrConvergent") ||
+                      !source->type_count ||
                       (source->types->type && source->types->type->bits <= DWORD);
     for (size_t i = 0; i < source->child_count; i++)
       has_leaves &= !source->children[i]->child_count;

@@ -406,13 +406,13 @@ static Judgement judge_instance(Task *task) {
     return out_of_budget(answer.reason);
   if (instance->ill_formed)
     return refute(task, instance->ill_formed, model);
-  // A tree may give a pattern no predicate where a legalizer or a better pattern keeps it away.
+  // A tree may give a pattern no predicate where a legalizer keeps it away.
   MachineFaults faults =
       machine_list_faults(instance->set->machine, instance->subtarget, instance->functions[TARGET],
                           CODE_TARGET, instance->arena);
   for (uint32_t i = 0; instance->set->own_target && i < faults.count; i++) {
     MachineFault fault = faults.items[i];
-    Verdict verdict = fault.kind == FAULT_OPCODE ? VERDICT_VACUOUS : VERDICT_UNSUPPORTED;
+    Verdict verdict = fault.kind == FAULT_OPCODE ? VERDICT_UNKNOWN : VERDICT_UNSUPPORTED;
     if (fault.kind == FAULT_OPERAND_COUNT ||
         (fault.kind == FAULT_OPCODE && !source_is_always_legal(instance->pattern->source)))
       return conclude(task, (Result){verdict, .reason = g_strdup(fault.reason)}, model);
@@ -450,7 +450,8 @@ static Judgement judge_cases(PatternProver *prover, const PatternJob *job, bool 
                  job,
                  {prover->set, prover->reader, &prover->parsed, &prover->arena, &prover->lasting,
                   prover->graph, job->pattern, job->subtarget, &cases, opens_cases, .bank = "vgpr",
-                  .inexact = job->inexact, .ill_formed = job->ill_formed},
+                  .classes = &prover->classes, .inexact = job->inexact,
+                  .ill_formed = job->ill_formed},
                  false,
                  false,
                  NULL};

@@ -14,6 +14,7 @@ typedef struct {
   TermGraph *graph;
   Arena arena, lasting;   // For one rule, and for all.
   Map parsed;             // C++ text -> CxxCode.
+  Map classes;            // An operand's record -> what was last found of its class.
   Map answers[2];         // A condition -> its ProverResult, with any model and with a small one.
   int64_t deadline;       // Of the rule in hand; 0 for none.
   json_t *counterexample; // Of its first refutation.
@@ -47,6 +48,8 @@ void judgement_keep_worse(Judgement *worst, Judgement next);
 // Whether the Predicate tests only the function's floating-point mode, which a proof assumes.
 bool pattern_tests_mode(const TdRecord *predicate);
 bool source_has_16_bits(const PatternNode *source);
+// Whether LLVM is known to leave no such 16-bit code on that subtarget.
+bool source_is_widened(const RuleSet *set, const Pattern *pattern, const Subtarget *subtarget);
 // Whether LLVM's legalizers leave code of this shape on every subtarget that has its types.
 bool source_is_always_legal(const PatternNode *source);
 

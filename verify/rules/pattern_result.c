@@ -12,7 +12,7 @@ static bool write_node(Instance *instance, const PatternNode *node, bool is_unif
 
 // Of an operand, class or register operand. A mask goes by its name, since its class depends on the
 // mode. The width is 0 if the record names no class.
-static ClassFacts facts_of(const Instance *instance, const TdRecord *record) {
+static ClassFacts read_facts(const Instance *instance, const TdRecord *record) {
   const HwMode *mode = instance->pattern->mode;
   const RegClass *resolved = target_class_of(instance->set->target, record, mode ? mode->index : 0);
   const TdRecord *named =
@@ -23,6 +23,22 @@ static ClassFacts facts_of(const Instance *instance, const TdRecord *record) {
   if (resolved && !amdgpu_class_facts(resolved->name, &facts))
     facts = (ClassFacts){CLASS_SGPR, .width = resolved->bits};
   return facts;
+}
+
+static ClassFacts facts_of(const Instance *instance, const TdRecord *record) {
+  typedef struct {
+    const HwMode *mode;
+    unsigned wave_size;
+    ClassFacts facts;
+  } Known;
+  Known **known = (Known **)map_slot_ptr(instance->lasting, instance->classes, record);
+  *known = *known ? *known : ARENA_NEW(instance->lasting, Known);
+  Known now = {instance->pattern->mode, .wave_size = instance->subtarget->wave_size};
+  if ((*known)->mode != now.mode || (*known)->wave_size != now.wave_size) {
+    now.facts = read_facts(instance, record);
+    **known = now;
+  }
+  return (*known)->facts;
 }
 
 static bool is_scalar(ClassFacts facts) {
@@ -298,7 +314,7 @@ static void set_operand(Instance *instance, const TargetOperand *slot, Operand v
   // After selection, SelectionDAG moves what a VOP3 has no room for to VGPRs.
   bool is_repaired =
       is_in_tree && facts.width && facts.bank == CLASS_VGPR_OR_SGPR &&
-      !code_is_in_gisel(instance) &&
+      !code_is_in_gisel(instance->set, instance->pattern) &&
       td_get_bit(target_find_instr(instance->set->target, instr->opcode)->record, "VOP3");
   facts.bank = is_repaired ? CLASS_VGPR : facts.bank;
   if (input && *input->physical && !value.is_immediate && input->term->width > DWORD * 2) {

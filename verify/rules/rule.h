@@ -74,6 +74,8 @@ RuleEdits rule_edits(RuleProver *prover, const Rule *rule);
 // The caller frees the result. `extra` holds "instances", and "skeleton" if a record is missing.
 // A pattern's counterexample holds "mir", a function that it matches, with "options" for llc.
 Result rule_prove(RuleProver *prover, const Rule *rule);
+// A verdict also depends on where other patterns win over the rule. For cache keys.
+uint64_t rule_digest_winners(RuleProver *prover, const Rule *rule);
 // Adds to `extra` what does not follow from the rule's fingerprint: "edits", if it is not decided;
 // "fuzz_command" for such a combine rule; "hidden_by" for a pattern that never fires. A
 // counterexample gets "hidden_by" too, for its own subtarget.

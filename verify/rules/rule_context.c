@@ -45,8 +45,6 @@ RuleEdits rule_edits(RuleProver *prover, const Rule *rule) {
 
 // ---- Patterns that always win
 
-typedef VEC(const Pattern *) Forms;
-
 // Whether `general` matches whatever `special` does. `names` pairs the names of the two.
 static bool covers(Arena *arena, const PatternNode *general, const PatternNode *special,
                    Map *names) {
@@ -109,34 +107,53 @@ static void list_rivals(RuleProver *prover) {
   }
 }
 
+Forms rule_winners(RuleProver *prover, const Pattern *form) {
+  if (!prover->rivals.entries.count)
+    list_rivals(prover);
+  const Forms *rivals =
+      form->source->record ? map_get_ptr(&prover->rivals, form->source->record) : NULL;
+  Forms winners = {0};
+  bool is_earlier = true;
+  for (uint32_t j = 0; rivals && j < rivals->count; j++) {
+    is_earlier &= rivals->items[j]->record != form->record;
+    if (always_wins(&prover->patterns.arena, rivals->items[j], form, is_earlier))
+      VEC_PUSH(&prover->patterns.arena, &winners, rivals->items[j]);
+  }
+  return winners;
+}
+
+const Pattern *rule_winner_on(RuleProver *prover, Forms winners, size_t subtarget) {
+  VEC_EACH (rival, &winners)
+    if (rule_form_applies(prover, *rival, subtarget, true))
+      return *rival;
+  return NULL;
+}
+
+uint64_t rule_digest_winners(RuleProver *prover, const Rule *rule) {
+  PatternList forms = prover->set->own_target ? forms_of(prover, rule->record) : (PatternList){0};
+  uint64_t digest = 0;
+  for (size_t i = 0; i < forms.count; i++) {
+    Forms winners = rule_winners(prover, forms.items[i]);
+    for (size_t j = 0; j < prover->set->subtargets.count; j++)
+      digest = hash_combine(digest, rule_winner_on(prover, winners, j) != NULL);
+  }
+  return digest;
+}
+
 // A pattern that wins over the rule, if on each subtarget one does. `only` is NULL or names one.
 static const char *find_winner(RuleProver *prover, const Rule *rule, const char *only) {
   const RuleSet *set = prover->set;
   PatternList forms = forms_of(prover, rule->record);
   const Pattern *winner = NULL;
-  if (forms.count && !prover->rivals.entries.count)
-    list_rivals(prover);
   for (size_t i = 0; i < forms.count; i++) {
     const Pattern *form = forms.items[i];
-    const Forms *rivals =
-        form->source->record ? map_get_ptr(&prover->rivals, form->source->record) : NULL;
-    Forms winners = {0};
-    bool is_earlier = true;
-    for (uint32_t j = 0; rivals && j < rivals->count; j++) {
-      is_earlier &= rivals->items[j]->record != form->record;
-      if (always_wins(&prover->patterns.arena, rivals->items[j], form, is_earlier))
-        VEC_PUSH(&prover->patterns.arena, &winners, rivals->items[j]);
-    }
+    Forms winners = rule_winners(prover, form);
     for (uint32_t j = 0, count = (uint32_t)rule_subtarget_count(prover, rule->record); j < count;
          j++) {
-      char name[SUBTARGET_TEXT_SIZE];
-      if (only)
-        subtarget_describe(&set->subtargets.items[j], name);
-      if ((only && !string_equal(only, name)) || !rule_form_applies(prover, form, j, false))
+      if ((only && !string_equal(only, rule_subtarget_name(prover, j))) ||
+          !rule_form_applies(prover, form, j, false))
         continue;
-      winner = NULL;
-      VEC_EACH (rival, &winners)
-        winner = !winner && rule_form_applies(prover, *rival, j, true) ? *rival : winner;
+      winner = rule_winner_on(prover, winners, j);
       if (!winner)
         return NULL;
     }

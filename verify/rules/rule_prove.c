@@ -31,7 +31,16 @@ void rule_prover_free(RuleProver *prover) {
   arena_free(&prover->patterns.arena);
   arena_free(&prover->patterns.lasting);
   checker_free(prover->checker);
+  free(prover->names);
   free(prover);
+}
+
+const char *rule_subtarget_name(RuleProver *prover, size_t subtarget) {
+  if (!prover->names)
+    prover->names = checked_calloc(prover->set->subtargets.count, sizeof *prover->names);
+  if (!*prover->names[subtarget])
+    subtarget_describe(&prover->set->subtargets.items[subtarget], prover->names[subtarget]);
+  return prover->names[subtarget];
 }
 
 // ---- Predicates
@@ -164,11 +173,19 @@ static const TdRecord *find_absent(RuleProver *prover, const PatternNode *node, 
   return absent;
 }
 
+static bool table_lacks(const RuleSet *set, const PatternNode *node, const Subtarget *subtarget) {
+  bool lacks = target_instr_of(set->target, node->record) &&
+               machine_lacks_opcode(set->machine, subtarget, td_name(node->record));
+  for (size_t i = 0; !lacks && i < node->child_count; i++)
+    lacks = table_lacks(set, node->children[i], subtarget);
+  return lacks;
+}
+
 // ---- Patterns
 
 // Subtargets on which a form fares alike share an entry.
 static void list_instance(json_t *instances, size_t first, const Pattern *pattern,
-                          const Subtarget *subtarget, Judgement judgement) {
+                          const char *subtarget, Judgement judgement) {
   json_t *entry = NULL;
   for (size_t i = first; !entry && i < json_array_size(instances); i++) {
     json_t *other = json_array_get(instances, i);
@@ -187,9 +204,7 @@ static void list_instance(json_t *instances, size_t first, const Pattern *patter
     json_array_append_new(instances, entry);
     text_free(&source);
   }
-  char name[SUBTARGET_TEXT_SIZE];
-  subtarget_describe(subtarget, name);
-  json_array_append_new(json_object_get(entry, "subtargets"), json_string(name));
+  json_array_append_new(json_object_get(entry, "subtargets"), json_string(subtarget));
 }
 
 // `by_kin` has for each subtarget NULL or a form that needed no proof of its own there. Its
@@ -201,7 +216,12 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
   size_t first = json_array_size(instances);
   bool has_16_bits = source_has_16_bits(pattern->source);
   bool is_legalized = set->own_target && !source_is_always_legal(pattern->source);
-  bool asks_table = is_legalized || (set->own_target && pattern->source->intrinsic);
+  bool asks_table =
+      is_legalized ||
+      (set->own_target && (pattern->source->intrinsic ||
+                           pattern_has_property(pattern->source->record, "SDNPHasChain")));
+  Forms winners = {0};
+  bool has_winners = false;
   Judgement judgement = {0}, kin[GFX12 + 1][2] = {0};
   bool is_judged[GFX12 + 1][2] = {0};
   // Subtargets that have the source's types come first, so that llc can run a counterexample.
@@ -214,10 +234,21 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
         all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS ||
         !mode_may_apply(prover, pattern, i))
       continue;
-    // LLVM never makes 16-bit operations for a CPU that has no instructions for them.
     const TdRecord *absent = find_absent(prover, pattern->result, i, asks_table, &predicate);
-    if (absent && lacks_types && set->own_target)
-      continue;
+    if (set->own_target && (absent || table_lacks(set, pattern->result, subtarget))) {
+      if (source_is_widened(set, pattern, subtarget))
+        continue;
+      winners = has_winners ? winners : rule_winners(prover, pattern);
+      has_winners = true;
+      if (rule_winner_on(prover, winners, i)) {
+        Judgement hidden = {VERDICT_VACUOUS,
+                            .reason =
+                                "another pattern always wins where its instruction is missing"};
+        list_instance(instances, first, pattern, rule_subtarget_name(prover, i), hidden);
+        judgement_keep_worse(worst, hidden);
+        continue;
+      }
+    }
     PatternJob job = {pattern, .subtarget = subtarget,
                       .is_undecided = worst->verdict >= VERDICT_UNKNOWN,
                       .needs_contracts = !newest_first && json_array_size(instances) == first};
@@ -254,7 +285,7 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
       *alike = judgement;
       *has_alike = true;
     }
-    list_instance(instances, first, pattern, subtarget, judgement);
+    list_instance(instances, first, pattern, rule_subtarget_name(prover, i), judgement);
     judgement_keep_worse(worst, judgement);
   }
 }

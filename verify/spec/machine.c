@@ -175,6 +175,8 @@ static bool add_own_forms(Machine *machine, const TargetDesc *target, Diagnostic
       form->meaning = entry->key;
     if (!form || !(form->semantics = semantics_find(machine->semantics, form->meaning)))
       continue;
+    if (td_is_set(entry->value, "Exists"))
+      form_add_condition(arena, form, td_get_def(entry->value, "Exists"));
     Text problem = {0};
     bool is_fault = machine->cache->target ||
                     !(td_is_a(entry->value, "Instruction") || td_is_built_in(entry->value));
@@ -244,6 +246,14 @@ const Semantics *machine_find_semantics(const Machine *machine, const char *opco
 bool machine_has_opcode(const Machine *machine, const Subtarget *subtarget, const char *opcode) {
   const Form *form = machine_forms(machine, subtarget, opcode);
   return form && form->encoding != ENCODING_UNLISTED && !form->lacks;
+}
+
+bool machine_lacks_opcode(const Machine *machine, const Subtarget *subtarget, const char *opcode) {
+  const Form *form = machine_forms(machine, subtarget, opcode);
+  bool lacks = form != NULL;
+  for (; form; form = form->next)
+    lacks &= form->lacks != NULL;
+  return lacks;
 }
 
 const Semantics *machine_meaning(const Machine *machine, const Subtarget *subtarget,

@@ -76,6 +76,7 @@ typedef struct {
   OperandNames operands;
   const Semantics *semantics;
   bool per_lane;
+  bool is_lowered; // after its last generation, so that no pattern meets it there
   int result_bits; // 0 if it returns nothing, negative for as many as its register has
 } Signal;
 

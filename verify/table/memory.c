@@ -113,6 +113,7 @@ static void add_signal(Tables *tables, const TdRecord *record) {
   read_operands(tables, record, &signal->operands);
   signal->semantics = compile(tables, record);
   signal->per_lane = td_get_bit(record, "PerLane");
+  signal->is_lowered = td_get_bit(record, "IsLowered");
   signal->result_bits = (int)td_get_int(record, "ResultBits", 0);
   map_put(tables->arena, &tables->signals, td_get_string(record, "Opcode"), signal);
 }

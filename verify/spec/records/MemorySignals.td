@@ -8,6 +8,7 @@ class Signal<string opcode, string name, string operands, list<dag> body>
   string Name = name;
   string Operands = operands;
   bit PerLane = false; // only active lanes take part
+  bit IsLowered = false; // after `Until`, llc 22 rejects or replaces it before selection
   int ResultBits = 0; // of a value that it returns, about which nothing is known; -1 for any number
   let SourceBits = 32;
 }
@@ -36,7 +37,7 @@ class Export<string opcode, string operands, list<dag> start, bit has_row = fals
 }
 
 def : Export<"llvm.amdgcn.exp", "tgt en src0 src1 src2 src3 done vm", [(bind $packed, (bv 1, 0))]>;
-let Until = 10 in
+let Until = 10, IsLowered = true in
   def : Export<"llvm.amdgcn.exp.compr", "tgt en src0 src1 done vm",
                [(bind $packed, (bv 1, 1)), (bind $src2, (bv 32, 0)), (bind $src3, (bv 32, 0))]>;
 defvar Row = [(bind $row, (trunc 32, $m0))];
@@ -65,7 +66,7 @@ defm : WaveSignal<"G_FENCE", "ATOMIC_FENCE", "order sync",
                   [(bind $ordering, (trunc 32, $order)), (bind $scope, (trunc 32, $sync))]>;
 defm : WaveSignal<"llvm.amdgcn.s.sendmsg", "S_SENDMSG", "imm", Message, "imm m0">;
 defm : WaveSignal<"llvm.amdgcn.s.sendmsghalt", "S_SENDMSGHALT", "imm", Message, "imm m0">;
-let Until = 11 in
+let Until = 11, IsLowered = true in
   defm : WaveSignal<"llvm.amdgcn.s.barrier", "S_BARRIER", "", Nothing>;
 defm : WaveSignal<"llvm.amdgcn.wave.barrier", "WAVE_BARRIER", "", Nothing>;
 defm : WaveSignal<"llvm.amdgcn.sched.barrier", "SCHED_BARRIER", "imm", Number>;
