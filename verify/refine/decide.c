@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-enum { REPLAY_SHARE = 4 };
+enum { REPLAY_SHARE = 4, VACUITY_SHARE = 10 };
 
 // A pair's claim, ready for the prover.
 typedef struct {
@@ -359,5 +359,6 @@ bool decide_is_never(Pair *pair, const Term *condition) {
   TermModel *model = has_events(pair) ? memory_scattered_sample(pair, condition) : NULL;
   bool is_sampled = model != NULL;
   term_model_free(model);
-  return !is_sampled && refiner_proves(pair->refiner, term_not(pair->wave.graph, condition), 0);
+  return !is_sampled && refiner_proves(pair->refiner, term_not(pair->wave.graph, condition),
+                                       pair->refiner->seconds / VACUITY_SHARE);
 }
