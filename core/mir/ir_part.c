@@ -110,7 +110,7 @@ static int by_address(const void *a, const void *b) {
 }
 
 StringVec ir_print_part(Arena *arena, Text *out, const IrOutline *outline, const IrPart *part) {
-  Slice slice = {arena, outline, {0}, {0}};
+  Slice slice = {.arena = arena, .outline = outline};
   for (size_t i = 0; i < part->count; i++)
     keep_key(&slice, arena_printf(arena, "@%s", part->functions[i]));
   uint32_t asked_for = slice.kept.count;
