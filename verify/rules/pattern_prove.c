@@ -390,7 +390,8 @@ static Judgement judge_instance(Task *task) {
   task->is_first_try = instance->has_open_case;
   if (term_is_false(instance->assumption))
     return (Judgement){VERDICT_VACUOUS, "nothing can match its source",
-                       .reads_features = instance->reads_features};
+                       .reads_features = instance->reads_features,
+                       .fails_on_kin = !instance->reads_features && !instance->access};
   if (!is_built && !(instance->ill_formed && instance->source_is_built))
     return (Judgement){VERDICT_UNSUPPORTED, instance->unsupported, .skeleton = instance->skeleton};
   if (instance->inexact &&
@@ -440,7 +441,7 @@ static Judgement judge_cases(PatternProver *prover, const PatternJob *job, bool 
   Judgement worst = {.verdict = VERDICT_VACUOUS};
   Cases cases = {0};
   unsigned count = 0;
-  bool is_by_kin = true;
+  bool is_by_kin = true, fails_on_kin = true;
   do {
     if (++count > MAX_CASES)
       return (Judgement){VERDICT_UNSUPPORTED, .reason = "it has more than 4096 cases"};
@@ -448,7 +449,7 @@ static Judgement judge_cases(PatternProver *prover, const PatternJob *job, bool 
       return out_of_budget("the time limit ran out");
     Task task = {prover,
                  job,
-                 {prover->set, prover->reader, &prover->parsed, &prover->arena, &prover->lasting,
+                 {prover->set, prover->reader, &prover->parsed, &prover->scratch, &prover->lasting,
                   prover->graph, job->pattern, job->subtarget, &cases, opens_cases, .bank = "vgpr",
                   .classes = &prover->classes, .inexact = job->inexact,
                   .ill_formed = job->ill_formed},
@@ -458,10 +459,15 @@ static Judgement judge_cases(PatternProver *prover, const PatternJob *job, bool 
     Judgement judgement = judge_instance(&task);
     instance_free(&task.instance);
     term_model_free(task.model);
+    judgement.reason = judgement.reason ? arena_strdup(&prover->arena, judgement.reason) : NULL;
+    judgement.skeleton =
+        judgement.skeleton ? arena_strdup(&prover->arena, judgement.skeleton) : NULL;
+    arena_reset(&prover->scratch);
     if (task.is_first_try && judgement.verdict != VERDICT_PROVED)
       return judge_cases(prover, job, false);
     judgement_keep_worse(&worst, judgement);
     worst.is_by_kin = is_by_kin &= judgement.is_by_kin;
+    worst.fails_on_kin = fails_on_kin &= judgement.fails_on_kin;
   } while (worst.verdict <= VERDICT_VACUOUS && cases_advance(&cases));
   return worst;
 }

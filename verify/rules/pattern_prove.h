@@ -13,6 +13,7 @@ typedef struct {
   Prover *prover; // For questions about a pattern's constants alone.
   TermGraph *graph;
   Arena arena, lasting;   // For one rule, and for all.
+  Arena scratch;          // For one instance.
   Map parsed;             // C++ text -> CxxCode.
   Map classes;            // An operand's record -> what was last found of its class.
   Map answers[2];         // A condition -> its ProverResult, with any model and with a small one.
@@ -37,6 +38,7 @@ typedef struct {
   bool out_of_budget;
   bool reads_features; // A subtarget of the same generation and wave size may fare otherwise.
   bool is_by_kin;      // It is proved only because it is well formed and holds on such a one.
+  bool fails_on_kin;   // It is vacuous, as on every such one.
 } Judgement;
 
 // Forgets the rule in hand.

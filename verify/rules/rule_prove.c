@@ -28,6 +28,7 @@ void rule_prover_free(RuleProver *prover) {
   refiner_free(prover->patterns.refiner);
   prover_free(prover->patterns.prover);
   term_graph_free(prover->patterns.graph);
+  arena_free(&prover->patterns.scratch);
   arena_free(&prover->patterns.arena);
   arena_free(&prover->patterns.lasting);
   checker_free(prover->checker);
@@ -268,7 +269,8 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
     bool is_plain = !absent && !unread;
     job.holds_on_kin = *has_alike && alike->verdict == VERDICT_PROVED;
     bool is_settled =
-        is_plain && *has_alike && alike->verdict > VERDICT_VACUOUS && !alike->reads_features;
+        is_plain && *has_alike &&
+        ((alike->verdict > VERDICT_VACUOUS && !alike->reads_features) || alike->fails_on_kin);
     if (is_plain && job.holds_on_kin && by_kin[i] &&
         by_kin[i]->alternative == pattern->alternative && by_kin[i]->mode == pattern->mode)
       is_settled = true;

@@ -30,7 +30,8 @@ const Term *value_bits(TermGraph *graph, Value value) {
 const Term *value_poison(TermGraph *graph, Value value) {
   const Term *poison = value.elements[0].poison;
   for (unsigned i = 1; i < value.count; i++)
-    poison = term_or(graph, poison, value.elements[i].poison);
+    if (value.elements[i].poison != poison)
+      poison = term_or(graph, poison, value.elements[i].poison);
   return poison;
 }
 
