@@ -9,10 +9,11 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <malloc.h>
 
 extern const Command verify_command;
 
-enum { LONGEST_FILE_STEM = 80 };
+enum { LONGEST_FILE_STEM = 80, KEPT_BYTES = 32 << 20 };
 
 typedef struct {
   const char *cpu, *mattr, *changed_since, *out;
@@ -34,6 +35,7 @@ typedef struct {
   Arena arena;
   RuleSet *set;
   RuleVec rules;
+  RuleProver *spare; // It has read the patterns already, so the first worker takes it over.
   uint64_t *fingerprints;
   Outcome *outcomes;
   Cache *cache;
@@ -42,8 +44,9 @@ typedef struct {
 } Run;
 
 static void *new_worker(void *context) {
-  const Run *run = context;
-  return rule_prover_new(run->set, &run->request->solver.prover);
+  Run *run = context;
+  RuleProver *spare = __atomic_exchange_n(&run->spare, NULL, __ATOMIC_ACQ_REL);
+  return spare ? spare : rule_prover_new(run->set, &run->request->solver.prover);
 }
 
 static void free_worker(void *worker) { rule_prover_free(worker); }
@@ -172,7 +175,7 @@ static bool screen_rules(Run *run, Diagnostics *diagnostics) {
   else if (request->changed_since)
     results_allow_empty(run->results, "none has changed");
   run->rules.count = kept;
-  rule_prover_free(prover);
+  run->spare = prover;
   return diagnostics->error_count == 0;
 }
 
@@ -240,6 +243,7 @@ static bool repin(const Request *request, const RuleOptions *options, Results *r
     }
   }
   rule_prover_free(prover);
+  rule_prover_free(run.spare);
   rule_set_free(run.set);
   arena_free(&run.arena);
   good = good && output_write(path, &file);
@@ -259,6 +263,9 @@ static int verify(const Request *request, const char *path) {
     return usage_error("--changed-since needs a file of rules");
   if (request->repins && !request->additions.count)
     return usage_error("--repin needs a --rules file to write to");
+  // Each hard rule would otherwise fault in afresh what the last gave back.
+  mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
+  mallopt(M_TRIM_THRESHOLD, 8 * KEPT_BYTES);
   RuleOptions options = {.path = path,
                          .additions = request->additions,
                          .include_dirs = request->include_dirs.items,
@@ -274,6 +281,7 @@ static int verify(const Request *request, const char *path) {
     status = prove_all(&run);
   else
     results_discard(run.results);
+  rule_prover_free(run.spare);
   rule_set_free(run.set);
   arena_free(&run.arena);
   arena_free(&run.advice.arena);

@@ -246,7 +246,8 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
                             .reason =
                                 "another pattern always wins where its instruction is missing"};
         list_instance(instances, first, pattern, rule_subtarget_name(prover, i), hidden);
-        judgement_keep_worse(worst, hidden);
+        if (!worst->reason)
+          judgement_keep_worse(worst, hidden);
         continue;
       }
     }
