@@ -206,6 +206,21 @@ static Lanes fit_port(State *e, Lanes content, const SemanticsPort *port) {
 
 // ---- G_AMDGPU_* and intrinsics
 
+static bool varies_in_run(State *e, Lanes content) {
+  if (!e->wave->state || wave_is_compiled(e->wave))
+    return false;
+  const Term *first = NULL;
+  for (unsigned lane = 0; lane < e->wave->count; lane++) {
+    const Term *bits = value_bits(e->graph, lanes_at(content, lane));
+    if (!term_is_true(wave_condition(e->wave, e->when.lanes[lane], lane)) || !term_is_const(bits))
+      continue;
+    if (first && bits != first)
+      return true;
+    first = bits;
+  }
+  return false;
+}
+
 bool step_generic_record(State *e, const Semantics *semantics) {
   const MirInstr *instr = e->instr;
   uint32_t defs = mir_def_count(instr), end = mir_explicit_count(instr);
@@ -228,6 +243,10 @@ bool step_generic_record(State *e, const Semantics *semantics) {
     // A whole mask is one value for the wave, even before it has a bank that says so.
     if (semantics->inputs[i].kind == PORT_LANE_BIT && lanes_width(a.inputs[i]) > 1)
       a.inputs[i] = lanes_first(e, a.inputs[i]);
+    // LLVM takes the first lane's value, but promises nothing.
+    if (semantics->inputs[i].kind == PORT_SCALAR && first > defs && !e->context->is_target &&
+        varies_in_run(e, a.inputs[i]))
+      e->out->uncertainty = "which lane gives an operand that must be uniform, and is not";
     a.inputs[i] = fit_port(e, a.inputs[i], &semantics->inputs[i]);
   }
   // What a float leaves unspecified is the same in all lanes if it is computed on the scalar unit.

@@ -1,4 +1,6 @@
 #include "verify/solver/ladder.h"
+#include "verify/solver/smtlib.h"
+#include "verify/term/float.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -40,6 +42,14 @@ bool attempt_is_over(Attempt *attempt) {
   return true;
 }
 
+static bool has_uninterpreted_floats(TermGraph *graph, const Term *claim) {
+  TermList cone = term_cone(graph, &claim, 1);
+  for (size_t i = 0; i < cone.count; i++)
+    if (term_is_float(cone.items[i]) && !smtlib_float_is_exact(cone.items[i]))
+      return true;
+  return false;
+}
+
 ProverResult prover_prove(Prover *prover, TermGraph *graph, const ProverGoal *goal) {
   double seconds = goal->seconds > 0 ? goal->seconds : prover->options.seconds;
   Attempt attempt = {.prover = prover, .graph = graph, .reason = "the solver gave up"};
@@ -55,7 +65,10 @@ ProverResult prover_prove(Prover *prover, TermGraph *graph, const ProverGoal *go
   // Nothing but the evaluator on the goal as it was given makes a counterexample.
   if (result.answer == PROVER_INVALID && term_model_holds(result.model, claim)) {
     result.answer = PROVER_UNKNOWN;
-    attempt.reason = "the evaluator does not confirm the solver's counterexample";
+    attempt.reason =
+        has_uninterpreted_floats(graph, claim)
+            ? "the solver does not model a float operation, such as a fused multiply-add"
+            : "the evaluator does not confirm the solver's counterexample";
   } else if (result.answer == PROVER_UNKNOWN) {
     attempt_is_over(&attempt);
   } else if (result.answer == PROVER_VALID && attempt.dump_failed) {
