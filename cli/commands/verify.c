@@ -57,8 +57,7 @@ static void prove(void *context, void *worker, size_t index) {
   gint64 start = g_get_monotonic_time();
   Cache *cache = run->fingerprints[index] ? run->cache : NULL;
   Text key = {0};
-  text_printf(&key, "rule %016llx %llx", (unsigned long long)run->fingerprints[index],
-              cache ? (unsigned long long)rule_digest_winners(worker, run->rules.items[index]) : 0);
+  text_printf(&key, "rule %016llx", (unsigned long long)run->fingerprints[index]);
   outcome->result = RESULT_INIT;
   if (!cache_find(cache, &key, &outcome->result)) {
     outcome->result = rule_prove(worker, run->rules.items[index]);
@@ -158,7 +157,7 @@ static bool is_narrowed(const Request *request) {
 // With -mcpu, a whole target's rules for other CPUs are no part of the question.
 static bool screen_rules(Run *run, Diagnostics *diagnostics) {
   const Request *request = run->request;
-  RuleProver *prover = new_worker(run);
+  RuleProver *prover = run->spare;
   bool is_whole = rule_set_is_whole_target(run->set);
   uint32_t kept = 0, eligible = 0;
   for (uint32_t i = 0; i < run->rules.count; i++) {
@@ -175,7 +174,6 @@ static bool screen_rules(Run *run, Diagnostics *diagnostics) {
   else if (request->changed_since)
     results_allow_empty(run->results, "none has changed");
   run->rules.count = kept;
-  run->spare = prover;
   return diagnostics->error_count == 0;
 }
 
@@ -192,8 +190,9 @@ static bool choose_rules(Run *run, const RuleOptions *options) {
     diag_file_error(&diagnostics, options->path, "there is no pattern or combine rule to prove");
   bool good = run->rules.count && narrow_by_name(&run->rules, &request->names) &&
               narrow_by_place(run->set, &run->rules, &request->places);
+  run->spare = good ? new_worker(run) : NULL;
   if (good && history)
-    narrow_by_change(run->set, &run->rules, history);
+    narrow_by_change(run->spare, &run->rules, history);
   good = good && screen_rules(run, &diagnostics);
   diag_flush(&diagnostics, stderr);
   history_free(history);
@@ -206,7 +205,7 @@ static int prove_all(Run *run) {
   run->outcomes = ARENA_ARRAY(&run->arena, Outcome, run->rules.count);
   run->fingerprints = ARENA_ARRAY(&run->arena, uint64_t, run->rules.count);
   if (run->cache)
-    rule_set_fingerprints(run->set, run->rules.items, run->rules.count, run->fingerprints);
+    rule_fingerprints(run->spare, run->rules.items, run->rules.count, run->fingerprints);
   if (is_narrowed(request))
     results_set_partial(run->results);
   jobs_run(&(Jobs){run, run->rules.count, new_worker, free_worker, prove, finish, "rules"},

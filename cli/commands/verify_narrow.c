@@ -124,7 +124,8 @@ struct History {
   RuleOptions options;
   Arena arena;
   const char *root, *commit;
-  Map tracked; // Real path -> its path in the commit, for each file that differs from it.
+  Map tracked;     // Real path -> its path in the commit, for each file that differs from it.
+  bool is_unclear; // The earlier files cannot be told, so every rule is new.
   GThread *thread;
   Map fingerprints;
 };
@@ -167,36 +168,74 @@ static bool list_paths(History *history, const char *const *words, Map *paths) {
   return names != NULL;
 }
 
-// A file that the commit does not have was empty, unless it is an include that git ignores or that
-// lies elsewhere.
-static const char *read_earlier(void *context, const char *path) {
-  History *history = context;
-  const char *real = real_path_of(&history->arena, path);
-  const char *name = real ? map_get(&history->tracked, real) : NULL;
-  if (!name)
-    return NULL;
+// NULL if the commit has no such file.
+static const char *read_blob(History *history, const char *name) {
   size_t length;
   const char *object = arena_printf(&history->arena, "%s:%s", history->commit, name);
-  const char *text = run_git(history, history->root,
-                             (const char *[]){"cat-file", "blob", object, NULL}, &length, NULL);
-  return text ? text : "";
+  return run_git(history, history->root, (const char *[]){"cat-file", "blob", object, NULL},
+                 &length, NULL);
+}
+
+// Also of a file that has been deleted, with its folder or without.
+static const char *real_path_as_was(Arena *arena, const char *path) {
+  const char *real = real_path_of(arena, path);
+  g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+  if (real || string_equal(folder, path))
+    return real ? real : path;
+  return arena_printf(arena, "%s/%s", real_path_as_was(arena, folder), name);
+}
+
+// An include that git ignores, or that lies elsewhere, counts as unchanged. A new file that the
+// earlier ones find has taken the place of another.
+static const char *read_earlier(void *context, const char *path) {
+  History *history = context;
+  const char *name = map_get(&history->tracked, real_path_as_was(&history->arena, path));
+  const char *text = name ? read_blob(history, name) : NULL;
+  history->is_unclear |= name && !text;
+  return text;
+}
+
+// A --rules file that the commit lacks may name what is new. A rule that needs it has changed.
+static StringVec earlier_additions(History *history, const StringVec *additions) {
+  const char *prefix = arena_printf(&history->arena, "%s/", history->root);
+  StringVec kept = {0};
+  VEC_EACH (path, additions) {
+    const char *real = real_path_of(&history->arena, *path);
+    if (real && string_starts_with(real, prefix) && read_blob(history, real + strlen(prefix)))
+      VEC_PUSH(&history->arena, &kept, *path);
+  }
+  return kept;
+}
+
+// What lay behind a symbolic link or in a submodule is not looked up.
+static bool has_changed_links(History *history) {
+  size_t length;
+  const char *changes =
+      run_git(history, history->root,
+              (const char *[]){"diff", "--raw", "--no-renames", "--ignore-submodules=untracked",
+                               history->commit, "--", NULL},
+              &length, NULL);
+  return !changes ||
+         g_regex_match_simple("^:(\\d+ )?1[26]0000 ", changes, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
 // If the earlier files cannot be read, every rule is new.
 static void *read_history(void *context) {
   History *history = context;
   Diagnostics ignored = {0};
-  RuleSet *set = rule_set_load(&history->options, &ignored);
-  size_t count = set ? rule_set_count(set) : 0;
+  RuleSet *set = has_changed_links(history) ? NULL : rule_set_load(&history->options, &ignored);
+  size_t count = set && !history->is_unclear ? rule_set_count(set) : 0;
   const Rule **rules = ARENA_ARRAY(&history->arena, const Rule *, count);
   uint64_t *fingerprints = ARENA_ARRAY(&history->arena, uint64_t, count);
   for (size_t i = 0; i < count; i++)
     rules[i] = rule_set_at(set, i);
-  if (set)
-    rule_set_fingerprints(set, rules, count, fingerprints);
+  RuleProver *prover = count ? rule_prover_new(set, &(ProverOptions){0}) : NULL;
+  if (prover)
+    rule_fingerprints(prover, rules, count, fingerprints);
   for (size_t i = 0; i < count; i++)
     if (fingerprints[i])
       map_put_ptr(&history->arena, &history->fingerprints, int_to_ptr(fingerprints[i]), history);
+  rule_prover_free(prover);
   rule_set_free(set);
   diag_free(&ignored);
   return NULL;
@@ -229,8 +268,7 @@ History *history_start(const RuleOptions *options, const char *revision) {
     return NULL;
   }
   history->options = *options;
-  // They may name what is new. A rule that needs them counts as changed.
-  history->options.additions = (StringVec){0};
+  history->options.additions = earlier_additions(history, &options->additions);
   history->options.read_instead = read_earlier;
   history->options.context = history;
   history->thread = g_thread_new("history", read_history, history);
@@ -243,10 +281,10 @@ static void wait_for(History *history) {
   history->thread = NULL;
 }
 
-void narrow_by_change(const RuleSet *set, RuleVec *rules, History *history) {
+void narrow_by_change(RuleProver *prover, RuleVec *rules, History *history) {
   g_autofree uint64_t *fingerprints = g_new0(uint64_t, rules->count + 1);
   g_autofree bool *marks = g_new0(bool, rules->count + 1);
-  rule_set_fingerprints(set, rules->items, rules->count, fingerprints);
+  rule_fingerprints(prover, rules->items, rules->count, fingerprints);
   wait_for(history);
   for (uint32_t i = 0; i < rules->count; i++)
     marks[i] = !map_get_ptr(&history->fingerprints, int_to_ptr(fingerprints[i]));

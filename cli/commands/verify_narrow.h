@@ -18,7 +18,7 @@ typedef struct History History;
 // NULL after an error. `options` must outlive the history.
 History *history_start(const RuleOptions *options, const char *revision);
 // Keeps the rules that differ from every earlier one, themselves or in something that they use.
-void narrow_by_change(const RuleSet *set, RuleVec *rules, History *history);
+void narrow_by_change(RuleProver *prover, RuleVec *rules, History *history);
 void history_free(History *history);
 
 #endif

@@ -36,12 +36,15 @@ static bool try_embedded(Lexer *lexer, const EmbeddedFile *folder, const char *p
   return true;
 }
 
-static const SourceFile *read_disk_file(Lexer *lexer, const char *path) {
-  TdRecords *td = lexer->td;
+static const char *text_instead(const Lexer *lexer, const char *path) {
   const TdOptions *options = lexer->options;
-  const char *text = options->read_instead ? options->read_instead(options->context, path) : NULL;
-  return text ? source_from_bytes(&td->arena, path, text, strlen(text), td->diagnostics)
-              : source_read(&td->arena, path, td->diagnostics);
+  return options->read_instead ? options->read_instead(options->context, path) : NULL;
+}
+
+static const SourceFile *read_disk_file(Lexer *lexer, const char *path, const char *instead) {
+  TdRecords *td = lexer->td;
+  return instead ? source_from_bytes(&td->arena, path, instead, strlen(instead), td->diagnostics)
+                 : source_read(&td->arena, path, td->diagnostics);
 }
 
 static bool try_disk(Lexer *lexer, const char *path, SourceLoc from) {
@@ -49,10 +52,11 @@ static bool try_disk(Lexer *lexer, const char *path, SourceLoc from) {
   const SourceFile *file = map_get(&lexer->disk_files, path);
   if (!file) {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    const char *instead = text_instead(lexer, path);
+    if (!instead && (stat(path, &status) != 0 || !S_ISREG(status.st_mode)))
       return false;
     // A file that is called "-" is not standard input.
-    file = read_disk_file(lexer, string_equal(path, "-") ? "./-" : path);
+    file = read_disk_file(lexer, string_equal(path, "-") ? "./-" : path, instead);
     map_put(&td->arena, &lexer->disk_files, path, file);
   }
   enter(lexer, file, NULL, from);
@@ -117,7 +121,8 @@ bool td_open_input(Lexer *lexer, const TdInput *input) {
           source_from_bytes(&td->arena, input->path, input->text, input->length, td->diagnostics),
           NULL, nowhere);
   } else {
-    enter(lexer, read_disk_file(lexer, input->path), NULL, nowhere);
+    enter(lexer, read_disk_file(lexer, input->path, text_instead(lexer, input->path)), NULL,
+          nowhere);
   }
   return lexer->current.file != NULL;
 }

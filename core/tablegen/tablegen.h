@@ -39,8 +39,8 @@ typedef struct {
   size_t include_dir_count;
   const char *const *defines; // -D
   size_t define_count;
-  // If set, asked about each file on disk before it is read. A text that it returns is used
-  // instead.
+  // If set, asked about each path on disk before it is tried. A text that it returns is used
+  // instead, even if there is no such file.
   const char *(*read_instead)(void *context, const char *path);
   void *context;
   bool no_disk;        // Includes never touch the file system.

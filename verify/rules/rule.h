@@ -43,11 +43,6 @@ const TdRecords *rule_set_records(const RuleSet *set);
 // True for the built-in rules and for a file with its own target; false for an extension.
 bool rule_set_is_whole_target(const RuleSet *set);
 
-// For each rule, a digest of all that its verdict depends on beyond the program: its record, those
-// that it refers to, their semantics and contracts, and the subtargets. 0 if there is none.
-void rule_set_fingerprints(const RuleSet *set, const Rule *const *rules, size_t count,
-                           uint64_t *fingerprints);
-
 // One thread's working state.
 typedef struct RuleProver RuleProver;
 
@@ -74,8 +69,11 @@ RuleEdits rule_edits(RuleProver *prover, const Rule *rule);
 // The caller frees the result. `extra` holds "instances", and "skeleton" if a record is missing.
 // A pattern's counterexample holds "mir", a function that it matches, with "options" for llc.
 Result rule_prove(RuleProver *prover, const Rule *rule);
-// A verdict also depends on where other patterns win over the rule. For cache keys.
-uint64_t rule_digest_winners(RuleProver *prover, const Rule *rule);
+// For each rule, a digest of all that its verdict depends on beyond the program: its record, those
+// that it refers to, their semantics and contracts, its inferred types, where other patterns win
+// over it, and the subtargets. 0 if there is none.
+void rule_fingerprints(RuleProver *prover, const Rule *const *rules, size_t count,
+                       uint64_t *fingerprints);
 // Adds to `extra` what does not follow from the rule's fingerprint: "edits", if it is not decided;
 // "fuzz_command" for such a combine rule; "hidden_by" for a pattern that never fires. A
 // counterexample gets "hidden_by" too, for its own subtarget.

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-static PatternList forms_of(RuleProver *prover, const TdRecord *record) {
+PatternList rule_forms(RuleProver *prover, const TdRecord *record) {
   PatternList forms = {0};
   const char *error;
   return pattern_is_defined_by(record) &&
@@ -35,7 +35,7 @@ static void add_edits(RuleProver *prover, const PatternNode *node, RuleEdits *ed
 
 RuleEdits rule_edits(RuleProver *prover, const Rule *rule) {
   RuleEdits edits = {0};
-  PatternList forms = forms_of(prover, rule->record);
+  PatternList forms = rule_forms(prover, rule->record);
   for (size_t i = 0; i < forms.count; i++) {
     add_edits(prover, forms.items[i]->source, &edits);
     add_edits(prover, forms.items[i]->result, &edits);
@@ -96,7 +96,7 @@ static bool always_wins(Arena *arena, const Pattern *rival, const Pattern *form,
 static void list_rivals(RuleProver *prover) {
   Arena *arena = &prover->patterns.lasting;
   VEC_EACH (rule, &prover->set->rules) {
-    PatternList forms = forms_of(prover, rule->record);
+    PatternList forms = rule_forms(prover, rule->record);
     for (const Pattern *const *form = forms.items; form && form < VEC_END(&forms); form++) {
       if (!(*form)->source->record)
         continue;
@@ -129,21 +129,10 @@ const Pattern *rule_winner_on(RuleProver *prover, Forms winners, size_t subtarge
   return NULL;
 }
 
-uint64_t rule_digest_winners(RuleProver *prover, const Rule *rule) {
-  PatternList forms = prover->set->own_target ? forms_of(prover, rule->record) : (PatternList){0};
-  uint64_t digest = 0;
-  for (size_t i = 0; i < forms.count; i++) {
-    Forms winners = rule_winners(prover, forms.items[i]);
-    for (size_t j = 0; j < prover->set->subtargets.count; j++)
-      digest = hash_combine(digest, rule_winner_on(prover, winners, j) != NULL);
-  }
-  return digest;
-}
-
 // A pattern that wins over the rule, if on each subtarget one does. `only` is NULL or names one.
 static const char *find_winner(RuleProver *prover, const Rule *rule, const char *only) {
   const RuleSet *set = prover->set;
-  PatternList forms = forms_of(prover, rule->record);
+  PatternList forms = rule_forms(prover, rule->record);
   const Pattern *winner = NULL;
   for (size_t i = 0; i < forms.count; i++) {
     const Pattern *form = forms.items[i];

@@ -1,4 +1,4 @@
-// What rule_prove.c and rule_context.c share.
+// What rule_prove.c, rule_context.c and rule_fingerprint.c share.
 #ifndef GISELLE_VERIFY_RULES_RULE_PROVER_H
 #define GISELLE_VERIFY_RULES_RULE_PROVER_H
 
@@ -19,6 +19,9 @@ size_t rule_subtarget_count(RuleProver *prover, const TdRecord *record);
 const char *rule_subtarget_name(RuleProver *prover, size_t subtarget);
 // Whether the form's predicates may hold on that subtarget of the set, or `surely` do.
 bool rule_form_applies(RuleProver *prover, const Pattern *pattern, size_t subtarget, bool surely);
+
+// None for a combine rule or an ill-formed pattern.
+PatternList rule_forms(RuleProver *prover, const TdRecord *record);
 
 typedef VEC(const Pattern *) Forms;
 
