@@ -84,7 +84,7 @@ static Compiled unit_take(Unit *unit, uint32_t index, Subject *subject) {
   Compiled compiled = llc_compiled(&unit->batch.compiled.outcomes[index]);
   *subject =
       (Subject){&unit->plan, .batch = &unit->batch, .subtarget = unit->configuration.subtarget};
-  // SelectionDAG has nothing to fall back on.
+  // The node that the message goes on to print differs from case to case.
   if (!compiled.function && string_starts_with(compiled.message, "Cannot select"))
     return (Compiled){.fault = FAULT_CRASH, .message = "Cannot select", .log = compiled.log};
   if (!compiled.function)

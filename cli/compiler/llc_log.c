@@ -53,8 +53,8 @@ LlcOutcome classify_failure(Arena *arena, const ProcessResult *process) {
     outcome.message = describe_verifier_error(arena, log);
   } else if ((cause = line_after(arena, log, "LLVM ERROR: ")) ||
              (cause = line_after(arena, log, "error in backend: "))) {
-    if (!g_ascii_strncasecmp(cause, "cannot select", strlen("cannot select")) ||
-        string_starts_with(cause, "unable to"))
+    // GlobalISel's words. SelectionDAG has no fallback, so its "Cannot select" is a crash.
+    if (string_starts_with(cause, "cannot select") || string_starts_with(cause, "unable to"))
       outcome.status = LLC_DECLINED;
     outcome.message = cause;
   } else if (!process->signal && (cause = line_after(arena, log, "error: "))) {
@@ -71,8 +71,9 @@ LlcOutcome classify_failure(Arena *arena, const ProcessResult *process) {
 }
 
 char *llc_failure_signature(const LlcOutcome *outcome) {
-  g_autoptr(GRegex) incidental = g_regex_new(
-      "^.*(?=Assertion )|\\S*/|:\\d+|(?<=[%!])\\d+|0x[0-9a-f]{8,}", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) incidental =
+      g_regex_new("^.*(?=Assertion )|\\S*/|:\\d+|(?<=[%!])\\d+|0x[0-9a-f]{8,}|\\bt\\d+\\b",
+                  G_REGEX_RAW, 0, NULL);
   return g_regex_replace_literal(incidental, outcome->message, -1, 0, "", 0, NULL);
 }
 
