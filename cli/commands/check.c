@@ -140,7 +140,6 @@ void check_declare_options(Options *options, CheckOptions *check) {
   jobs_declare_options(options, &check->jobs);
   solver_declare_options(options, &check->solver);
   cache_declare_options(options, &check->cache);
-  results_declare_options(options, &check->results);
   options_ignore_llc(options);
 }
 
@@ -209,6 +208,7 @@ static int run_check(int argc, char **argv) {
   Options options = {.command = &check_command};
   CheckOptions check = {0};
   check_declare_options(&options, &check);
+  results_declare_options(&options, &check.results);
   int status = STATUS_BAD_INPUT;
   if (!options_parse(&options, argc, argv))
     status = options.status;

@@ -13,6 +13,7 @@ extern const Command reduce_command;
 typedef struct {
   CheckOptions check;
   const char *output;
+  StringVec reports;
   double seconds;
   gint64 start;
 } Request;
@@ -292,6 +293,9 @@ static int reduce_first_failure(Request *request, CheckPlan *plan) {
 static int reduce(Request *request) {
   if (request->check.target || request->check.check_lines)
     return usage_error("reduce needs a compiler to run again: give one file, or --llc=PROGRAM");
+  if (request->reports.count || request->check.results.update_baseline)
+    return usage_error("reduce writes no report and reads no baseline; run 'giselle check' on its "
+                       "output for those");
   if (!output_check(request->output))
     return STATUS_BAD_INPUT;
   Diagnostics diagnostics = {0};
@@ -303,12 +307,22 @@ static int reduce(Request *request) {
   return status;
 }
 
+// The options of `check` that would do nothing here, and --quiet, which does no harm.
+static void declare_report_options(Options *options, Request *request) {
+  static const char *const names[] = {"json", "junit", "sarif", "markdown", "html", "baseline"};
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    options_list(options, names[i], "NAME", &request->reports, NULL);
+  options_flag(options, "update-baseline", &request->check.results.update_baseline, NULL);
+  options_flag(options, "quiet", &request->check.results.quiet, NULL);
+}
+
 static int run(int argc, char **argv) {
   Options options = {.command = &reduce_command};
   Request request = {.start = g_get_monotonic_time()};
   options_output(&options, "o", ".mir .ll", &request.output, "Write here, not to standard output.");
   options_duration(&options, "time", &request.seconds, "After TIME, print the smallest so far.");
   check_declare_options(&options, &request.check);
+  declare_report_options(&options, &request);
   int status = !options_parse(&options, argc, argv)               ? options.status
                : check_complete_options(&options, &request.check) ? reduce(&request)
                                                                   : STATUS_BAD_INPUT;
