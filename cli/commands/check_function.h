@@ -36,6 +36,9 @@ const char *check_take_target(const Subject *subject, const MirFunction *compile
 typedef struct {
   const char *pass;           // After which the function is first seen to be wrong, or NULL.
   const char *undecided_from; // An earlier pass from which on it could not be judged, or NULL.
+  // The options that stop the pipeline before the pass and after it, if it is known to be the one
+  // and takes MIR.
+  const char *stops[2];
 } Blame;
 
 // Bisects the pipeline. The refutation took so many seconds.

@@ -202,7 +202,9 @@ static Blame bisect(Search *search) {
       low = first + 1;
     high = first;
   }
-  return (Blame){stages[high].pass, low < high ? stages[low].pass : NULL};
+  if (low < high || !high || stages[high - 1].is_on_ir)
+    return (Blame){stages[high].pass, .undecided_from = low < high ? stages[low].pass : NULL};
+  return (Blame){stages[high].pass, .stops = {stages[high - 1].stop, stages[high].stop}};
 }
 
 Blame check_blame(Arena *arena, const Subject *subject, const Result *refutation, double seconds) {

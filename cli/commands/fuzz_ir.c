@@ -5,6 +5,7 @@
 #include "fuzz/campaign/known.h"
 #include "fuzz/generate/breeder.h"
 #include "fuzz/generate/ir_program.h"
+#include "fuzz/generate/mutate.h"
 
 // ---- Programs as a module, in the form in which `giselle check` judges one
 
@@ -157,8 +158,32 @@ static bool knows_subtarget(void *context, const Setting *setting) {
   return knows;
 }
 
+// Runs the pass's input and output on the inputs that refute the whole pipeline.
+static WrongPass isolate(const Subject *subject, Blame blame, const Result *refutation) {
+  LlcBatch batches[2];
+  for (size_t i = 0; i < COUNT_OF(batches); i++) {
+    Llc llc = subject->batch->configuration->llc;
+    llc.stop = blame.stops[i];
+    batches[i] = pipeline_compile(&llc, &subject->batch->file->input, &subject->source->name, 1);
+  }
+  WrongPass wrong = {0};
+  RefineJob job = {batches[0].outcomes->function, batches[1].outcomes->function,
+                   &subject->subtarget, .target_path = "tgt.mir",
+                   .suspect = json_object_get(refutation->counterexample, "inputs")};
+  if (job.source && job.target && !check_take_target(subject, job.source) &&
+      !check_take_target(subject, job.target)) {
+    Result result = refine_test(subject->refiner, &job, 0);
+    wrong = (WrongPass){function_detach(job.source), function_detach(job.target),
+                        json_incref(result.counterexample)};
+    result_free(&result);
+  }
+  llc_batch_free(&batches[0]);
+  llc_batch_free(&batches[1]);
+  return wrong;
+}
+
 static Result explain(void *context, const Checker *checker, const Setting *setting,
-                      const MirFunction *program) {
+                      const MirFunction *program, WrongPass *wrong) {
   enum { MOST_SECONDS = 20, PATIENCE = 4 };
   static const double LEAST_SECONDS = 0.25;
   Unit unit = {0};
@@ -183,7 +208,10 @@ static Result explain(void *context, const Checker *checker, const Setting *sett
     // A wrong stage should be about as quick to refute as the end.
     double seconds = MAX(LEAST_SECONDS, PATIENCE * g_timer_elapsed(timer, NULL));
     subject.refiner = refiner_new(checker, &(ProverOptions){.seconds = MIN(seconds, MOST_SECONDS)});
-    result = check_explain(&subject, &found, check_blame(&unit.arena, &subject, &found, 0));
+    Blame blame = check_blame(&unit.arena, &subject, &found, 0);
+    result = check_explain(&subject, &found, blame);
+    if (blame.stops[0] && !found.is_ill_formed)
+      *wrong = isolate(&subject, blame, &found);
     refiner_free(subject.refiner);
   }
   result_free(&found);

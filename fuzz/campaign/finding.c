@@ -129,8 +129,8 @@ static bool examine_program(const Judge *judge, Finding *finding) {
   if (!examination->symptom.kind || !examination->target)
     return examination->symptom.kind;
   result_free(&examination->result);
-  examination->result =
-      compiler->ir->explain(compiler->context, judge->checker, &finding->setting, finding->source);
+  examination->result = compiler->ir->explain(compiler->context, judge->checker, &finding->setting,
+                                              finding->source, &examination->wrong);
   const char *pass = json_field(examination->result.extra, "pass");
   finding->pass = *pass ? arena_strdup(&finding->arena, pass) : finding->pass;
   return examination->result.verdict == VERDICT_REFUTED;

@@ -162,7 +162,8 @@ static void append_block(Text *out, const char *title, const char *language, con
 static const char *marked_assembly(const WriteUp *write_up) {
   Text name = {0};
   text_append_char(&name, '\t');
-  text_append_opcode(&name, parting_instruction(&write_up->finding->examination.result, "target"));
+  text_append_opcode(
+      &name, parting_instruction(write_up->finding->examination.result.counterexample, "target"));
   g_autofree char *mnemonic = g_ascii_strdown(name.bytes, -1);
   text_free(&name);
   const char *all = write_up->assembly, *found = all && mnemonic[1] ? strstr(all, mnemonic) : NULL;

@@ -2,6 +2,7 @@
 
 #include "fuzz/generate/branches.h"
 #include "fuzz/generate/forms.h"
+#include "fuzz/reduce/reduce.h"
 
 #include <glib.h>
 
@@ -122,15 +123,20 @@ static int find_suspects(Arena *arena, const Evidence *evidence, const char *(*n
   return wanted;
 }
 
-int cause_print_operations(Text *out, const Evidence *evidence, const char *(*name)(const char *)) {
-  Arena arena = {0};
-  StringVec names = {0};
-  int level = find_suspects(&arena, evidence, name, &names);
+// In order, and each once. `lead` comes before the first.
+static void append_names(Text *out, const char *lead, StringVec names) {
   if (names.count)
     qsort(names.items, names.count, sizeof *names.items, by_name);
   for (uint32_t i = 0; i < names.count; i++)
     if (!i || !string_equal(names.items[i], names.items[i - 1]))
-      text_printf(out, "%s%s", i ? ", " : "", names.items[i]);
+      text_printf(out, "%s%s", i ? ", " : lead, names.items[i]);
+}
+
+int cause_print_operations(Text *out, const Evidence *evidence, const char *(*name)(const char *)) {
+  Arena arena = {0};
+  StringVec names = {0};
+  int level = find_suspects(&arena, evidence, name, &names);
+  append_names(out, "", names);
   if (!names.count)
     text_append(out, "copies and constants");
   arena_free(&arena);
@@ -141,8 +147,8 @@ static void append_operations(Text *out, const Evidence *evidence) {
   cause_print_operations(out, evidence, operation_class);
 }
 
-const char *parting_instruction(const Result *result, const char *side) {
-  const json_t *parting = json_object_get(result->counterexample, "parting");
+const char *parting_instruction(const json_t *counterexample, const char *side) {
+  const json_t *parting = json_object_get(counterexample, "parting");
   const char *text =
       json_string_value(json_object_get(json_object_get(parting, side), "instruction"));
   return text ? text : "";
@@ -207,9 +213,11 @@ static void append_undefined_behaviour(Text *out, const MirFunction *source) {
                         : "the behaviour");
 }
 
-// A message may name the subtarget, and one check of offsets serves all accesses of a kind.
+// A message may name the subtarget, and one check serves all accesses of a kind.
 static void append_general_message(Text *out, const char *message, const Subtarget *subtarget) {
-  g_autoptr(GRegex) access = g_regex_new("(?<=offset of )([A-Z]+)_\\w+", 0, 0, NULL);
+  g_autoptr(GRegex) access = g_regex_new(
+      "(?|(?<=offset of )([A-Z]+)_\\w+|^([A-Z]{2,})\\w*(?= needs a register that| does not exist))",
+      0, 0, NULL);
   g_autofree char *shortened = g_regex_replace(access, message, -1, 0, "\\1_*", 0, NULL);
   g_autoptr(GString) general = g_string_new(shortened);
   g_string_replace(general, subtarget->cpu, "the subtarget", 0);
@@ -227,11 +235,11 @@ static bool is_incidental(const Evidence *evidence, const char *opcode) {
 
 // One faulty matcher shows in endless shapes of source, but they end in one instruction. False if
 // there is no such instruction, or if many others would do in its place.
-static bool append_wrong_selection(Text *out, const Evidence *evidence) {
-  const Result *result = &evidence->examination->result;
+static bool append_wrong_selection(Text *out, const Evidence *evidence,
+                                   const json_t *counterexample) {
   Text generic = {0}, selected = {0};
-  text_append_opcode(&generic, parting_instruction(result, "source"));
-  text_append_opcode(&selected, parting_instruction(result, "target"));
+  text_append_opcode(&generic, parting_instruction(counterexample, "source"));
+  text_append_opcode(&selected, parting_instruction(counterexample, "target"));
   generalise_float_opcode(&selected);
   bool is_telling = (string_starts_with(text_string(&selected), "V_") ||
                      string_starts_with(text_string(&selected), "S_")) &&
@@ -259,6 +267,64 @@ static bool has_loop(const MirFunction *function) {
   return false;
 }
 
+// Of the instructions that are not dead.
+static StringVec opcode_stems(Arena *arena, const MirFunction *function) {
+  StringVec stems = {0};
+  MIR_EACH_INSTR (instr, function->blocks.items[0]) {
+    if (mir_def_count(instr) == 1 && instr->operands[0].kind == MIR_VREG &&
+        !mir_reg(function, instr->operands[0].reg)->use_count)
+      continue;
+    Text stem = {0};
+    text_append_opcode(&stem, instr->opcode);
+    VEC_PUSH(arena, &stems, text_finish(&stem, arena));
+  }
+  return stems;
+}
+
+// A pass on machine code mostly folds one instruction into any of many others, so the one that is
+// gone tells its faults apart. False if only moves are.
+static bool append_folded(Text *out, const WrongPass *wrong) {
+  Arena arena = {0};
+  StringVec before = opcode_stems(&arena, wrong->input), gone = {0};
+  StringVec after = opcode_stems(&arena, wrong->output);
+  VEC_EACH (stem, &before) {
+    const char **kept = after.items;
+    while (kept < after.items + after.count && !string_equal(*kept, *stem))
+      kept++;
+    if (kept < after.items + after.count)
+      *kept = "";
+    else if (g_regex_match_simple("^[SV]_(?!MOV_B\\d+$)", *stem, 0, 0))
+      VEC_PUSH(&arena, &gone, *stem);
+  }
+  append_names(out, "wrong code in place of ", gone);
+  arena_free(&arena);
+  return gone.count;
+}
+
+// What reaches a late pass is often not what the IR has, so many programs meet one fault there.
+// False if the pass's own input and output say nothing.
+static bool append_wrong_pass(Text *out, const Evidence *evidence) {
+  const WrongPass *wrong = &evidence->examination->wrong;
+  if (!wrong->input)
+    return false;
+  if (!function_generic_count(wrong->input))
+    return append_folded(out, wrong);
+  if (wrong->output->selected && append_wrong_selection(out, evidence, wrong->counterexample))
+    return true;
+  Text before = {0}, after = {0};
+  text_append_opcode(&before, parting_instruction(wrong->counterexample, "source"));
+  text_append_opcode(&after, parting_instruction(wrong->counterexample, "target"));
+  // An instruction that stays only passes on what it was given.
+  bool is_replaced = string_starts_with(text_string(&before), "G_") &&
+                     !string_starts_with(before.bytes, "G_INTRINSIC") &&
+                     !string_equal(before.bytes, text_string(&after));
+  if (is_replaced)
+    text_printf(out, "wrong code for %s", class_in_pipeline(before.bytes));
+  text_free(&before);
+  text_free(&after);
+  return is_replaced;
+}
+
 // Common operations are in every function, so what they were selected to says more than they do.
 static void append_wrong_code(Text *out, const Evidence *evidence) {
   const char *observed =
@@ -271,13 +337,16 @@ static void append_wrong_code(Text *out, const Evidence *evidence) {
     text_printf(out, "wrong code for %s", has_loop(evidence->source) ? "a loop" : "branches");
     return;
   }
+  if (append_wrong_pass(out, evidence))
+    return;
   Text operations = {0};
   int level = cause_print_operations(&operations, evidence, class_in_pipeline);
   bool are_common = level < 4;
   bool selects = word_is_among(evidence->pass, " amdgpu-isel instruction-select ");
   if (evidence->incidental && level < 2)
     text_append(out, "wrong code for chains of many operations");
-  else if (!are_common || !selects || !append_wrong_selection(out, evidence))
+  else if (!are_common || !selects ||
+           !append_wrong_selection(out, evidence, evidence->examination->result.counterexample))
     text_printf(out, "wrong code for %s", operations.bytes);
   text_free(&operations);
 }
@@ -299,10 +368,29 @@ static void append_miscompile(Text *out, const Evidence *evidence) {
                 flagged->flags & FLAGS_FAST_MATH ? "fast-math " : "",
                 strstr(evidence->pass, "combine") ? operation_class(flagged->opcode)
                                                   : "an instruction");
-  } else if (!examination->target->selected || !append_wrong_selection(out, evidence)) {
+  } else if (!examination->target->selected ||
+             !append_wrong_selection(out, evidence, result->counterexample)) {
     text_append(out, gives_poison ? "poison from " : "a wrong value from ");
     append_operations(out, evidence);
   }
+}
+
+// After selection little is left of the source's operations, but for the target's own.
+static void append_crash_site(Text *out, const Evidence *evidence) {
+  if (g_regex_match_simple("select|legaliz|combin|translat", evidence->pass, G_REGEX_CASELESS, 0)) {
+    text_append(out, ", on ");
+    append_operations(out, evidence);
+    return;
+  }
+  Arena arena = {0};
+  StringVec intrinsics = {0};
+  uint32_t position = 0;
+  MIR_EACH_INSTR (instr, evidence->source->blocks.items[0])
+    if (!positions_have(evidence->incidental, position++) &&
+        string_starts_with(operation_name(instr), "llvm."))
+      VEC_PUSH(&arena, &intrinsics, operation_class(operation_name(instr)));
+  append_names(out, ", on ", intrinsics);
+  arena_free(&arena);
 }
 
 void cause_print(Text *out, const Evidence *evidence) {
@@ -318,8 +406,9 @@ void cause_print(Text *out, const Evidence *evidence) {
   else
     append_general_message(out, symptom->text, evidence->setting->subtarget);
   // In a whole pipeline the pass and the message say enough, unless that is only a signal.
-  if (is_ir ? symptom->kind >= FAULT_CRASH && evidence->source->blocks.count == 1
-            : !message_blames_opcode(symptom->kind, symptom->text)) {
+  if (is_ir && symptom->kind >= FAULT_CRASH && evidence->source->blocks.count == 1)
+    append_crash_site(out, evidence);
+  if (!is_ir && !message_blames_opcode(symptom->kind, symptom->text)) {
     text_append(out, ", on ");
     append_operations(out, evidence);
   }

@@ -19,7 +19,7 @@ void cause_print(Text *out, const Evidence *evidence);
 // those that are not common.
 int cause_print_operations(Text *out, const Evidence *evidence, const char *(*name)(const char *));
 // Where the "source" or the "target" first has another value than the other, or "".
-const char *parting_instruction(const Result *result, const char *side);
+const char *parting_instruction(const json_t *counterexample, const char *side);
 
 // Whether most functions have it, so that it seldom tells one fault from another.
 bool instr_is_common(const MirInstr *instr);

@@ -58,13 +58,19 @@ typedef struct {
   bool seeks_faults;
 } CompileJob;
 
+// The first wrong pass of a pipeline, on its own. All is NULL if it is not known or takes no MIR.
+typedef struct {
+  MirFunction *input, *output;
+  json_t *counterexample; // Or NULL.
+} WrongPass;
+
 // What only a compiler of LLVM IR can do. The program is as for ir_program.h.
 typedef struct {
   void (*compile)(void *context, const CompileJob *job);
   bool (*knows_subtarget)(void *context, const Setting *setting);
   // The refutation in the terms of the IR, with the first wrong "pass" among its extra keys.
   Result (*explain)(void *context, const Checker *checker, const Setting *setting,
-                    const MirFunction *program);
+                    const MirFunction *program, WrongPass *wrong);
   // The program's module, as a file has it.
   const char *(*print)(void *context, Arena *arena, const Setting *setting,
                        const MirFunction *program, uint32_t *instructions);

@@ -115,6 +115,8 @@ static void forget_opcodes(const Setting *setting, Symptom *symptom) {
       g_regex_new("\\b[A-Z]+_[A-Z0-9]\\w*( (killed )?#.*)?", G_REGEX_RAW, 0, NULL);
   g_autofree char *text =
       g_regex_replace_literal(opcode, symptom->text, -1, 0, "an instruction", 0, NULL);
+  if (string_ends_with(text, " in an instruction"))
+    text[strlen(text) - strlen(" in an instruction")] = '\0';
   g_strlcpy(symptom->text, text, sizeof symptom->text);
 }
 
@@ -257,10 +259,12 @@ Examination judge_examine(const Judge *judge, const Setting *setting, const MirF
 }
 
 void examination_free(Examination *examination) {
-  if (examination->target)
-    mir_function_free(examination->target);
-  if (examination->source)
-    mir_function_free(examination->source);
+  MirFunction *functions[] = {examination->target, examination->source, examination->wrong.input,
+                              examination->wrong.output};
+  for (size_t i = 0; i < COUNT_OF(functions); i++)
+    if (functions[i])
+      mir_function_free(functions[i]);
+  json_decref(examination->wrong.counterexample);
   result_free(&examination->result);
   g_free(examination->log);
   *examination = (Examination){.result = RESULT_INIT};

@@ -62,6 +62,7 @@ typedef struct {
   MirFunction *source; // For LLVM IR, its translation; or NULL.
   Result result;       // Its commands name src.mir and tgt.mir.
   char *log;           // Or NULL.
+  WrongPass wrong;     // Once a pipeline has been bisected.
 } Examination;
 
 Examination judge_examine(const Judge *judge, const Setting *setting, const MirFunction *source,

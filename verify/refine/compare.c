@@ -31,19 +31,26 @@ static bool has_events(const Pair *pair) {
   return pair->source.events.count || pair->target.events.count;
 }
 
+static const Term *failure_of(Pair *pair) {
+  return term_and(pair->wave.graph, pair->assumption, term_not(pair->wave.graph, pair->claim));
+}
+
+// That they differ under the guesses for the source's choices, which `free_vars` receives.
+static const Term *guessed_failure(Pair *pair, TermVec *free_vars) {
+  pair_survey(pair);
+  VEC_EACH (choice, &pair->choices)
+    VEC_PUSH(pair->wave.arena, free_vars, (*choice)->var);
+  return free_vars->count ? term_substitute(pair->wave.graph, failure_of(pair), free_vars->items,
+                                            witness_guess(pair), free_vars->count)
+                          : failure_of(pair);
+}
+
 // A sample on which they differ, for term_model_free; or NULL.
 static TermModel *find_difference(Pair *pair, unsigned sample_count, uint64_t seed) {
   Arena *arena = pair->wave.arena;
   TermGraph *graph = pair->wave.graph;
-  pair_survey(pair);
-  const Term *differs = term_and(graph, pair->assumption, term_not(graph, pair->claim));
-  const Term *suspect = differs;
   TermVec free_vars = {0};
-  VEC_EACH (choice, &pair->choices)
-    VEC_PUSH(arena, &free_vars, (*choice)->var);
-  if (free_vars.count)
-    suspect =
-        term_substitute(graph, differs, free_vars.items, witness_guess(pair), free_vars.count);
+  const Term *suspect = guessed_failure(pair, &free_vars), *differs = failure_of(pair);
   // Other samples are seldom aligned and in bounds.
   if (pair->job->is_from_ir && has_events(pair))
     return memory_scattered_sample(pair, suspect);
@@ -98,6 +105,26 @@ static bool is_confirmed(Pair *pair, TermModel *model) {
   return is_refuted;
 }
 
+// Other samples keep the objects apart, and so miss accesses that have changed places.
+static bool differ_where_accesses_meet(Pair *pair) {
+  enum { PLACEMENTS = 24, MOST_REPLAYS = 12 };
+  bool stores = false, differ = false;
+  VEC_EACH (event, &pair->source.events)
+    stores |= (*event)->data.lanes != NULL;
+  if (!stores || pair->source.events.count < 2)
+    return false;
+  const Term *suspect = guessed_failure(pair, &(TermVec){0});
+  for (uint32_t seed = MEMORY_SCATTERED_SEEDS, replays = 0;
+       seed < PLACEMENTS && replays < MOST_REPLAYS && !differ; seed++) {
+    TermModel *model = memory_scattered_model(pair, seed);
+    bool fails = term_model_holds(model, suspect);
+    replays += fails;
+    differ = fails && is_confirmed(pair, model);
+    term_model_free(model);
+  }
+  return differ;
+}
+
 Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned samples, uint64_t seed,
                           Text *reason) {
   refiner_reset(refiner);
@@ -111,6 +138,11 @@ Comparison refine_compare(Refiner *refiner, const RefineJob *job, unsigned sampl
   }
   if (agree_lane_by_lane(pair, samples, seed))
     return COMPARE_SAME;
+  if (job->is_from_ir && samples && pair->claim && differ_where_accesses_meet(pair)) {
+    if (reason)
+      text_append(reason, "the functions differ where their accesses overlap");
+    return COMPARE_DIFFERENT;
+  }
   refiner_reset(refiner);
   pair = pair_new(refiner, job,
                   (Attempt){.lanes = 1 | (uint64_t)2 << (seed % (job->subtarget->wave_size - 1))});

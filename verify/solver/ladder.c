@@ -21,17 +21,31 @@ static void climb(Attempt *attempt, ProverRung rung) {
   attempt->rung = rung > attempt->rung ? rung : attempt->rung;
 }
 
-static TermSamples *draw_samples(Attempt *attempt, const Term *claim, uint64_t seed) {
-  TermList cone = term_cone(attempt->graph, &claim, 1);
+static size_t cone_limbs(TermGraph *graph, const Term *root) {
+  TermList cone = term_cone(graph, &root, 1);
   size_t limbs = 0;
   for (size_t i = 0; i < cone.count; i++)
     limbs += term_limb_count(cone.items[i]->width);
+  return limbs;
+}
+
+static TermSamples *draw_samples(Attempt *attempt, const Term *claim, uint64_t seed) {
+  size_t limbs = cone_limbs(attempt->graph, claim);
   unsigned count = SAMPLES;
   while (count > FEWEST_SAMPLES && limbs * count > MAX_SAMPLE_LIMBS)
     count /= 2;
   TermSamples *samples = term_samples_new(attempt->graph, count, seed);
   term_samples_suggest(samples, claim);
   return samples;
+}
+
+void ladder_make_room(Attempt *attempt, const Term *root) {
+  size_t held = term_samples_bytes(attempt->samples) / sizeof(uint64_t);
+  size_t count = term_samples_count(attempt->samples), most = 2 * (size_t)MAX_SAMPLE_LIMBS;
+  if (held + cone_limbs(attempt->graph, root) * count <= most)
+    return;
+  term_samples_free(attempt->samples);
+  attempt->samples = draw_samples(attempt, root, 0);
 }
 
 static bool refute(Attempt *attempt, TermSamples *samples, const Term *claim, TermModel **model) {
@@ -194,6 +208,7 @@ ProverAnswer ladder_decide(Attempt *attempt, const Term *claim, TermModel **mode
     term_graph_use_words(attempt->graph, true);
     answer = decide_in_words(attempt, claim, model);
     term_graph_use_words(attempt->graph, false);
+    samples = attempt->samples;
     attempt->samples = NULL;
   }
   term_samples_free(samples);

@@ -56,6 +56,8 @@ void backend_free(Backend *backend);
 
 // Whether the claim holds for all values of its variables. If not, a model that falsifies it.
 ProverAnswer ladder_decide(Attempt *attempt, const Term *claim, TermModel **model);
+// Draws the attempt's samples afresh if, with the values under `root`, they would grow too large.
+void ladder_make_room(Attempt *attempt, const Term *root);
 // Changes a model that falsifies the claim into one with smaller values that does too.
 void ladder_shrink(Attempt *attempt, const Term *claim, TermModel **model);
 

@@ -3,6 +3,7 @@
 #include "verify/solver/ladder.h"
 
 enum {
+  CLOCK_INTERVAL = 64,
   MAX_SCANNED = 512,
   MAX_RIVALS = 16,
   MAX_SERIOUS_RIVALS = 3,
@@ -299,10 +300,12 @@ const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort eff
   Sweeper sweeper = {attempt, graph, effort, .given = given};
   if (attempt_is_over(attempt))
     return root;
+  ladder_make_room(attempt, root);
   find_cared_samples(&sweeper);
   TermList cone = term_cone(graph, &root, 1);
   Place *places = find_places(&sweeper, cone);
   unsigned leaves = 0;
+  bool is_over = false;
   const Term **image = ARENA_ARRAY(&sweeper.arena, const Term *, term_graph_size(graph));
   for (size_t i = 0; i < cone.count; i++) {
     const Term *term = cone.items[i];
@@ -314,6 +317,11 @@ const Term *sweep(Attempt *attempt, const Term *root, TermList given, Effort eff
       places[term->id].inputs |= places[term->args[j]->id].inputs;
     }
     const Term *rebuilt = changed ? term_rebuild_mapped(graph, term, image) : term;
+    // Nothing more can be proved, so samples would only cost time and memory.
+    is_over |= i % CLOCK_INTERVAL == 0 && attempt_is_over(attempt);
+    image[term->id] = rebuilt;
+    if (is_over)
+      continue;
     const Term *application = is_zero_extension(rebuilt) && rebuilt->args[0]->op == TERM_EXTRACT
                                   ? rebuilt->args[0]->args[0]
                                   : rebuilt;

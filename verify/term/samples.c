@@ -157,6 +157,8 @@ void term_samples_free(TermSamples *samples) {
 
 unsigned term_samples_count(const TermSamples *samples) { return samples->valuation.count; }
 
+size_t term_samples_bytes(const TermSamples *samples) { return samples->valuation.arena.reserved; }
+
 static void suggest_word(TermSamples *samples, uint32_t word) {
   for (unsigned i = 0; i < samples->suggestion_count; i++)
     if (samples->suggestions[i] == word)

@@ -17,6 +17,8 @@ TermSamples *term_small_samples_new(TermGraph *graph, unsigned count);
 TermSamples *term_tame_samples(TermGraph *graph);
 void term_samples_free(TermSamples *samples);
 unsigned term_samples_count(const TermSamples *samples);
+// The memory that the values computed so far take.
+size_t term_samples_bytes(const TermSamples *samples);
 
 // Makes the constants under `root`, and their neighbours, likely values of variables.
 void term_samples_suggest(TermSamples *samples, const Term *root);

@@ -113,6 +113,8 @@ ViewTarget views_locate_bytes(Pair *pair, const MemoryAccess *access, int64_t of
 const Term *views_are_plain(Pair *pair, bool may_be_outside);
 // Makes the descriptors of buffers valid and large, as far as they are inputs.
 void views_make_plain(Pair *pair, TermModel *model, unsigned stride);
+// Appends the terms that it sets.
+void views_list_descriptors(Pair *pair, TermVec *terms);
 
 // ---- frame.c
 

@@ -71,6 +71,7 @@ TermModel *memory_scattered_sample(Pair *pair, const Term *fails) {
   VEC_EACH (event, &pair->source.events)
     if ((*event)->address.lanes)
       VEC_PUSH(wave->arena, &roots, bits_in(pair, (*event)->address, 0));
+  views_list_descriptors(pair, &roots);
   TermList vars = term_support(wave->graph, roots.items, roots.count);
   TermModel *scattered = memory_scattered_model(pair, 0), *model = NULL;
   for (size_t i = 0; i < vars.count; i++)

@@ -202,16 +202,24 @@ static void assign(TermGraph *graph, TermModel *model, const Term *term, const T
   mpz_clear(bits);
 }
 
+void views_list_descriptors(Pair *pair, TermVec *terms) {
+  enum { DESCRIPTOR_AT = 65 };
+  VEC_EACH (each, &pair->accesses->views)
+    if (!view_of(*each)->name)
+      VEC_PUSH(pair->wave.arena, terms,
+               value_field(pair->wave.graph, view_of(*each)->operands.lanes[0],
+                           DESCRIPTOR_AT + DWORD, 3 * DWORD)
+                   .bits);
+}
+
 void views_make_plain(Pair *pair, TermModel *model, unsigned stride) {
-  enum { DESCRIPTOR_AT = 65, RECORDS = 1 << 24, OLD_FLAGS = 0x27fac, NEW_FLAGS = 0x31016fac };
+  enum { RECORDS = 1 << 24, OLD_FLAGS = 0x27fac, NEW_FLAGS = 0x31016fac };
   TermGraph *graph = pair->wave.graph;
   const Term *words[] = {
       term_const(graph, DWORD, stride << 16), term_const(graph, DWORD, RECORDS),
       term_const(graph, DWORD, pair->job->subtarget->generation >= GFX10 ? NEW_FLAGS : OLD_FLAGS)};
-  VEC_EACH (each, &pair->accesses->views)
-    if (!view_of(*each)->name)
-      assign(graph, model,
-             value_field(graph, view_of(*each)->operands.lanes[0], DESCRIPTOR_AT + DWORD, 3 * DWORD)
-                 .bits,
-             term_join(graph, words, COUNT_OF(words)));
+  TermVec descriptors = {0};
+  views_list_descriptors(pair, &descriptors);
+  VEC_EACH (descriptor, &descriptors)
+    assign(graph, model, *descriptor, term_join(graph, words, COUNT_OF(words)));
 }
