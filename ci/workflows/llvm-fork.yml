@@ -11,9 +11,11 @@ name: giselle
 on:
   pull_request:
     paths:
-      - llvm/lib/Target/AMDGPU/**
-      - llvm/lib/CodeGen/**
-      - llvm/include/llvm/Target/**
+      # All that the rules include and that llc is built from.
+      - llvm/include/**
+      - llvm/lib/**
+      - llvm/tools/llc/**
+      - llvm/utils/TableGen/**
       - llvm/test/CodeGen/AMDGPU/**
       - giselle-*.baseline
 
@@ -72,7 +74,8 @@ jobs:
           tests=()
           while IFS= read -r -d '' test; do
             # The others are tests of opt or of R600.
-            if grep -qE 'RUN:.*\bllc\b.*(amdgcn|amdgpu|gfx)' "$test"; then tests+=("$test"); fi
+            lines=$(sed -z 's/\\\s*\n[^\n]*RUN://g' "$test" | sed -n '/r600/d; /RUN:.*\bllc\b/p')
+            if [[ $lines ]]; then tests+=("$test"); fi
           done < <(sort -zu touched)
           giselle check "${tests[@]}" --llc=build/bin/llc \
             --baseline=giselle-llc.baseline --quiet --json=llc.jsonl

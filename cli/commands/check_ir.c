@@ -4,17 +4,21 @@
 #include "cli/compiler/triple.h"
 #include "core/support/file.h"
 
+static void list_function(Arena *arena, CheckFile *file, const IrFunction *function,
+                          uint32_t line) {
+  const char *name = arena_strdup(arena, function->name);
+  ItemDigest digest = digest_of_ir_function(function);
+  map_put(arena, &file->ir_lines, name, int_to_ptr(line));
+  map_put(arena, &file->ir_digests, name, arena_copy(arena, &digest, sizeof digest));
+}
+
 static void survey(Arena *arena, const SourceFile *ir, CheckFile *file) {
   IrModule *module = ir_read(ir->text);
   file->triple = module->triple ? arena_strdup(arena, module->triple) : NULL;
   MAP_EACH (entry, &module->functions) {
     const IrFunction *function = entry->value;
     SourceLoc loc = {ir, (uint32_t)(function->start - module->text)};
-    map_put(arena, &file->ir_lines, arena_strdup(arena, function->name),
-            int_to_ptr(source_line(loc)));
-    ItemDigest digest = digest_of_ir_function(function);
-    map_put(arena, &file->ir_digests, arena_strdup(arena, function->name),
-            arena_copy(arena, &digest, sizeof digest));
+    list_function(arena, file, function, source_line(loc));
     if (function->cpu && !file->own_cpu)
       file->own_cpu = arena_strdup(arena, function->cpu);
   }
@@ -69,6 +73,10 @@ bool check_prepare_ir(CheckPlan *plan, CheckFile *file, Diagnostics *diagnostics
     return true;
   if (!file->facts && !read_with_compiler(plan, file, diagnostics))
     return false;
+  // An unusual layout may hide a function from our reader, but not from the compiler's.
+  MAP_EACH (function, &file->facts->functions)
+    if (!map_get(&file->ir_lines, function->key))
+      list_function(&plan->arena, file, function->value, 1);
   file->input =
       pipeline_input(&plan->arena, &(Llc){.major_version = plan->major_version}, file->facts);
   file->input.whole = file->bytes;

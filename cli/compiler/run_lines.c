@@ -168,6 +168,8 @@ bool run_lines_read(Arena *arena, const SourceFile *file, RunLines *lines,
       text_truncate(&commands, 0);
     }
   }
+  if (read && commands.length)
+    read = diag_error(diagnostics, loc, "this RUN line ends in a backslash, but none follows it");
   text_free(&commands);
   return read;
 }

@@ -18,7 +18,7 @@ static void digest(IrModule *module, const char *start, const char *end) {
 static void skip_line(IrCursor *cursor) {
   do
     ir_skip(cursor);
-  while (cursor->kind && !cursor->starts_line);
+  while (cursor->kind && !cursor->starts_line && !ir_at(cursor, "define"));
 }
 
 // Only tuples: the specialised nodes are debug information.
