@@ -54,7 +54,9 @@ LlcOutcome classify_failure(Arena *arena, const ProcessResult *process) {
   } else if ((cause = line_after(arena, log, "LLVM ERROR: ")) ||
              (cause = line_after(arena, log, "error in backend: "))) {
     // GlobalISel's words. SelectionDAG has no fallback, so its "Cannot select" is a crash.
-    if (string_starts_with(cause, "cannot select") || string_starts_with(cause, "unable to"))
+    // Others are "unable to" as well, but name no function.
+    if (string_starts_with(cause, "cannot select") ||
+        (string_starts_with(cause, "unable to") && strstr(log, "(in function: ")))
       outcome.status = LLC_DECLINED;
     outcome.message = cause;
   } else if (!process->signal && (cause = line_after(arena, log, "error: "))) {
