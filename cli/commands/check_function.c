@@ -214,6 +214,8 @@ static void find_wrong_pass(const Subject *subject, char **passes, Result *refut
     Result result = judge_outcome(subject, &llc, batch.outcomes);
     llc_batch_free(&batch);
     if (result.verdict == VERDICT_REFUTED) {
+      // A baseline accepts the whole chain's output, which a later pass may yet make worse.
+      result_add(&result, "failure", json_incref(json_object_get(refutation->extra, "failure")));
       result_free(refutation);
       *refutation = result;
       break;

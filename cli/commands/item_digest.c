@@ -124,39 +124,34 @@ static void append_value(RuleText *rule, const TdValue *value) {
   }
 }
 
+static void append_field(RuleText *rule, uint32_t index, const char *field) {
+  if (!td_is_set(rule->records.items[index], field))
+    return;
+  text_printf(&rule->text, "\n%u.%s ", index, field);
+  append_value(rule, td_get(rule->records.items[index], field));
+}
+
+// Any field of these bears on what a rule matches or makes.
+static bool is_fragment(const TdRecord *record) {
+  return td_is_a(record, "PatFrags") || td_is_a(record, "SDNodeXForm") ||
+         td_is_a(record, "ComplexPattern") || td_is_a(record, "GICombinePatFrag");
+}
+
 ItemDigest digest_of_rule(const TdRecord *record) {
-  static const char *const own_fields[] = {"PatternToMatch",
-                                           "ResultInstrs",
-                                           "Pattern",
-                                           "InOperandList",
-                                           "Predicates",
-                                           "Defs",
-                                           "Action0",
-                                           "Action1",
-                                           "AddedComplexity",
-                                           "GISelShouldIgnore",
-                                           NULL};
-  static const char *const used_fields[] = {"Fragments",
-                                            "Operands",
-                                            "OperandTransform",
-                                            "PredicateCode",
-                                            "ImmediateCode",
-                                            "GISelPredicateCode",
-                                            "XFormFunction",
-                                            "SelectFunc",
-                                            "Alternatives",
-                                            "CondString",
-                                            NULL};
+  static const char *const own_fields[] = {
+      "PatternToMatch",   "ResultInstrs", "Pattern", "InOperandList", "OutOperandList",
+      "Predicates",       "Defs",         "Action0", "Action1",       "AddedComplexity",
+      "GISelShouldIgnore"};
   RuleText rule = {0};
   append_record_name(&rule, record);
-  for (uint32_t i = 0; i < rule.records.count; i++) {
-    const TdRecord *next = rule.records.items[i];
-    for (const char *const *field = i ? used_fields : own_fields; *field; field++) {
-      if (!td_is_set(next, *field))
-        continue;
-      text_printf(&rule.text, "\n%u.%s ", i, *field);
-      append_value(&rule, td_get(next, *field));
-    }
+  for (size_t i = 0; i < COUNT_OF(own_fields); i++)
+    append_field(&rule, 0, own_fields[i]);
+  for (uint32_t i = 1; i < rule.records.count; i++) {
+    const TdRecord *used = rule.records.items[i];
+    if (!is_fragment(used))
+      append_field(&rule, i, td_is_a(used, "SDNode") ? "Opcode" : "CondString");
+    for (size_t j = 0; is_fragment(used) && j < td_field_count(used); j++)
+      append_field(&rule, i, td_field_name(used, j));
   }
   arena_free(&rule.arena);
   return digest_of(&rule.text);
