@@ -182,6 +182,24 @@ bool check_complete_options(Options *options, CheckOptions *check) {
          solver_check_options(options, &check->solver);
 }
 
+static void note_inputs(const CheckPlan *plan, Results *results) {
+  VEC_EACH (file, &plan->files) {
+    const SourceFile *mir = (*file)->module->file;
+    if ((*file)->bytes.length)
+      results_note_input(results, (*file)->bytes.bytes, (*file)->bytes.length);
+    else
+      results_note_input(results, mir->text, mir->length);
+    VEC_EACH (function, &(*file)->module->functions)
+      results_note_function(results, (*file)->path, (*function)->name);
+  }
+  if (plan->target)
+    results_note_input(results, plan->target->file->text, plan->target->file->length);
+  MAP_EACH (configuration, &plan->configurations)
+    results_note_input(results, configuration->key, strlen(configuration->key));
+  VEC_EACH (name, &plan->options->function_names)
+    results_note_input(results, *name, strlen(*name));
+}
+
 static int check_files(const CheckOptions *check) {
   Diagnostics diagnostics = {0};
   CheckPlan plan;
@@ -193,9 +211,7 @@ static int check_files(const CheckOptions *check) {
       results_set_partial(results);
     if (plan.item_count)
       results_allow_empty(results, "the other shards have them all");
-    VEC_EACH (file, &plan.files)
-      VEC_EACH (function, &(*file)->module->functions)
-        results_note_function(results, (*file)->path, (*function)->name);
+    note_inputs(&plan, results);
     prove_all(&plan, results);
   }
   check_plan_free(&plan);

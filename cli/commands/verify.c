@@ -160,6 +160,13 @@ static bool screen_rules(Run *run, Diagnostics *diagnostics) {
   RuleProver *prover = run->spare;
   bool is_whole = rule_set_is_whole_target(run->set);
   uint32_t kept = 0, eligible = 0;
+  // They cover the subtargets too.
+  if (request->jobs.shard_count > 1) {
+    uint64_t *fingerprints = ARENA_ARRAY(&run->arena, uint64_t, run->rules.count + 1);
+    rule_fingerprints(prover, run->rules.items, run->rules.count, fingerprints);
+    results_note_input(run->results, (const char *)fingerprints,
+                       (run->rules.count + 1) * sizeof *fingerprints);
+  }
   for (uint32_t i = 0; i < run->rules.count; i++) {
     const Rule *rule = run->rules.items[i];
     if (!rule_check_form(prover, rule, diagnostics))

@@ -7,8 +7,6 @@
 #include <math.h>
 
 enum { PLOT_WIDTH = 720, PLOT_HEIGHT = 220, PLOT_LEFT = 64, PLOT_TOP = 12, PLOT_MARGIN = 44 };
-// The columns of a point of the timeline.
-enum { POINT_SECONDS, POINT_FUNCTIONS, POINT_COVERAGE, POINT_FINDINGS };
 
 typedef struct {
   const char *folder;
@@ -16,6 +14,7 @@ typedef struct {
   json_t *totals; // The sums over the campaign's parts.
   Arena arena;
   StringVec mutes;
+  const char *unsettled; // Why there may be a fault beside the findings, or NULL.
   Text page;
 } Report;
 
@@ -379,6 +378,8 @@ static void add_result(Report *report, Results *results, const json_t *finding) 
   for (size_t i = 0; i < COUNT_OF(kept); i++)
     if (json_object_get(finding, kept[i]))
       result_add(&result, kept[i], json_deep_copy(json_object_get(finding, kept[i])));
+  if (report->unsettled)
+    result_add(&result, "unsettled", json_string(report->unsettled));
   result_add(&result, "hits", json_integer(hits_of(report, finding)));
   results_add(results, &(ResultItem){
                            .kind = "finding",
@@ -423,24 +424,45 @@ static const char *shortfall(Report *report, json_t *figures) {
   json_object_foreach(judged, passes, count) { counted += json_integer_value(count); }
   if (counted >= ENOUGH_TO_TELL && !json_count(figures, "changed"))
     return "the compiler changed no function";
-  if (json_array_size(report->findings))
-    return NULL;
-  // A copy of a campaign may have left them out.
-  if (greatest(report, POINT_FINDINGS) > 0 && !campaign_has_findings_folder(report->folder))
-    return "it had findings, but their folder is missing";
-  if (json_count(figures, "stray_crashes"))
-    return "the compiler crashed, but not again on the function alone";
-  return json_count(figures, "postponed")
-             ? "it ended before a failure was looked into; run it again"
-             : NULL;
+  return NULL;
 }
 
-static void judge_yield(Report *report, Results *results, json_t *yield) {
+static const char *unsettled_failure(const json_t *yield) {
+  if (json_count(yield, "stray_crashes"))
+    return "the compiler crashed, but not again on the function alone";
+  if (json_count(yield, "stray_failures"))
+    return "the compiler's output was wrong, but not again on the function alone";
+  return json_count(yield, "postponed") ? "it ended before a failure was looked into; run it again"
+                                        : NULL;
+}
+
+// Returns why the campaign cannot pass whatever its findings, or NULL.
+static const char *judge_yield(Report *report, json_t *yield) {
   json_t *parts = json_object_get(report->state, "parts"), *part;
   const char *id, *problem = yield || !json_object_size(parts) ? shortfall(report, yield) : NULL;
+  report->unsettled = unsettled_failure(yield);
   json_object_foreach(yield ? NULL : parts, id, part) {
+    json_t *last = json_object_get(part, "last_run");
     problem = problem ? problem : shortfall(report, part);
+    problem = problem || !last ? problem : shortfall(report, last);
+    report->unsettled = report->unsettled ? report->unsettled : unsettled_failure(last);
   }
+  return problem || !campaign_has_lost_findings(report->folder, report->state)
+             ? problem
+             : "it had findings, but their folder is missing";
+}
+
+static void add_results(Report *report, Results *results, json_t *yield) {
+  const char *problem = judge_yield(report, yield);
+  bool has_results = false;
+  for (size_t i = 0; i < json_array_size(report->findings); i++) {
+    if (dismissal(report, json_array_get(report->findings, i)))
+      continue;
+    add_result(report, results, json_array_get(report->findings, i));
+    has_results = true;
+  }
+  // Findings carry it, for when a baseline accepts them all.
+  problem = problem || has_results ? problem : report->unsettled;
   if (problem)
     results_add_problem(results, report->folder, problem);
   results_allow_empty(results, "the campaign has no finding");
@@ -464,11 +486,8 @@ bool report_campaign(Results *results, const char *folder, json_t *yield) {
   bool complete = report.findings && append_page(&report, &diagnostics);
   if (complete)
     results_add_section(results, report.page.bytes);
-  for (size_t i = 0; complete && i < json_array_size(report.findings); i++)
-    if (!dismissal(&report, json_array_get(report.findings, i)))
-      add_result(&report, results, json_array_get(report.findings, i));
   if (complete)
-    judge_yield(&report, results, yield);
+    add_results(&report, results, yield);
   diag_flush(&diagnostics, stderr);
   json_decref(report.state);
   json_decref(report.findings);

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
   Arena arena;
-  Map runs;              // "function/4" -> ShardedRun.
+  Map runs;              // Its kind, number of shards and inputs -> ShardedRun.
   StringVec empty_files; // 0.1.0 wrote one for a shard with nothing to do.
 } Inventory;
 
@@ -52,7 +52,8 @@ static void count_shard(Inventory *inventory, const Group *group) {
   JobOptions shard;
   if (!jobs_parse_shard(line_text(group->first, "shard"), &shard))
     return;
-  const char *key = arena_printf(arena, "%s/%u", kind_of_run(group->first), shard.shard_count);
+  const char *key = arena_printf(arena, "%s/%u %s", kind_of_run(group->first), shard.shard_count,
+                                 line_text(group->first, "inputs"));
   void **slot = map_slot_n(arena, &inventory->runs, key, strlen(key));
   if (!*slot)
     *slot = arena_copy(arena,
@@ -74,8 +75,8 @@ static void take_stock(Inventory *inventory, const char *path, const json_t *lin
   for (size_t i = 0; i < json_array_size(lines); i++) {
     const json_t *line = json_array_get(lines, i);
     const char *shard = line_text(line, "shard");
-    const char *key =
-        arena_printf(arena, "%zu %s %s", count_of(line), shard, *shard ? kind_of_run(line) : "");
+    const char *key = arena_printf(arena, "%zu %s %s %s", count_of(line), shard,
+                                   *shard ? kind_of_run(line) : "", line_text(line, "inputs"));
     void **slot = map_slot_n(arena, &groups, key, strlen(key));
     if (!*slot)
       *slot = arena_copy(arena, &(Group){.first = line}, sizeof(Group));
@@ -104,7 +105,10 @@ static bool check_run(Inventory *inventory, const ShardedRun *run, Diagnostics *
     inventory->empty_files.count -= is_empty;
     if (shards[i].copies < most && !is_empty)
       return diag_error(diagnostics, (SourceLoc){0}, "shard %u/%u is missing%s", i, run->count,
-                        most > 1 ? ", or another is given twice" : "");
+                        most > 1 ? ", or another is given twice"
+                        : inventory->runs.entries.count > 1
+                            ? ", or was run on other files or options"
+                            : "");
   }
   for (unsigned i = 2; i <= run->count; i++)
     if (shards[i].results > shards[i - 1].results || shards[i].results + most < shards[1].results)

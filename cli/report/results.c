@@ -12,9 +12,11 @@ enum { MOST_REASONS_RANKED = 10, FEWEST_UNDECIDED_TO_RANK = 5, LONGEST_RANKED_RE
 struct Results {
   ResultOptions options;
   const char *noun, *shard;
+  uint64_t inputs; // A digest of what the shards deal out.
   Baseline *baseline;
   json_t *lines, *problems;
-  char *why_empty; // If having no results is no problem.
+  char *why_empty;         // If having no results is no problem.
+  const json_t *unsettled; // A finding whose campaign has a failure that is no finding yet.
   Text sections;
   FILE *stream; // For people: standard error when a report goes to standard output.
   bool has_colour, is_partial;
@@ -127,6 +129,11 @@ void results_note_function(Results *results, const char *file, const char *name)
     baseline_note_function(results->baseline, file, name);
 }
 
+void results_note_input(Results *results, const char *text, size_t length) {
+  if (results->shard)
+    results->inputs = hash_combine(results->inputs, hash_bytes(text, length));
+}
+
 void results_add_line(Results *results, json_t *line) {
   if (line_is_empty_run(line)) {
     results_allow_empty(results, line_text(line, "reason"));
@@ -136,6 +143,7 @@ void results_add_line(Results *results, json_t *line) {
     if (!results->options.quiet || line_fails(line))
       print_line(results, line);
     json_array_append(results->lines, line);
+    results->unsettled = *line_text(line, "unsettled") ? line : results->unsettled;
   } else if (results->baseline && *line_text(line, "baseline")) {
     baseline_note_gone(results->baseline, line);
   } else {
@@ -251,7 +259,11 @@ static void format_json(Text *out, const Results *results) {
     json_t *line = json_array_get(lines, i);
     json_object_del(line, "shard");
     json_object_del(line, "count");
+    json_object_del(line, "inputs");
     line_set_text(line, "shard", results->shard);
+    if (results->shard)
+      json_object_set_new(line, "inputs",
+                          json_sprintf("%016llx", (unsigned long long)results->inputs));
     json_object_set_new(line, "count", json_integer((json_int_t)json_array_size(lines)));
   }
   lines_print(out, lines);
@@ -292,6 +304,8 @@ int results_close(Results *results) {
   for (size_t i = 0; i < json_array_size(gone); i++)
     add_problem(results, json_incref(json_array_get(gone, i)));
   json_decref(gone);
+  if (results->unsettled && !lines_tally(results->lines).faults)
+    results_add_problem(results, NULL, line_text(results->unsettled, "unsettled"));
   if (!json_array_size(results->lines) && !json_array_size(results->problems) &&
       !results->why_empty)
     results_add_problem(results, NULL, "it judged nothing");

@@ -48,6 +48,8 @@ void results_add_line(Results *results, json_t *line);
 void results_add_problem(Results *results, const char *place, const char *reason);
 // Says that the file has this function, whether or not this run judges it.
 void results_note_function(Results *results, const char *file, const char *name);
+// Adds to what tells this run's shards from another's. Every shard must give the same texts.
+void results_note_input(Results *results, const char *text, size_t length);
 // Lets the run pass with no results, for the reason given. It is otherwise a problem.
 void results_allow_empty(Results *results, const char *reason);
 // Adds HTML above the results on the page.

@@ -210,6 +210,7 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
     failure.sample = (Sample){sample->subtarget, function_detach(sample->function)};
     lane_traits(batch->lane, sample, &failure.traits);
     traits_of_code(batch->setting.selector ? compiled->function : NULL, &failure.code);
+    failure.output = triage_digest(compiled);
     triage_submit(worker, batch->lane, &failure);
   }
   return !campaign_is_over(worker->campaign);

@@ -370,6 +370,8 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
     worker_free(&workers[i]);
   close_lanes(&campaign);
   json_add_count(campaign.yield, "postponed", (json_int_t)campaign.postponed);
+  json_object_set(campaign.part, "last_run", campaign.yield);
+  campaign.failed = campaign.failed || !store_save(store, diagnostics);
   status->yield = campaign.yield;
   json_decref(campaign.findings);
   json_decref(campaign.aliases);

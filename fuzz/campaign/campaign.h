@@ -23,8 +23,9 @@ typedef struct {
   uint64_t functions;
   size_t coverage, corpus, findings;
   // Once it has ended, for the caller to free: the figures that show whether this run tested
-  // anything. "passes", "judged" and "changed" are as in campaign.json. "postponed" and
-  // "stray_crashes" count failures that did not become findings.
+  // anything. "passes", "judged" and "changed" are as in campaign.json. "postponed",
+  // "stray_crashes" and "stray_failures" count failures that did not become findings. The
+  // folder keeps them as "last_run".
   json_t *yield;
 } CampaignStatus;
 

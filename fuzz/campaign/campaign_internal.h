@@ -9,13 +9,15 @@
 #include <glib.h>
 #include <stdatomic.h>
 
-enum { MAX_PENDING = 48, MAX_SUSPECTS = 1024 };
+// A whole batch may fail before the first of it is reduced.
+enum { MAX_PENDING = 1024, MAX_SUSPECTS = 1024 };
 
 // A function that failed and is not reduced yet.
 typedef struct {
   Sample sample;
   Symptom symptom;
   Traits traits, code;
+  uint64_t output; // See triage_digest.
 } Failure;
 
 // A failure with this symptom and these traits is likely to be one that was reduced before.
@@ -93,6 +95,8 @@ size_t batch_run(Worker *worker, Lane *lane);
 
 // Whether the function would most likely stop the compiler in a known way, and so waste a start.
 bool triage_avoids(Campaign *campaign, const Lane *lane, const Sample *sample);
+// Of the output's code, without what names or numbers the rest of its module; 0 if there is none.
+uint64_t triage_digest(const Compiled *compiled);
 // Takes over the failure's function.
 void triage_submit(Worker *worker, Lane *lane, Failure *failure);
 // Reduces one pending failure. With `within_budget`, only if the lane has time to spare.

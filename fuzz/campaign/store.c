@@ -135,9 +135,17 @@ char *finding_read_file(const char *folder, const char *id, const char *name,
   return read_file(path, diagnostics);
 }
 
-bool campaign_has_findings_folder(const char *folder) {
+bool campaign_has_lost_findings(const char *folder, json_t *state) {
   g_autofree char *path = g_build_filename(folder, "findings", NULL);
-  return g_file_test(path, G_FILE_TEST_IS_DIR);
+  bool had_findings = false;
+  const char *id;
+  json_t *part;
+  json_object_foreach(json_object_get(state, "parts"), id, part) {
+    const json_t *timeline = json_object_get(part, "timeline");
+    const json_t *last = json_array_get(timeline, json_array_size(timeline) - 1);
+    had_findings |= json_number_value(json_array_get(last, POINT_FINDINGS)) > 0;
+  }
+  return had_findings && !g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
 json_t *campaign_read_findings(const char *folder, Diagnostics *diagnostics) {
@@ -392,24 +400,47 @@ static bool merge_corpus(const Store *store, const char *other, Diagnostics *dia
 }
 
 // Each folder's figures stay apart under its own id, and the later copy of them wins.
-static void merge_parts(json_t *parts, json_t *others) {
+// One that died before it had any is a part that judged nothing.
+static void merge_parts(json_t *parts, json_t *state) {
+  json_t *others = json_object_get(state, "parts"), *part;
   const char *id;
-  json_t *part;
+  if (!json_object_size(others))
+    json_table(others, json_field(state, "self"));
   json_object_foreach(others, id, part) {
     const json_t *old = json_object_get(parts, id);
-    if (!old || json_count(part, "functions") > json_count(old, "functions"))
+    if (!old || json_count(part, "functions") > json_count(old, "functions") ||
+        json_count(part, "runs") > json_count(old, "runs"))
       json_object_set(parts, id, part);
   }
+}
+
+// Where it stands among the state's "fixed", or past their end.
+static size_t find_fixed(const json_t *state, const json_t *id) {
+  const json_t *fixed = json_object_get(state, "fixed");
+  size_t i = 0;
+  while (i < json_array_size(fixed) && !json_equal(json_array_get(fixed, i), id))
+    i++;
+  return i;
+}
+
+// A finding that is fixed here counts again if it stands in the other campaign.
+static void reopen(Store *store, const json_t *other, const json_t *id) {
+  if (find_fixed(other, id) == json_array_size(json_object_get(other, "fixed")))
+    json_array_remove(json_object_get(store->state, "fixed"), find_fixed(store->state, id));
 }
 
 bool store_merge(Store *store, const char *other, Diagnostics *diagnostics) {
   json_t *state = campaign_read_state(other, diagnostics);
   json_t *findings = state ? campaign_read_findings(other, diagnostics) : NULL;
-  bool merged = findings;
-  for (size_t i = 0; merged && i < json_array_size(findings); i++)
+  bool merged = findings && (!campaign_has_lost_findings(other, state) ||
+                             diag_file_error(diagnostics, other,
+                                             "it had findings, but their folder is missing"));
+  for (size_t i = 0; merged && i < json_array_size(findings); i++) {
+    reopen(store, state, json_object_get(json_array_get(findings, i), "id"));
     merged = merge_finding(store, other, json_array_get(findings, i), diagnostics);
+  }
   if (merged) {
-    merge_parts(json_object_get(store->state, "parts"), json_object_get(state, "parts"));
+    merge_parts(json_object_get(store->state, "parts"), state);
     merged = store_save(store, diagnostics) && merge_corpus(store, other, diagnostics);
   }
   json_decref(findings);

@@ -53,7 +53,10 @@ json_t *campaign_read_state(const char *folder, Diagnostics *diagnostics);
 // An array of each finding.json, in order of id. One that 0.1.0 wrote gets the keys that follow
 // from its others, and "unreplayed".
 json_t *campaign_read_findings(const char *folder, Diagnostics *diagnostics);
-bool campaign_has_findings_folder(const char *folder);
+// The columns of a point of a part's timeline.
+enum { POINT_SECONDS, POINT_FUNCTIONS, POINT_COVERAGE, POINT_FINDINGS };
+// Whether it had findings and a copy of it has left their folder out.
+bool campaign_has_lost_findings(const char *folder, json_t *state);
 // One of a finding's files, to be freed with g_free.
 char *finding_read_file(const char *folder, const char *id, const char *name,
                         Diagnostics *diagnostics);

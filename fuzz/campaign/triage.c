@@ -94,6 +94,7 @@ void triage_submit(Worker *worker, Lane *lane, Failure *failure) {
     Failure *old = &lane->pending[random_below(&worker->random, MAX_PENDING)];
     mir_function_free(old->sample.function);
     *old = *failure;
+    worker->campaign->postponed++;
   }
 }
 
@@ -176,9 +177,9 @@ static void keep(Worker *worker, Finding *finding) {
   json_decref(files.json);
 }
 
-static void postpone(Campaign *campaign, Lane *lane, const Sample *sample) {
+static void postpone(Campaign *campaign, Lane *lane, const Sample *sample, bool is_known) {
   Diagnostics diagnostics = {0};
-  campaign->postponed++;
+  campaign->postponed += !is_known;
   if (!campaign->failed && !corpus_postpone(lane->corpus, sample, &diagnostics))
     campaign_fail(campaign, &diagnostics);
 }
@@ -186,6 +187,52 @@ static void postpone(Campaign *campaign, Lane *lane, const Sample *sample) {
 static bool has_findings(Campaign *campaign) {
   CAMPAIGN_LOCK(campaign);
   return json_object_size(campaign->findings);
+}
+
+uint64_t triage_digest(const Compiled *compiled) {
+  uint64_t digest = 0;
+  if (!compiled->function)
+    return 0;
+  VEC_EACH (block, &compiled->function->blocks) {
+    MIR_EACH_INSTR (instr, *block) {
+      digest = hash_combine(digest, hash_bytes(instr->opcode, strlen(instr->opcode)));
+      for (uint32_t i = 0; i < instr->operand_count; i++) {
+        const MirOperand *operand = &instr->operands[i];
+        digest = hash_combine(digest, operand->kind == MIR_PHYSREG
+                                          ? hash_bytes(operand->name, strlen(operand->name))
+                                      : operand->kind == MIR_VREG ? operand->reg
+                                                                  : (uint64_t)operand->imm);
+      }
+    }
+  }
+  return digest;
+}
+
+static bool take_digest(void *digest, size_t index, const Compiled *compiled) {
+  (void)index;
+  *(uint64_t *)digest = triage_digest(compiled);
+  return false;
+}
+
+// Whether a failure that was not confirmed is the compiler's all the same, which failed only in
+// the batch. If the function alone gives the same code, it was the first judgement that erred.
+static bool is_stray(const Judge *judge, const Setting *setting, const Failure *failure) {
+  if (failure->symptom.kind == FAULT_CRASH || failure->symptom.kind == FAULT_VERIFIER)
+    return true;
+  uint64_t alone = failure->output;
+  const MirFunction *function = failure->sample.function;
+  if (failure->output)
+    compiler_run(judge->compiler,
+                 &(CompileJob){*setting, &function, 1, true, take_digest, .state = &alone});
+  return alone != failure->output;
+}
+
+// A crash that depends on the heap comes and goes, and may be a finding already. Needs the lock.
+static bool has_finding_like(const Lane *lane, const Symptom *symptom) {
+  for (size_t i = 0; *symptom->text && i < suspects_held(lane); i++)
+    if (*lane->suspects[i].id && symptom_equal(&lane->suspects[i].symptom, symptom))
+      return true;
+  return false;
 }
 
 bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
@@ -201,16 +248,18 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
                                 failure.sample.function, &failure.symptom, &finding);
   // Half reduced, it would get a cause of its own. But a run must not look clean when it is not.
   if (judge_stopped(&worker->judge) && (!confirmed || has_findings(campaign))) {
-    postpone(campaign, lane, &failure.sample);
+    postpone(campaign, lane, &failure.sample, is_known);
   } else {
     bool wanted = confirmed && !string_equal(finding.pass, lane->pipeline->preparation);
     if (wanted)
       keep(worker, &finding);
+    bool strays = !confirmed && is_stray(&worker->judge, &setting, &failure);
     CAMPAIGN_LOCK(campaign);
     if (!confirmed)
       json_add_count(campaign->part, "unconfirmed", 1);
-    if (!confirmed && failure.symptom.kind == FAULT_CRASH)
-      json_add_count(campaign->yield, "stray_crashes", 1);
+    if (strays && !has_finding_like(lane, &failure.symptom))
+      json_add_count(campaign->yield,
+                     failure.symptom.kind == FAULT_CRASH ? "stray_crashes" : "stray_failures", 1);
     // A hang that a longer wait did not confirm says nothing about the next one.
     if (confirmed || failure.symptom.kind != FAULT_HANG)
       add_suspect(lane, &failure.symptom, &finding.traits, finding.examination.target,
@@ -231,7 +280,7 @@ void triage_postpone(Campaign *campaign, Lane *lane) {
   for (; lane->pending_count; lane->pending_count--) {
     Failure *failure = &lane->pending[lane->pending_count - 1];
     if (!find_suspect(lane, &failure->symptom, &failure->traits))
-      postpone(campaign, lane, &failure->sample);
+      postpone(campaign, lane, &failure->sample, false);
     mir_function_free(failure->sample.function);
   }
 }
