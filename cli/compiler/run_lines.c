@@ -104,7 +104,12 @@ static StringVec read_prefixes(Arena *arena, char *const *words) {
   StringVec prefixes = {0};
   while (*words && !ends_command(*words))
     words++;
-  if (!string_equal(*words, "|") || !words[1] || !string_ends_with(words[1], "FileCheck"))
+  if (!string_equal(*words, "|"))
+    return prefixes;
+  words += string_equal(words[1], "&");
+  if (string_equal(words[1], "tee"))
+    return read_prefixes(arena, words + 1);
+  if (!words[1] || !string_ends_with(words[1], "FileCheck"))
     return prefixes;
   for (const char *value; *++words && !ends_command(*words);) {
     if (!(value = value_of(words, "check-prefix")) && !(value = value_of(words, "check-prefixes")))
