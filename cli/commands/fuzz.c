@@ -15,7 +15,7 @@
 #include <signal.h>
 
 enum { DEFAULT_LLC_SECONDS = 2, LOG_STATUS_SECONDS = 60 };
-enum { DEFAULT_RESOURCES = 200000, HASTY_RESOURCES = 5000, DEFAULT_MEMORY_MB = 256 };
+enum { DEFAULT_RESOURCES = 200000, HASTY_RESOURCES = 5000 };
 
 extern const Command fuzz_command;
 
@@ -472,8 +472,6 @@ static int check_and_fuzz(Options *options, Request *request) {
   ProverOptions wanted = request->solver.prover;
   if (!jobs_check_options(&request->jobs) || !solver_check_options(options, &request->solver))
     return STATUS_BAD_INPUT;
-  if (!request->solver.prover.memory_mb)
-    request->solver.prover.memory_mb = DEFAULT_MEMORY_MB;
   request->solver.prover.resources = wanted.resources;
   request->solver.prover.seconds = wanted.seconds;
   return fuzz(request, &options->arguments);

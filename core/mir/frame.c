@@ -20,6 +20,8 @@ int64_t mir_info_number(const MirFunction *function, const char *path, int64_t o
 static const char *field(const MirFunction *function, bool is_fixed, uint32_t position,
                          const char *key) {
   char path[48];
+  if (!function->machine_info.entries.count)
+    return "";
   snprintf(path, sizeof path, "%s.%u.%s", is_fixed ? "fixedStack" : "stack", position, key);
   const char *text = map_get(&function->machine_info, path);
   return text ? text : "";

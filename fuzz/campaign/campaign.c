@@ -13,6 +13,7 @@ enum {
   BRIEF_MILLISECONDS = 400,
   RUNNER_MILLISECONDS = 40,
   RUNNER_RESOURCES = 300,
+  SOLVER_MEGABYTES = 200, // For each worker.
   // The prover's time for confirming a failure.
   EXAMINE_SECONDS = 20,
   // After the time is up, reducing may go on for a tenth of it, within these bounds.
@@ -113,16 +114,18 @@ static void worker_init(Worker *worker, Campaign *campaign, unsigned index) {
   // A resumed campaign must not try the same functions again.
   uint64_t stream = hash_combine(hash_combine(1, options->seed), options->shard);
   stream = hash_combine(hash_combine(stream, (uint64_t)json_count(campaign->part, "runs")), index);
-  ProverOptions patient = {.seconds = EXAMINE_SECONDS, .memory_mb = options->prover.memory_mb};
-  ProverOptions brief = options->prover;
+  ProverOptions usual = options->prover;
+  usual.memory_mb = usual.memory_mb ? usual.memory_mb : SOLVER_MEGABYTES * options->threads;
+  ProverOptions patient = {.seconds = EXAMINE_SECONDS, .memory_mb = usual.memory_mb};
+  ProverOptions brief = usual;
   brief.seconds = brief.seconds > 0 ? brief.seconds : BRIEF_MILLISECONDS / 1e3;
   ProverOptions runner = {.seconds = options->prover.seconds > 0 ? options->prover.seconds / 10
                                                                  : RUNNER_MILLISECONDS / 1e3,
                           .resources = RUNNER_RESOURCES,
-                          .memory_mb = options->prover.memory_mb};
+                          .memory_mb = usual.memory_mb};
   *worker = (Worker){.campaign = campaign,
                      .judge = {.compiler = options->compiler,
-                               .refiner = refiner_new(options->checker, &options->prover),
+                               .refiner = refiner_new(options->checker, &usual),
                                .examiner = refiner_new(options->checker, &patient),
                                .brief = refiner_new(options->checker, &brief),
                                .runner = refiner_new(options->checker, &runner),
@@ -131,7 +134,7 @@ static void worker_init(Worker *worker, Campaign *campaign, unsigned index) {
                                .stopped = must_stop,
                                .context = campaign},
                      .random = {stream}};
-  ProverOptions hasty = options->prover;
+  ProverOptions hasty = usual;
   hasty.resources = options->hasty_resources;
   // One query, or the paths of a function with branches, may go far over that.
   hasty.seconds = HASTY_MILLISECONDS / 1e3;

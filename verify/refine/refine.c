@@ -253,5 +253,7 @@ Result refine_function(Refiner *refiner, const RefineJob *job) {
   }
   result.out_of_budget = task.out_of_budget && result.verdict == VERDICT_UNKNOWN;
   g_free(task.reason);
+  // The refiner may now be idle for long.
+  bdd_reset(refiner->guards.bdd, 0);
   return result;
 }

@@ -17,7 +17,8 @@ enum {
   COST_OF_A_TERM = 2,
   COST_OF_QUICK_METHODS = 3000,
   MAX_TRIMS = 48,
-  MAX_SHAPE_BYTES = 64 << 20,
+  MAX_SHAPE_BYTES = 16 << 20,
+  MAX_CLAIM_BYTES = 64 << 20, // where whole claims are remembered too
 };
 
 typedef enum {
@@ -181,6 +182,7 @@ static ShapeState decide_patiently(Attempt *attempt, const Region *region, Shape
   TermGraph *scratch = attempt->prover->scratch;
   uint64_t before = attempt->spent;
   ShapeState state = by_diagrams(attempt, region, PATIENT_STEPS);
+  bdd_reset(attempt->prover->bdd, 0);
   if (state == SHAPE_HARD) {
     Query query = {scratch, claim_of(region, scratch), .budget = LOCAL_BUDGET};
     ProverAnswer answer = backend_check(attempt, &query, NULL);
@@ -232,7 +234,8 @@ static ShapeState decide(Attempt *attempt, Region *region) {
 bool local_prove(Attempt *attempt, const Lemma *lemma) {
   static const unsigned depths[] = {0, 1, 2, 3, 5, 9, 1000};
   Prover *prover = attempt->prover;
-  if (prover->shape_arena.reserved > MAX_SHAPE_BYTES) {
+  if (prover->shape_arena.reserved >
+      (prover->options.remembers_claims ? MAX_CLAIM_BYTES : MAX_SHAPE_BYTES)) {
     arena_free(&prover->shape_arena);
     prover->shapes = (Map){0};
   }

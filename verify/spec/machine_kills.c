@@ -143,8 +143,19 @@ static bool walk_function(Kills *k, const Machine *machine, const Map *positions
   return changed;
 }
 
+static bool has_marks(const MirFunction *function) {
+  VEC_EACH (block, &function->blocks)
+    MIR_EACH_INSTR (instr, *block)
+      for (uint32_t i = 0; i < instr->operand_count; i++)
+        if (instr->operands[i].flags & (MIR_KILLED | MIR_DEAD))
+          return true;
+  return false;
+}
+
 void machine_check_kills(const Machine *machine, const MirFunction *function, Arena *arena,
                          MachineFaults *faults) {
+  if (!has_marks(function))
+    return;
   Arena scratch = {0};
   Kills k = {function, arena, .words = PHYSICAL_WORDS + (function->regs.count + 63) / 64};
   mark(k.reserved, physical_units("sgpr32_sgpr33_sgpr34"), true);

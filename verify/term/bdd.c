@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 2048 };
+enum { FIRST_CAPACITY = 512, KEPT_CAPACITY = 1 << 17 };
 
 // Node 0 is the constant, with rank 0. `low` is never a complement.
 typedef struct {
@@ -62,6 +62,9 @@ static void set_capacity(Bdd *bdd, uint32_t capacity) {
 }
 
 void bdd_reset(Bdd *bdd, uint32_t steps) {
+  // One hard function must not hold its hundreds of megabytes for the rest of a run.
+  if (bdd->allocated > KEPT_CAPACITY)
+    bdd->allocated = 0;
   bdd->count = 1;
   bdd->steps_left = steps;
   set_capacity(bdd, FIRST_CAPACITY);
@@ -80,7 +83,7 @@ static BddEdge make_node(Bdd *bdd, uint32_t rank, BddEdge low, BddEdge high) {
     if (bdd->nodes[i].rank == rank && bdd->nodes[i].low == low && bdd->nodes[i].high == high)
       return 2 * i + complement;
   if (bdd->count == bdd->capacity)
-    set_capacity(bdd, bdd->capacity * 4);
+    set_capacity(bdd, bdd->capacity * (bdd->capacity < KEPT_CAPACITY ? 4 : 2));
   bdd->nodes[bdd->count] = (Node){rank, low, high, 0};
   link_node(bdd, bdd->count);
   return 2 * bdd->count++ + complement;
