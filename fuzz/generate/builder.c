@@ -480,9 +480,9 @@ const Form *builder_choose_form(Builder *builder, MirReg anchor, const Kind *res
   for (int attempt = 0; attempt < 12 && builder->style.palette_count; attempt++) {
     const Operation *operation = draw_operation(builder);
     VEC_EACH (form, &operation->forms)
-      if ((!result || (form->def_count && kind_equal(form->slots[0].kind, *result))) &&
-          builder_draw(builder, &total, form_weight(builder, form, anchor)))
-        chosen = form;
+      if ((!result || ((*form)->def_count && kind_equal((*form)->slots[0].kind, *result))) &&
+          builder_draw(builder, &total, form_weight(builder, *form, anchor)))
+        chosen = *form;
     if (chosen && (anchor == NO_REG || total > 10000 || builder_chance(builder, 40)))
       break;
   }

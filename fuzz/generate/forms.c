@@ -147,13 +147,15 @@ static Form make_form(Generator *generator, const Row *row, Entry entry, Bank ba
   return form;
 }
 
-static void index_form(Generator *generator, const Form *form) {
+// Returns the generator's own copy.
+static const Form *index_form(Generator *generator, const Form *form) {
   Arena *arena = &generator->arena;
   void **slot = map_slot_n(arena, &generator->by_opcode, form->opcode, strlen(form->opcode));
   if (!*slot)
     *slot = ARENA_NEW(arena, FormList);
   FormList *list = *slot;
   VEC_PUSH(arena, list, (const Form *)arena_copy(arena, form, sizeof *form));
+  return VEC_LAST(list);
 }
 
 static void add_forms(Generator *generator, const Row *row, const char *list, Bank bank,
@@ -165,9 +167,9 @@ static void add_forms(Generator *generator, const Row *row, const char *list, Ba
     if (!entry.available)
       continue;
     Form form = make_form(generator, row, entry, bank);
-    index_form(generator, &form);
+    const Form *kept = index_form(generator, &form);
     if (!(form.families & ~generator->families))
-      VEC_PUSH(&generator->arena, &operation->forms, form);
+      VEC_PUSH(&generator->arena, &operation->forms, kept);
   }
 }
 

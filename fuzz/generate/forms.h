@@ -99,9 +99,11 @@ typedef struct {
   Slot slots[FORM_MAX_SLOTS]; // One per operand.
 } Form;
 
+typedef VEC(const Form *) FormList;
+
 typedef struct {
   uint32_t family, weight;
-  VEC(Form) forms; // Not empty.
+  FormList forms; // Not empty.
 } Operation;
 
 struct Generator {
@@ -115,8 +117,6 @@ struct Generator {
   VEC(const TableRule *) rules; // Those that the subtarget enables.
   bool legal_rules_only;
 };
-
-typedef VEC(const Form *) FormList;
 
 // The intrinsic, or else the opcode.
 const char *operation_name(const MirInstr *instr);

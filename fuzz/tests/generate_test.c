@@ -173,7 +173,7 @@ static void every_operation_is_generated(void **state) {
       mir_function_free(function);
     }
     VEC_EACH (operation, &generator->operations) {
-      const Form *form = &operation->forms.items[0];
+      const Form *form = operation->forms.items[0];
       assert_contains(all.bytes, form->intrinsic ? form->intrinsic : form->opcode);
     }
     text_free(&all);

@@ -112,7 +112,8 @@ bool wave_is_uniform(Wave *wave, const Term *term) {
   if (promised && guard_implies(wave->guards, wave->running, (Guard)promised))
     return true;
   TermVec stack = {0};
-  VEC_PUSH(wave->arena, &stack, term);
+  if (!map_get_ptr(&wave->varying, term) && !map_get_ptr(&wave->uniform, term))
+    VEC_PUSH(wave->arena, &stack, term);
   while (stack.count) {
     const Term *top = VEC_LAST(&stack);
     uint32_t height = stack.count;
