@@ -31,12 +31,15 @@ let SubtargetPredicate = isGFX12Plus, Constraints = "$vdst = $vdst_in" in
 let SubtargetPredicate = isGFX11Plus in
   def V_PERMLANE64_B32 : VectorInst<"v_permlane64_b32", "E32", VDst32, (ins VRegSrc_32:$src0)>;
 
-// These have an opcode for each generation.
-let Meaning = "V_MOV_B32_dpp8", Constraints = "$vdst = $old" in
+let Meaning = "V_MOV_B32_dpp8", Constraints = "$vdst = $old" in {
+  defvar operands = (ins VGPROp_32:$old, VGPROp_32:$src0, i32imm:$dpp8, i32imm:$fi);
+  let SubtargetPredicate = isGFX10Plus in
+    def V_MOV_B32_dpp8 : VectorInst<"v_mov_b32", "DPP", VDst32, operands>;
+  // Before LLVM 23 there is an opcode for each generation.
   foreach generation = 10...12 in
     let SubtargetPredicate = !cast<Predicate>("isGFX"#generation#"Only") in
-      def V_MOV_B32_dpp8_gfx#generation : VectorInst<"v_mov_b32", "DPP", VDst32,
-          (ins VGPROp_32:$old, VGPROp_32:$src0, i32imm:$dpp8, i32imm:$fi)>;
+      def V_MOV_B32_dpp8_gfx#generation : VectorInst<"v_mov_b32", "DPP", VDst32, operands>;
+}
 
 foreach width = [16, 32] in {
   def HasPermlane#width#Swap : Has<"hasPermlane"#width#"Swap">;

@@ -131,10 +131,14 @@ static bool read_address(const Call *c, Event *event) {
   unsigned width = pointer ? 2 * DWORD : DWORD;
   // The same parts as in MemoryBuffers.td, the lowest first.
   Lanes parts[5] = {lanes_uniform(e, term_bool(e->graph, is_indexed), NULL)}, base, constant;
-  if (!read_part(c, is_indexed ? 'i' : '0', DWORD, &parts[1]) ||
-      !read_part(c, 's', DWORD, &parts[2]) || !read_part(c, 'r', DESCRIPTOR, &parts[3]) ||
+  if (!read_part(c, 'i', DWORD, &parts[1]) || !read_part(c, 's', DWORD, &parts[2]) ||
+      !read_part(c, 'r', DESCRIPTOR, &parts[3]) ||
       !read_part(c, pointer ? 'p' : 'v', width, &base) || !read_part(c, 'k', width, &constant))
     return false;
+  // The legalizer gives such an access the index 0, and patterns go by either.
+  for (unsigned lane = 0; !is_indexed && lane < e->wave->count; lane++)
+    if (!term_is_false(value_bits(e->graph, lanes_at(parts[1], lane))))
+      return refuse(c, "with an index that is not 0 and is switched off");
   event->has_undef_address = e->drawn.count;
   event->address = lanes_binary(e, TERM_ADD, base, constant);
   event->space = pointer ? SPACE_GLOBAL : SPACE_BUFFER;

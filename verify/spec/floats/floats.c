@@ -398,6 +398,20 @@ static void allow_denormals(FloatStep *s, const Term *value) {
     s->others[s->other_count++] = of_flushed;
 }
 
+// Denormals compare as zeros, so a minimum that is a compare and a select may give either of two.
+static void allow_either_denormal(FloatStep *s, const Term *value) {
+  TermGraph *graph = s->graph;
+  if (!s->floats->source_chooses || !may_be_folded(s) || !has_trait(s, FLOAT_SELECTS) ||
+      !term_is_true(float_is_zero(graph, value)))
+    return;
+  for (size_t i = 0; operand_letters(s->operation)[i] == 'f'; i++) {
+    const Term *a = plain(s->floats, s->exact[i]);
+    const Term *flushed = float_flush(graph, s->floats->mode.flushes_inputs[a->width == 32], a);
+    if (flushed != a && term_is_const(a) && s->other_count < FLOAT_MAX_OTHERS)
+      s->others[s->other_count++] = a;
+  }
+}
+
 // What !fpmath permits. Only an expansion proves that a target stays within it.
 static const Term *allow_error(FloatStep *s, const Term *value) {
   Floats *floats = s->floats;
@@ -533,6 +547,7 @@ const Term *floats_apply(Floats *floats, const FloatOperation *operation, const 
   if (floats->ulps != 0 && floats_is_free(floats) && has_trait(&step, FLOAT_APPROXIMABLE))
     value = allow_error(&step, value);
   allow_denormals(&step, value);
+  allow_either_denormal(&step, value);
   if (floats->shared)
     floats_share(&step, value);
   result->may_signal = may_signal(&step);
