@@ -90,8 +90,6 @@ static Compiled unit_take(Unit *unit, uint32_t index, Subject *subject) {
     return (Compiled){.fault = FAULT_CRASH, .message = "Cannot select", .log = compiled.log};
   if (!compiled.function)
     return compiled;
-  if (unit->configuration.llc.global_isel && !compiled.function->legalized)
-    return (Compiled){.message = "GlobalISel gave it up"};
   if (unit->needs_no_source)
     return (Compiled){.message = "it compiles"};
   const LlcOutcome *source = &unit->batch.sources.outcomes[index];

@@ -2,6 +2,8 @@
 
 #include "cli/compiler/triple.h"
 
+#include <glib.h>
+
 void compiler_declare_options(Options *options, CompilerOptions *given, Llc *llc) {
   options_string(options, "llc", "PROGRAM", &llc->program,
                  "Judge this llc, and not the built-in selector.");
@@ -19,6 +21,11 @@ const char *compiler_check_options(Options *options, const CompilerOptions *give
   llc->mattr = options_join(options, &given->mattrs);
   llc->passes = options_join(options, &given->passes);
   triple_split(&options->arena, &llc->triple, &llc->cpu);
+  VEC_EACH (argument, &llc->extra_arguments)
+    if (g_regex_match_simple("^--?opt-(disable=|disable$|bisect-verbose=(0|false))", *argument,
+                             G_REGEX_CASELESS, 0))
+      return arena_printf(&options->arena, "%s lets the compiler skip passes without saying so",
+                          *argument);
   return llc->extra_arguments.count && !llc->program
              ? "--llc-arg needs --llc=PROGRAM or --clang=PROGRAM"
              : NULL;

@@ -178,6 +178,7 @@ static size_t find_suspect(Compilation *compilation, const size_t *group, size_t
   const char *verified = line_after(arena, log, "- function:    ");
   const char *crashed = line_after(arena, log, "' on function '@");
   const char *diagnosed = line_after(arena, log, ": in function ");
+  crashed = crashed ? crashed : line_after(arena, log, " in function '");
   for (size_t i = 0; i < count; i++) {
     const char *name = compilation->names[group[i]];
     if (string_equal(verified, name) ||
@@ -343,10 +344,6 @@ static bool refuse_program(const Llc *llc, const char *problem, Diagnostics *dia
 }
 
 bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
-  VEC_EACH (argument, &llc->extra_arguments)
-    if (g_regex_match_simple("^--?opt-(disable=|disable$|bisect-verbose=(0|false))", *argument, 0,
-                             0))
-      return refuse_program(llc, "an option lets it skip passes without saying so", diagnostics);
   ProcessResult process = run_on_probe(llc);
   Arena arena = {0};
   const char *log = text_string(&process.log), *problem;
@@ -361,6 +358,10 @@ bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
   process_result_free(&process);
   arena_free(&arena);
   return is_usable;
+}
+
+bool llc_lacks_subtarget(const char *report) {
+  return strstr(report, "is not a recognized ") || strstr(report, "unknown target CPU");
 }
 
 // A combiner may rightly change nothing, so its output cannot show that it ran. This asks for one

@@ -62,6 +62,8 @@ typedef struct {
 
 // Whether the program can be run and knows the CPU and the passes. If not, reports why.
 bool llc_probe(const Llc *llc, Diagnostics *diagnostics);
+// Whether a probe's report says that the compiler does not know the CPU or a feature.
+bool llc_lacks_subtarget(const char *report);
 // Whether the program, with its extra arguments, runs passes at all. If not, reports why.
 bool llc_probe_effort(const Llc *llc, Diagnostics *diagnostics);
 // The functions have different names. `ir` is their module's embedded IR, or NULL.

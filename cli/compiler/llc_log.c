@@ -25,9 +25,11 @@ const char *describe_end(Arena *arena, const ProcessResult *process) {
 }
 
 bool broke_down(const ProcessResult *process) {
-  // A wrapper script passes a signal on as a status above 128.
+  // A wrapper script passes a signal on as a status above 128. A fatal error outside any pass is
+  // about the options.
+  const char *log = text_string(&process->log);
   return process->timed_out || ((process->signal || process->status > 128) &&
-                                !strcasestr(text_string(&process->log), "error: "));
+                                (!strcasestr(log, "error: ") || strstr(log, "Running pass '")));
 }
 
 static const char *describe_verifier_error(Arena *arena, const char *log) {
@@ -36,6 +38,26 @@ static const char *describe_verifier_error(Arena *arena, const char *log) {
   const char *line = line_from(arena, report), *end = strstr(line, "***");
   return arena_printf(arena, "%.*s%s%s", (int)(end ? (size_t)(end - line) : strlen(line)), line,
                       instruction ? "in " : "", instruction ? instruction : "");
+}
+
+// An error in a function is the compiler's own failure unless its words put it down to the input.
+// One that lacks a place or a function is about the input, but for those listed.
+static void classify_diagnostic(Arena *arena, const char *cause, LlcOutcome *outcome) {
+  static const char refusals[] = "unsupported|(not|only) supported|exceeds limit|invalid|must |"
+                                 "inline as|hsa|ds_ordered_count|not preloaded|non-kernel|printf";
+  g_autoptr(GRegex) place = g_regex_new(
+      "^.*?in function .*?\\): |^\\S*:\\d+:\\d+: | in function '.*'$", G_REGEX_RAW, 0, NULL);
+  g_autofree char *words = g_regex_replace_literal(place, cause, -1, 0, "", 0, NULL);
+  bool names_function = strstr(outcome->log, "in function ");
+  bool is_fault =
+      g_regex_match_simple(":\\d+:\\d+: .*in function ", cause, G_REGEX_RAW, 0)
+          ? !g_regex_match_simple(refusals, words, G_REGEX_RAW | G_REGEX_CASELESS, 0)
+          : g_regex_match_simple("^(ran out of registers|no registers from class|register "
+                                 "(allocation|rewriting) failed|cannot find enough VGPRs|unhandled "
+                                 "SGPR spill|Illegal instruction detected|illegal .*copy)",
+                                 words, G_REGEX_RAW, 0);
+  outcome->status = is_fault ? LLC_CRASHED : names_function ? LLC_DECLINED : LLC_REJECTED;
+  outcome->message = is_fault ? arena_strdup(arena, words) : cause;
 }
 
 LlcOutcome classify_failure(Arena *arena, const ProcessResult *process) {
@@ -60,8 +82,7 @@ LlcOutcome classify_failure(Arena *arena, const ProcessResult *process) {
       outcome.status = LLC_DECLINED;
     outcome.message = cause;
   } else if (!process->signal && (cause = line_after(arena, log, "error: "))) {
-    outcome.status = strstr(log, "in function ") ? LLC_DECLINED : LLC_REJECTED;
-    outcome.message = cause;
+    classify_diagnostic(arena, cause, &outcome);
   } else if (!(outcome.message = line_holding(arena, log, "Assertion ")) &&
              !(outcome.message = line_holding(arena, log, "UNREACHABLE"))) {
     const char *pass = g_strrstr(log, "Running pass '");

@@ -440,5 +440,10 @@ LlcBatch pipeline_compile(const Llc *llc, const PipelineInput *input, const char
   Run run = {{llc, .ir = input->outline}, .whole = input->whole.length ? &input->whole : NULL};
   LlcBatch batch = run_all(&run, names, count, &(Map){0});
   translate_bodiless(llc, &batch, names, count);
+  // Where it may fall back, the code is SelectionDAG's.
+  for (LlcOutcome *each = batch.outcomes; llc->global_isel && each < batch.outcomes + count; each++)
+    if (each->function && !each->function->legalized && !mir_is_translated(each->function) &&
+        !mir_has_generic_code(each->function))
+      *each = (LlcOutcome){LLC_DECLINED, .message = "GlobalISel gave it up"};
   return batch;
 }
