@@ -197,7 +197,6 @@ static bool choose_pipelines(Session *session, Diagnostics *diagnostics) {
                     passes);
 }
 
-// An older llc lacks the newer CPUs and features. They are left out unless they were asked for.
 static bool llc_knows(const Session *session, const Subtarget *subtarget, const char *passes,
                       Diagnostics *diagnostics) {
   char mattr[SUBTARGET_TEXT_SIZE];
@@ -221,14 +220,20 @@ static bool choose_subtargets(Session *session, Diagnostics *diagnostics) {
     if (!llc_knows(session, &subtarget, pipeline->selector ? NULL : pipeline->passes, diagnostics))
       return false;
   VEC_PUSH(&session->arena, &session->subtargets, subtarget);
-  for (size_t i = 1; !llc->cpu && i < subtarget_configuration_count() && !stop_signal; i++) {
-    Diagnostics ignored = {0};
+  // An older llc lacks the newer CPUs and features. Only those may be left out.
+  bool usable = true;
+  for (size_t i = 1; !llc->cpu && i < subtarget_configuration_count() && usable && !stop_signal;
+       i++) {
+    Diagnostics probe = {0};
     subtarget = subtarget_configuration(i);
-    if (llc_knows(session, &subtarget, llc->is_clang ? NULL : "none", &ignored))
+    if (llc_knows(session, &subtarget, llc->is_clang ? NULL : "none", &probe))
       VEC_PUSH(&session->arena, &session->subtargets, subtarget);
-    diag_free(&ignored);
+    else if (!llc_lacks_subtarget(probe.text.bytes))
+      usable = diag_error(diagnostics, (SourceLoc){0}, "for %s, %s", subtarget.cpu,
+                          g_strchomp(strstr(probe.text.bytes, "error: ")) + strlen("error: "));
+    diag_free(&probe);
   }
-  return true;
+  return usable;
 }
 
 // The built-in rules give shapes to try on llc too.
@@ -367,28 +372,35 @@ static bool run_campaign(const Request *request, json_t **yield, Diagnostics *di
   return succeeded;
 }
 
-static bool merge_campaigns(const Request *request, const StringVec *folders,
+static bool merge_campaigns(const Request *request, const StringVec *folders, Results *results,
                             Diagnostics *diagnostics) {
   // Nothing is made unless every one is a campaign.
   VEC_EACH (folder, folders)
     json_decref(campaign_read_state(*folder, diagnostics));
   Store *store = diagnostics->error_count ? NULL : store_open(request->out, NULL, diagnostics);
   bool merged = store;
+  g_autofree char *awaited = campaign_missing_shard(&request->out, 1);
   if (store)
     store_mutes(store, &request->mutes);
   VEC_EACH (folder, folders)
     merged = merged && store_merge(store, *folder, diagnostics);
   store_close(store);
+  // The shards of an earlier merge that was whole do not stand in for this one's.
+  g_autofree char *missing = awaited ? campaign_missing_shard(&request->out, 1)
+                                     : campaign_missing_shard(folders->items, folders->count);
+  if (merged && missing)
+    results_add_problem(results, request->out, missing);
   return merged;
 }
 
 static int fuzz(const Request *request, const StringVec *folders) {
-  Results *results = results_open(&request->results, NULL, "finding");
+  Results *results =
+      results_open(&request->results, request->merge ? NULL : &request->jobs, "finding");
   if (!results)
     return STATUS_BAD_INPUT;
   Diagnostics diagnostics = {0};
   json_t *yield = NULL;
-  bool succeeded = request->merge ? merge_campaigns(request, folders, &diagnostics)
+  bool succeeded = request->merge ? merge_campaigns(request, folders, results, &diagnostics)
                                   : run_campaign(request, &yield, &diagnostics);
   diag_flush(&diagnostics, stderr);
   succeeded = succeeded && report_campaign(results, request->out, yield);

@@ -42,13 +42,20 @@ static int merge(const StringVec *paths, const ResultOptions *options) {
     results_add_line(results, json_incref(sorted->pdata[i]));
   }
   json_decref(lines);
-  VEC_EACH (path, paths) {
-    if (results && g_file_test(*path, G_FILE_TEST_IS_DIR) &&
-        !report_campaign(results, *path, NULL)) {
+  g_autofree const char **folders = g_new(const char *, paths->count);
+  size_t folder_count = 0;
+  VEC_EACH (path, paths)
+    if (g_file_test(*path, G_FILE_TEST_IS_DIR))
+      folders[folder_count++] = *path;
+  for (size_t i = 0; results && i < folder_count; i++) {
+    if (!report_campaign(results, folders[i], NULL)) {
       results_discard(results);
       results = NULL;
     }
   }
+  g_autofree char *missing = results ? campaign_missing_shard(folders, folder_count) : NULL;
+  if (missing)
+    results_add_problem(results, NULL, missing);
   return results ? results_close(results) : STATUS_BAD_INPUT;
 }
 

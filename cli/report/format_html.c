@@ -114,11 +114,12 @@ static void print_verdict(Text *out, const json_t *lines, Verdict verdict, size_
     text_append(out, "</table>\n</details>\n");
 }
 
-void format_html(Text *out, const json_t *lines, const char *sections) {
+void format_html(Text *out, const json_t *lines, const char *sections, size_t before_sections) {
   // A campaign's own section shows its findings.
   json_t *shown = json_array();
   for (size_t i = 0; i < json_array_size(lines); i++)
-    if (!sections || !string_equal(line_text(json_array_get(lines, i), "kind"), "finding"))
+    if (!sections || i < before_sections ||
+        !string_equal(line_text(json_array_get(lines, i), "kind"), "finding"))
       json_array_append(shown, json_array_get(lines, i));
   Tally tally = lines_tally(shown);
   text_append(out, page_head);

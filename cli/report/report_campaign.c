@@ -411,8 +411,12 @@ static const char *shortfall(Report *report, json_t *figures) {
     total_judged = total - json_count(figures, "declined") - json_count(figures, "unsupported");
     worst = json_count(figures, "runs") == 1 ? worst : NULL;
   }
+  if (json_count(figures, "running"))
+    return "its last run was killed, or has not ended";
   if (!total)
     return "it judged nothing";
+  if (json_count(figures, "interrupted"))
+    return "it was interrupted before its --time or --runs was up";
   if (worst || total_judged * 100 < total * LEAST_PERCENT_JUDGED)
     return arena_printf(&report->arena,
                         "only %" JSON_INTEGER_FORMAT " of %" JSON_INTEGER_FORMAT
@@ -432,8 +436,10 @@ static const char *unsettled_failure(const json_t *yield) {
     return "the compiler crashed, but not again on the function alone";
   if (json_count(yield, "stray_failures"))
     return "the compiler's output was wrong, but not again on the function alone";
-  return json_count(yield, "postponed") ? "it ended before a failure was looked into; run it again"
-                                        : NULL;
+  if (json_count(yield, "postponed"))
+    return "it ended before a failure was looked into; run it again";
+  return json_count(yield, "stopped_early") ? "--max-findings stopped it early; run it again"
+                                            : NULL;
 }
 
 // Returns why the campaign cannot pass whatever its findings, or NULL.
@@ -495,4 +501,42 @@ bool report_campaign(Results *results, const char *folder, json_t *yield) {
   text_free(&report.page);
   arena_free(&report.arena);
   return complete;
+}
+
+static void count_shards(json_t *copies, const char *folder) {
+  Diagnostics ignored = {0};
+  json_t *state = campaign_read_state(folder, &ignored), *own = json_object(), *value;
+  const char *key;
+  json_object_foreach(json_object_get(state, "parts"), key, value) {
+    JobOptions shard;
+    if (!jobs_parse_shard(json_field(json_object_get(value, "settings"), "--shard"), &shard))
+      continue;
+    g_autofree char *name = g_strdup_printf("%u/%u", shard.shard_index, shard.shard_count);
+    json_object_set_new(own, name, json_integer(1));
+  }
+  add_figures(copies, own);
+  json_decref(own);
+  json_decref(state);
+  diag_free(&ignored);
+}
+
+// With several campaigns, each shard is in as many of the folders as any other.
+char *campaign_missing_shard(const char *const *folders, size_t count) {
+  json_t *copies = json_object(), *value;
+  for (size_t i = 0; i < count; i++)
+    count_shards(copies, folders[i]);
+  char *problem = NULL;
+  const char *key;
+  json_object_foreach(copies, key, value) {
+    JobOptions shard;
+    jobs_parse_shard(key, &shard);
+    for (unsigned i = 1; !problem && i <= shard.shard_count; i++) {
+      g_autofree char *name = g_strdup_printf("%u/%u", i, shard.shard_count);
+      if (json_count(copies, name) < json_integer_value(value))
+        problem = g_strdup_printf("shard %s is missing%s", name,
+                                  json_count(copies, name) ? ", or another is given twice" : "");
+    }
+  }
+  json_decref(copies);
+  return problem;
 }

@@ -19,6 +19,7 @@ typedef struct {
   unsigned count;
   Shard *shards;   // From 1.
   bool is_counted; // Its lines have a "count", so even a shard with nothing to do wrote one.
+  bool is_dealt;   // As a campaign's findings are not.
 } ShardedRun;
 
 typedef struct {
@@ -59,7 +60,8 @@ static void count_shard(Inventory *inventory, const Group *group) {
     *slot = arena_copy(arena,
                        &(ShardedRun){shard.shard_count,
                                      ARENA_ARRAY(arena, Shard, 1 + shard.shard_count),
-                                     count_of(group->first) > 0},
+                                     count_of(group->first) > 0,
+                                     !string_equal(kind_of_run(group->first), "finding")},
                        sizeof(ShardedRun));
   Shard *counts = &((ShardedRun *)*slot)->shards[shard.shard_index];
   counts->copies += count_of(group->first) ? group->lines / count_of(group->first) : 1;
@@ -110,7 +112,7 @@ static bool check_run(Inventory *inventory, const ShardedRun *run, Diagnostics *
                             ? ", or was run on other files or options"
                             : "");
   }
-  for (unsigned i = 2; i <= run->count; i++)
+  for (unsigned i = 2; run->is_dealt && i <= run->count; i++)
     if (shards[i].results > shards[i - 1].results || shards[i].results + most < shards[1].results)
       return diag_error(diagnostics, (SourceLoc){0},
                         "shard %u/%u has %zu results and shard 1 has %zu: one is cut short, or "

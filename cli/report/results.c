@@ -18,7 +18,8 @@ struct Results {
   char *why_empty;         // If having no results is no problem.
   const json_t *unsettled; // A finding whose campaign has a failure that is no finding yet.
   Text sections;
-  FILE *stream; // For people: standard error when a report goes to standard output.
+  size_t before_sections; // How many lines there were before the first.
+  FILE *stream;           // For people: standard error when a report goes to standard output.
   bool has_colour, is_partial;
 };
 
@@ -179,6 +180,8 @@ void results_add(Results *results, const ResultItem *item) {
 }
 
 void results_add_section(Results *results, const char *html) {
+  if (!results->sections.length)
+    results->before_sections = json_array_size(results->lines);
   text_append(&results->sections, html);
 }
 
@@ -290,7 +293,7 @@ static bool write_reports(const Results *results) {
     else if (i == 0)
       format_json(&text, results);
     else
-      format_html(&text, results->lines, results->sections.bytes);
+      format_html(&text, results->lines, results->sections.bytes, results->before_sections);
     written &= output_write(reports[i].path, &text);
     text_free(&text);
   }

@@ -365,7 +365,9 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
   g_autofree Worker *workers = g_new(Worker, options->threads);
   for (unsigned i = 0; i < options->threads; i++)
     worker_init(&workers[i], &campaign, i);
-  if (triage_recall(workers))
+  // It stays if the run is killed, which loses the failures that wait.
+  json_object_set_new(campaign.part, "last_run", json_pack("{si}", "running", 1));
+  if (store_save(store, diagnostics) && triage_recall(workers))
     *status = run_workers(&campaign, workers);
   else
     campaign.failed = true;
@@ -373,6 +375,11 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
     worker_free(&workers[i]);
   close_lanes(&campaign);
   json_add_count(campaign.yield, "postponed", (json_int_t)campaign.postponed);
+  json_add_count(campaign.yield, "stopped_early", campaign.satisfied);
+  // A run with no limit has no other way to end.
+  json_add_count(campaign.yield, "interrupted",
+                 campaign.failed || (options->interrupted(options->context) &&
+                                     (options->seconds > 0 || options->functions)));
   json_object_set(campaign.part, "last_run", campaign.yield);
   campaign.failed = campaign.failed || !store_save(store, diagnostics);
   status->yield = campaign.yield;

@@ -399,6 +399,10 @@ static bool merge_corpus(const Store *store, const char *other, Diagnostics *dia
   return true;
 }
 
+static bool is_running(const json_t *part) {
+  return json_count(json_object_get(part, "last_run"), "running");
+}
+
 // Each folder's figures stay apart under its own id, and the later copy of them wins.
 // One that died before it had any is a part that judged nothing.
 static void merge_parts(json_t *parts, json_t *state) {
@@ -409,7 +413,9 @@ static void merge_parts(json_t *parts, json_t *state) {
   json_object_foreach(others, id, part) {
     const json_t *old = json_object_get(parts, id);
     if (!old || json_count(part, "functions") > json_count(old, "functions") ||
-        json_count(part, "runs") > json_count(old, "runs"))
+        json_count(part, "runs") > json_count(old, "runs") ||
+        (json_count(part, "runs") == json_count(old, "runs") && is_running(old) &&
+         !is_running(part)))
       json_object_set(parts, id, part);
   }
 }
