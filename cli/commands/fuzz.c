@@ -177,6 +177,14 @@ static Pipeline pipeline_for(Arena *arena, const char *passes) {
   return (Pipeline){passes, STAGE_GENERIC, .weight = 1};
 }
 
+// A pass that SelectionDAG's pipeline has too gets IR or selected code, and may crash on the rest.
+static bool takes_generic_code(Llc llc, const char *passes) {
+  llc.passes = NULL;
+  return passes_start_with(passes, "machine-cse") ||
+         passes_start_with(passes, "dead-mi-elimination") || !pipeline_has_pass(&llc, passes) ||
+         pipeline_has_pass(&llc, "instruction-select");
+}
+
 static bool choose_pipelines(Session *session, Diagnostics *diagnostics) {
   Arena *arena = &session->arena;
   const char *passes = session->request->llc.passes;
@@ -191,6 +199,11 @@ static bool choose_pipelines(Session *session, Diagnostics *diagnostics) {
   const char *refusal = passes_refusal(arena, passes, false);
   if (refusal)
     return diag_error(diagnostics, (SourceLoc){0}, "%s", refusal);
+  if (session->compiler.is_llc && !takes_generic_code(session->request->llc, passes))
+    return diag_error(diagnostics, (SourceLoc){0},
+                      "'%.*s' does not take generic MIR, which is what -run-pass is given here; "
+                      "leave -run-pass out to fuzz the whole pipelines, which run that pass",
+                      (int)strcspn(passes, ","), passes);
   VEC_PUSH(arena, &session->pipelines, pipeline_for(arena, passes));
   return session->compiler.is_llc || builtin_has_passes(passes) ||
          diag_error(diagnostics, (SourceLoc){0}, "the pass '%s' is not built in; use --llc",
@@ -433,7 +446,8 @@ static void declare_options(Options *options, Request *request) {
                "Recognise the faults that Giselle lists. Default: true.");
   options_string(options, "mcpu", "CPU", &llc->cpu, "One subtarget. Default: all of them.");
   options_list(options, "run-pass", "A,B", &request->compiler.passes,
-               "Fuzz only these passes, on MIR. Default: with --llc, mostly whole pipelines.");
+               "Fuzz only these passes, on generic MIR. Default: with --llc, mostly whole "
+               "pipelines.");
   options_string(options, "ops", "FAMILY,...", &request->ops,
                  "Use only these families of operations, as in 'giselle generate'.");
   options_list(options, "rules", "FILE.td", &request->rules,
