@@ -126,6 +126,9 @@ static void print_input(Text *out, const Compilation *compilation, const size_t 
   if (compilation->ir) {
     IrPart part = llc_part_of(&arena, compilation, group, count);
     part.mentions = functions.bytes;
+    // The alias sets of llc's output are compared with the source's by their numbers.
+    part.is_whole =
+        g_regex_match_simple(", !(tbaa|alias\\.scope|noalias) !", text_string(&functions), 0, 0);
     StringVec others = ir_print_part(&arena, &ir, compilation->ir, &part);
     mir_print_ir(out, &(MirModule){.ir = text_string(&ir)});
     VEC_EACH (name, &others)

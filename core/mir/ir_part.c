@@ -116,9 +116,11 @@ StringVec ir_print_part(Arena *arena, Text *out, const IrOutline *outline, const
   uint32_t asked_for = slice.kept.count;
   VEC_EACH (index, &outline->always_kept)
     keep(&slice, &outline->entities.items[*index]);
+  for (uint32_t i = 0; part->is_whole && i < outline->entities.count; i++)
+    keep(&slice, &outline->entities.items[i]);
   for (const char *at = part->mentions; at && (at = strpbrk(at, "@!")); at++)
     keep_key(&slice, key_at(ir_cursor(NULL, arena, at)));
-  bool keeps_bodies = part->with_callees || outline->has_block_addresses ||
+  bool keeps_bodies = part->is_whole || part->with_callees || outline->has_block_addresses ||
                       (part->mentions && strstr(part->mentions, "blockaddress"));
   StringVec others = {0};
   Map emptied = {0};

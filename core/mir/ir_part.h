@@ -19,6 +19,7 @@ typedef struct {
   const char
       *mentions;     // Text, such as their MIR, that may name more globals and metadata; or NULL.
   bool with_callees; // Else the other functions that are needed get `unreachable` for a body.
+  bool is_whole;     // Nothing is left out, so LLVM numbers the metadata as in the module.
 } IrPart;
 
 // Prints those functions and all that they refer to. Returns the other functions that it defined.
