@@ -105,11 +105,11 @@ static bool expand_counted(SetReader *reader, const char *op, const TdValue *dag
     return fail(reader, "expected a set and a count in", op);
   if (!expand(reader, td_item(dag, 0), &whole))
     return false;
-  int64_t size = whole.count, turn = size && is_rotation ? n % size : 0;
-  turn = string_equal(op, "rotr") ? size - turn : size + turn;
+  int64_t size = whole.count, rotation = size && is_rotation ? n % size : 0;
+  rotation = string_equal(op, "rotr") ? size - rotation : size + rotation;
   for (int64_t i = 0; i < size; i++)
     if (is_rotation || (op[0] == 's' ? i >= n : op[0] == 't' ? i < n : i % n == 0))
-      VEC_PUSH(&reader->target->arena, set, whole.items[(i + turn) % size]);
+      VEC_PUSH(&reader->target->arena, set, whole.items[(i + rotation) % size]);
   return true;
 }
 

@@ -226,12 +226,12 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
   Judgement judgement = {0}, kin[GFX12 + 1][2] = {0};
   bool is_judged[GFX12 + 1][2] = {0};
   // Subtargets that have the source's types come first, so that llc can run a counterexample.
-  for (size_t turn = 0; turn < 2 * count; turn++) {
-    size_t i = newest_first ? count - 1 - turn % count : turn % count;
+  for (size_t iteration = 0; iteration < 2 * count; iteration++) {
+    size_t i = newest_first ? count - 1 - iteration % count : iteration % count;
     const Subtarget *subtarget = &set->subtargets.items[i];
     const TdRecord *unread = NULL, *predicate;
     bool lacks_types = has_16_bits && subtarget->generation < GFX8;
-    if (lacks_types != (turn >= count) ||
+    if (lacks_types != (iteration >= count) ||
         all_hold(prover, pattern->record, i, &unread) == PREDICATE_FAILS ||
         !mode_may_apply(prover, pattern, i))
       continue;
