@@ -222,7 +222,7 @@ foreach count = [1, 2, 4, 8, 16] in
 
 // ---- What earlier versions of llc write
 
-// Under `opcode` they write the operands of `layout`, and mean what `meaning` does now.
+// Under `opcode` they write the operands of `layout`, and mean what `meaning` does.
 class FormerOpcode<string opcode, GCNInst layout, Predicate predicate = HasTrue16BitInsts,
                    string meaning = !cast<string>(layout)> {
   string Opcode = opcode;
