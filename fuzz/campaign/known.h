@@ -1,5 +1,5 @@
 // The faults that are known: reproducers whose first comments say what the fault is, and what a
-// finding of it looks like. docs/fuzzing.md has the format.
+// finding of it looks like. docs/campaigns.md has the format.
 #ifndef GISELLE_FUZZ_KNOWN_H
 #define GISELLE_FUZZ_KNOWN_H
 

@@ -1,4 +1,4 @@
-// A campaign's folder: its lock, campaign.json, and its findings. docs/fuzzing.md has the formats.
+// A campaign's folder: its lock, campaign.json, and its findings. See docs/campaigns.md.
 // Every file appears whole or not at all, so a campaign may be killed at any time.
 #ifndef GISELLE_FUZZ_STORE_H
 #define GISELLE_FUZZ_STORE_H

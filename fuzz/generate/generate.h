@@ -1,4 +1,4 @@
-// Seeded, well-typed generic MIR: integers, floats and memory. See docs/fuzzing.md.
+// Seeded, well-typed generic MIR: integers, floats and memory. See docs/generator.md.
 #ifndef GISELLE_FUZZ_GENERATE_H
 #define GISELLE_FUZZ_GENERATE_H
 
