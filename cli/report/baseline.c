@@ -100,10 +100,13 @@ static void add_outcome(json_t *outcomes, const json_t *line) {
 static bool read_entries(Baseline *baseline) {
   MAP_EACH (slot, &baseline->entries)
     json_array_clear(((Entry *)slot->value)->accepted);
-  if (baseline->updates && !g_file_test(baseline->path, G_FILE_TEST_EXISTS))
+  bool is_missing = !g_file_test(baseline->path, G_FILE_TEST_EXISTS);
+  if (baseline->updates && is_missing)
     return true;
   Diagnostics diagnostics = {0};
   json_t *lines = lines_read(baseline->path, accept_line, &diagnostics);
+  if (is_missing)
+    diag_note(&diagnostics, (SourceLoc){0}, "--update-baseline records a first baseline");
   if (lines && !json_array_size(lines) && !baseline->updates)
     diag_file_error(&diagnostics, baseline->path, "the baseline is empty; see --update-baseline");
   for (size_t i = 1; i < json_array_size(lines); i++) {
