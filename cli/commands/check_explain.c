@@ -323,7 +323,10 @@ static Difference explain_difference(Explanation *why) {
       arena_printf(&why->arena, "%s %u of the result", is_element ? "element" : "dword", part);
   if (is_whole || type->bits == 64)
     what = is_whole ? "the result" : part ? "the result's high half" : "the result's low half";
-  type = is_whole ? type : is_element ? element : &dword;
+  // One of two packed elements may be poison, and the other wrong.
+  IrType pair = {IR_VECTOR, .element = element, .count = 2, .size = 4};
+  bool is_pair = element && element->bits == 16 && strstr(difference.expected, "poison");
+  type = is_whole ? type : is_element ? element : is_pair ? &pair : &dword;
   const char *expected = as_type(why, type, difference.expected, 4);
   const char *actual = as_type(why, type, difference.actual, 4);
   // Then it is the extension of a narrow result that is wrong.

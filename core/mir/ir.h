@@ -117,6 +117,9 @@ bool ir_accesses_are_disjoint(const IrModule *module, const char *first, const c
 // "calling convention", or the key of an attribute that promises something or sets the mode and
 // that `target` adds or changes. NULL if there is none. Either function may be NULL.
 const char *ir_changed_promise(const IrFunction *source, const IrFunction *target);
+// Whether `!number`, with all that it leads to, is alike in both functions' modules. Each may be
+// NULL.
+bool ir_same_node(const IrFunction *a, const IrFunction *b, const char *number);
 
 // Text that differs between any two functions whose facts do. Accepts NULL.
 void ir_print_facts(Text *out, const IrFunction *function);

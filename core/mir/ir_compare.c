@@ -1,5 +1,5 @@
 // Whether two functions of LLVM IR promise the same.
-#include "core/mir/ir.h"
+#include "core/mir/ir_reader.h"
 
 // A target may drop these, but not add or change them.
 static const char *const promises[] = {"align",
@@ -62,6 +62,32 @@ const char *ir_changed_promise(const IrFunction *source, const IrFunction *targe
     key = changed_attribute(&source->arguments.items[i].attributes,
                             &target->arguments.items[i].attributes);
   return key;
+}
+
+bool ir_same_node(const IrFunction *a, const IrFunction *b, const char *number) {
+  if (!a || !b || a->module == b->module)
+    return true;
+  Arena arena = {0};
+  StringVec pending = {0};
+  Map seen = {0};
+  bool same = true;
+  VEC_PUSH(&arena, &pending, number);
+  while (same && pending.count) {
+    const char *name = VEC_POP(&pending);
+    if (map_get(&seen, name))
+      continue;
+    map_put(&arena, &seen, name, name);
+    const IrNode *one = map_get(&a->module->nodes, name), *other = map_get(&b->module->nodes, name);
+    same = one && other ? one->count == other->count : one == other;
+    for (uint32_t i = 0; same && one && i < one->count; i++) {
+      same = one->items[i].kind == other->items[i].kind &&
+             string_equal(one->items[i].text, other->items[i].text);
+      if (one->items[i].kind == '!')
+        VEC_PUSH(&arena, &pending, one->items[i].text);
+    }
+  }
+  arena_free(&arena);
+  return same;
 }
 
 void ir_print_facts(Text *out, const IrFunction *function) {

@@ -191,11 +191,24 @@ static bool names_another_space(const MemoryAccess *source, const Event *target)
          !(memory_space_of(stated, &space) && space == source->space);
 }
 
+// Whether the source has each of the target's kinds of metadata, and with the same node.
+static bool has_given_aliases(const RefineJob *job, const char *given, const char *own) {
+  g_autofree char *ended = g_strconcat(given, " ", NULL);
+  g_auto(GStrv) words = g_strsplit(own, " ", -1);
+  for (char **word = words + 1; word[0] && word[1]; word += 2) {
+    g_autofree char *entry = g_strdup_printf(" %s %s ", word[0], word[1]);
+    if (!strstr(ended, entry) || !ir_same_node(job->source->ir, job->target->ir, word[1] + 1))
+      return false;
+  }
+  return g_strv_length(words) % 2 || strstr(given, own);
+}
+
 // Later passes tell accesses apart by these. Selection names the stack object that an address is
 // in.
-static bool names_another_place(const MemoryAccess *source, const MemoryAccess *target) {
+static bool names_another_place(const RefineJob *job, const MemoryAccess *source,
+                                const MemoryAccess *target) {
   const MirMemoryOperand *own = &target->event->promise, *given = &source->event->promise;
-  if (*own->aliases && !strstr(given->aliases, own->aliases))
+  if (*own->aliases && !has_given_aliases(job, given->aliases, own->aliases))
     return true;
   if (!own->pointer ||
       (!given->pointer && !string_starts_with(own->pointer, "%ir") && *own->pointer != '@'))
@@ -206,7 +219,8 @@ static bool names_another_place(const MemoryAccess *source, const MemoryAccess *
 
 // NULL, or what the target's memory operand says and the source's does not. A generic access is
 // undefined where it is misaligned, which the claim covers.
-static const char *added_promise(const MemoryAccess *from, const MemoryAccess *to) {
+static const char *added_promise(const RefineJob *job, const MemoryAccess *from,
+                                 const MemoryAccess *to) {
   const Event *source = from->event, *target = to->event;
   const MirMemoryOperand *own = &target->promise, *given = &source->promise;
   if ((own->is_invariant && !given->is_invariant) ||
@@ -219,8 +233,9 @@ static const char *added_promise(const MemoryAccess *from, const MemoryAccess *t
     return "promises more of its address than the source does";
   if (names_another_space(from, target))
     return "names another address space than the source does";
-  return names_another_place(from, to) ? "names another pointer or alias set than the source does"
-                                       : NULL;
+  return names_another_place(job, from, to)
+             ? "names another pointer or alias set than the source does"
+             : NULL;
 }
 
 static bool is_step_within(Pair *pair, const InBounds *step) {
@@ -300,7 +315,8 @@ void accesses_check(Pair *pair) {
         pair->local_bytes > (uint64_t)mir_info_number(job->target, "ldsSize", 0))
       pair->doubt = "the target asks for less LDS than its variables take";
     check_modelled(pair, access, source);
-    const char *promise = source && keeps_promises ? added_promise(source, access) : NULL;
+    const char *promise =
+        source && keeps_promises ? added_promise(pair->job, source, access) : NULL;
     if (promise)
       pair->doubt =
           arena_printf(pair->wave.arena, "the target's %s %s", opcode_of(access), promise);

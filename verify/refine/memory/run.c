@@ -139,9 +139,31 @@ static bool keeps_accesses(const Execution *source, const Execution *target) {
   return source->events.count == target->events.count;
 }
 
+// Whether a pointer that may lead into the stack is returned or compared.
+static bool shows_stack_address(const MirFunction *function) {
+  VEC_EACH (block, &function->blocks)
+    MIR_EACH_INSTR (instr, *block) {
+      bool shows = string_equal(instr->opcode, "G_ICMP") ||
+                   string_equal(instr->opcode, "G_UNMERGE_VALUES") ||
+                   (mir_def_count(instr) && instr->operands[0].kind == MIR_PHYSREG);
+      for (uint32_t i = mir_def_count(instr); shows && i < instr->operand_count; i++) {
+        const MirOperand *operand = &instr->operands[i];
+        MirType type =
+            operand->kind == MIR_VREG ? mir_reg(function, operand->reg)->type : (MirType){0};
+        if (type.kind == MIR_TYPE_POINTER &&
+            (!type.address_space || type.address_space == memory_space_number(SPACE_PRIVATE)))
+          return true;
+      }
+    }
+  return false;
+}
+
 // What a frame or a kernel's LDS holds before it is written is undefined, and where its objects lie
 // is the target's choice. Nothing of the caller's lies above the stack pointer.
 static bool rests_on_layout(const Pair *pair) {
+  if (!layout_keeps_stack(pair) &&
+      (!pair->accesses->has_private_frame || shows_stack_address(pair->job->source)))
+    return true;
   bool is_guessed = layout_is_guessed(pair);
   const MirFunction *source = pair->job->source;
   // Stack objects may have been moved to LDS, or be less aligned than they ask to be.
@@ -177,7 +199,7 @@ const char *memory_uncertainty(const Pair *pair) {
   // LLVM's passes on IR take what a fat pointer leads to for ordinary memory.
   if (source->leaves_buffer && pointers_may_escape(pair->job->source, FAT_POINTER))
     return "a fat pointer that is out of range";
-  if (rests_on_layout(pair) || (!pair->accesses->has_private_frame && !layout_keeps_stack(pair)))
+  if (rests_on_layout(pair))
     return "where the objects on the stack or in LDS lie";
   return source->uncertainty ? source->uncertainty : target->uncertainty;
 }
