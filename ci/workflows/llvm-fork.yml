@@ -73,8 +73,11 @@ jobs:
           git ls-files -z "$folder/GlobalISel/inst-select-*.mir" >>touched
           tests=()
           while IFS= read -r -d '' test; do
-            # The others are tests of opt or of R600.
-            lines=$(sed -z 's/\\\s*\n[^\n]*RUN://g' "$test" | sed -n '/r600/d; /RUN:.*\bllc\b/p')
+            # These have no function, or are not one module as they stand.
+            if ! grep -qE '^[^;#]*define|^[- ]*name:' "$test" || grep -q 'RUN:.*split-file' "$test"; then continue; fi
+            # Other lines test opt or R600, expect an error, or edit the input first.
+            lines=$(sed -z 's/\\\s*\n[^\n]*RUN://g' "$test" |
+              sed -En '/r600|\b(not|sed)\b.*\bllc\b|\bllc\b[^|]*< *%t/d; /(RUN|DEFINE):.*\bllc\b/p')
             if [[ $lines ]]; then tests+=("$test"); fi
           done < <(sort -zu touched)
           giselle check "${tests[@]}" --llc=build/bin/llc \
