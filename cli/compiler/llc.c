@@ -72,6 +72,8 @@ static LlcOutcome outcome_in(Arena *arena, const Llc *llc, const MirModule *modu
                              const Map *remarks, const char *name) {
   const MirFunction *function = map_get(&module->by_name, name);
   const LlcOutcome *remark = map_get(remarks, name);
+  if (!function && !name[strspn(name, "0123456789")])
+    return (LlcOutcome){.status = LLC_UNREADABLE, .message = "the function has no name"};
   if (!function)
     return (LlcOutcome){.status = LLC_DECLINED, .message = "llc emits no code for it"};
   if (remark && (function->failed_isel || remark->status == LLC_IDLE))

@@ -174,10 +174,13 @@ static bool read_boolean(Envelope *envelope, bool *value) {
 }
 
 static bool read_name(Envelope *envelope, Document *document) {
-  if (!scalar(envelope) || !*scalar(envelope))
+  if (!scalar(envelope) || (!*scalar(envelope) && !envelope->reader.module->ir))
     return event_error(envelope, "expected the function's name");
-  document->name = scalar(envelope);
   document->loc = event_loc(envelope);
+  // llc prints no name for `@0`, and not the IR's order either.
+  document->name = *scalar(envelope) ? scalar(envelope)
+                                     : arena_printf(&envelope->reader.scratch, "unnamed at line %u",
+                                                    source_line(document->loc));
   return advance(envelope);
 }
 
