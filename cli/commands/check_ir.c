@@ -145,6 +145,7 @@ void check_keep_function(const char *path, const MirFunction *function) {
 static void take_pipeline_options(CheckPlan *plan, Llc *llc) {
   const CheckOptions *options = plan->options;
   StringVec arguments = {0};
+  llc->start = NULL; // The whole includes what a RUN line would start from.
   llc->global_isel = options->has_selector ? options->llc.global_isel : llc->global_isel;
   VEC_EACH (argument, &llc->extra_arguments) {
     // From LLVM 23 on there is no other.
@@ -164,7 +165,7 @@ static void take_pipeline_options(CheckPlan *plan, Llc *llc) {
 
 void check_choose_span(CheckPlan *plan, Llc *llc) {
   take_pipeline_options(plan, llc);
-  llc->is_ir = llc->tune_heap = true;
+  llc->is_ir = llc->tune_heap = llc->tries_printer = true;
   llc->major_version = plan->major_version;
   llc->is_pipeline = !llc->passes;
   if (llc->is_pipeline)

@@ -263,7 +263,7 @@ bool check_take_source(Subject *subject, const MirFunction *source, Result *resu
   return true;
 }
 
-Result check_pipeline(Subject *subject, uint32_t index) {
+static Result judge_function(Subject *subject, uint32_t index) {
   const LlcOutcome *source = &subject->batch->sources.outcomes[index];
   const LlcOutcome *target = &subject->batch->compiled.outcomes[index];
   Result result = RESULT_INIT;
@@ -278,4 +278,14 @@ Result check_pipeline(Subject *subject, uint32_t index) {
   }
   return check_take_source(subject, source->function, &result) ? judge_compiled(subject, target)
                                                                : result;
+}
+
+// A refutation says more than the printer's error, which it often explains.
+Result check_pipeline(Subject *subject, uint32_t index) {
+  const LlcOutcome *failure = subject->batch->compiled.outcomes[index].printer_failure;
+  Result result = judge_function(subject, index);
+  if (!failure || result.verdict == VERDICT_REFUTED)
+    return result;
+  result_free(&result);
+  return check_failure(failure);
 }

@@ -11,12 +11,19 @@ enum { SMALLEST_BATCH = 200, LARGEST_BATCH = 500 };
 
 static const char default_passes[] = "instruction-select";
 
+// Where a RUN line starts or stops the pipeline on MIR, which is run only by -run-pass; or NULL.
+static const char *span_option(const Llc *llc) {
+  return !llc->program || llc->is_ir ? NULL : llc->start ? llc->start : llc->stop;
+}
+
 static const char *describe(Arena *arena, const Llc *llc, bool is_of_llc) {
   Text text = {0};
   if (llc->mattr && *llc->mattr)
     text_printf(&text, " -mattr=%s", llc->mattr);
   if (llc->passes && !string_equal(llc->passes, default_passes))
     text_printf(&text, " -run-pass=%s", llc->passes);
+  if (span_option(llc))
+    text_printf(&text, " %s", span_option(llc));
   if (is_of_llc) {
     if (llc->triple && !string_equal(llc->triple, "amdgcn"))
       text_printf(&text, " -mtriple=%s", llc->triple);
@@ -75,6 +82,10 @@ static bool prepare(CheckPlan *plan, Configuration *configuration, SourceLoc loc
     return refuse(plan, configuration, loc, error, diagnostics);
   if (status != SUBTARGET_OK)
     return diag_error(diagnostics, loc, "%s", error);
+  if (span_option(llc))
+    return refuse(plan, configuration, loc,
+                  "a part of the pipeline is not run on MIR; name its passes with -run-pass",
+                  diagnostics);
   if (llc->program) {
     bool are_from_file = !plan->options->llc.passes;
     const char *refusal =
@@ -156,6 +167,8 @@ static Llc with_command_line(Arena *arena, Llc line, const Llc *given) {
   line.verify_machine_code = given->verify_machine_code;
   line.triple = given->triple ? given->triple : line.triple;
   line.passes = given->passes ? given->passes : line.passes;
+  if (line.passes)
+    line.start = line.stop = NULL;
   if (given->mattr)
     line.mattr = line.mattr ? arena_printf(arena, "%s,%s", line.mattr, given->mattr) : given->mattr;
   VEC_EACH (argument, &given->extra_arguments)
@@ -186,14 +199,16 @@ static bool find_lines(CheckPlan *plan, CheckFile *file, const SourceFile *text,
   return true;
 }
 
-// One for each RUN line that pipes llc's output to FileCheck. The prefixes tell apart the lines
-// that differ only in options which are not kept.
+// One for each RUN line whose output goes to FileCheck, indirectly only if that looks for MIR. The
+// prefixes tell apart the lines that differ only in options which are not kept.
 static bool plan_recordings(CheckPlan *plan, CheckFile *file, size_t *index,
                             Diagnostics *diagnostics) {
   Arena *arena = &plan->arena;
   Map planned = {0}; // Configuration -> its prefixes.
   VEC_EACH (line, &file->lines) {
-    if (!line->prefixes.count && (planned.entries.count || line < &VEC_LAST(&file->lines)))
+    bool records = line->is_indirect ? check_lines_have_labels(file->module->file, line->prefixes)
+                                     : line->prefixes.count;
+    if (!records && (planned.entries.count || line < &VEC_LAST(&file->lines)))
       continue;
     Text words = {0};
     VEC_EACH (prefix, &line->prefixes)
@@ -211,7 +226,7 @@ static bool plan_recordings(CheckPlan *plan, CheckFile *file, size_t *index,
       continue;
     map_put_ptr(arena, &planned, configuration, option);
     Recording *recording = ARENA_NEW(arena, Recording);
-    *recording = check_lines_read(arena, file->module, line->prefixes, configuration->llc.passes);
+    *recording = check_lines_read(arena, file->module, line, configuration->llc.passes);
     VEC_PUSH(arena, &plan->recordings, recording);
     add_batches(plan, file, configuration, recording, index);
   }

@@ -2,7 +2,7 @@
 #ifndef GISELLE_CLI_CHECK_LINES_H
 #define GISELLE_CLI_CHECK_LINES_H
 
-#include "cli/compiler/llc.h"
+#include "cli/compiler/run_lines.h"
 
 typedef struct {
   Text text;         // The MIR that was rebuilt.
@@ -10,9 +10,11 @@ typedef struct {
   Map outcomes;      // Name -> LlcOutcome *, for each function of the test.
 } Recording;
 
-// What the lines with these prefixes say that `passes` make of each function of `test`. A function
+// Whether a label with one of the prefixes names a MIR function.
+bool check_lines_have_labels(const SourceFile *test, StringVec prefixes);
+// What the lines with its prefixes say that `passes` make of each function of `test`. A function
 // whose lines do not record all of it is LLC_SKIPPED. Free the text and the module.
-Recording check_lines_read(Arena *arena, const MirModule *test, StringVec prefixes,
+Recording check_lines_read(Arena *arena, const MirModule *test, const RunLine *run,
                            const char *passes);
 
 #endif

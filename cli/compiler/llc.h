@@ -15,6 +15,7 @@ typedef struct {
   // For LLVM IR. With `is_pipeline` the target is where the pipeline stops: see pipeline.h.
   bool is_ir, is_pipeline, is_clang, global_isel;
   bool emits_assembly;      // The pipeline does not stop.
+  bool tries_printer;       // Final code that the assembly printer may refuse is given to it.
   const char *start, *stop; // Options such as "-stop-after=greedy,1"; or NULL.
   unsigned major_version;   // Or 0.
   bool verify_machine_code; // -verify-machineinstrs
@@ -39,12 +40,13 @@ typedef enum {
   LLC_SKIPPED,
 } LlcStatus;
 
-typedef struct {
+typedef struct LlcOutcome {
   LlcStatus status;
   const MirFunction *function; // If LLC_COMPILED.
   const char *message;         // Otherwise: the cause, in one line.
   const char *log;             // For a crash or a verifier error: llc's standard error.
   bool was_killed;             // From outside, as when memory runs out.
+  const struct LlcOutcome *printer_failure; // If LLC_COMPILED, but no assembly comes of it.
 } LlcOutcome;
 
 static inline bool llc_is_at_fault(LlcStatus status) {

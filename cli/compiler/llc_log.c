@@ -54,7 +54,8 @@ static void classify_diagnostic(Arena *arena, const char *cause, LlcOutcome *out
           ? !g_regex_match_simple(refusals, words, G_REGEX_RAW | G_REGEX_CASELESS, 0)
           : g_regex_match_simple("^(ran out of registers|no registers from class|register "
                                  "(allocation|rewriting) failed|cannot find enough VGPRs|unhandled "
-                                 "SGPR spill|Illegal instruction detected|illegal .*copy)",
+                                 "SGPR spill|Illegal instruction detected|illegal .*copy|"
+                                 "AMDGPUMCInstLower::lower)",
                                  words, G_REGEX_RAW, 0);
   outcome->status = is_fault ? LLC_CRASHED : names_function ? LLC_DECLINED : LLC_REJECTED;
   outcome->message = is_fault ? arena_strdup(arena, words) : cause;

@@ -5,10 +5,10 @@
 
 #include <glib.h>
 
-static bool is_llc(const char *word) {
-  const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word;
-  return string_equal(name, "llc") || string_equal(name, "%llc") ||
-         string_starts_with(name, "llc-");
+// Also in a folder, as a substitution, with a version, or at the start of a subshell.
+static bool is_tool(const char *word, const char *tool) {
+  const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word + strspn(word, "$(`%");
+  return string_starts_with(name, tool) && (!name[strlen(tool)] || name[strlen(tool)] == '-');
 }
 
 static bool ends_command(const char *word) {
@@ -35,9 +35,20 @@ static bool bears_on_code(const char *word) {
                                          "disable-gisel-legality-check",
                                          "disable-promote-alloca*",
                                          "enable-amdgpu-aa*",
+                                         "regalloc=*",
+                                         "*-regalloc=*",
+                                         "greedy-*",
+                                         "early-live-intervals*",
+                                         "misched=*",
+                                         "misched-cluster*",
+                                         "enable-*misched*",
+                                         "post-RA-scheduler*",
+                                         "mem-intrinsic-expand-size=*",
+                                         "sink-insts-to-avoid-spills*",
                                          "O?"};
   // Some of the target's options name a file to write.
-  if (strchr(word, '/') || strstr(word, "print") || strstr(word, "dump"))
+  if (strchr(word, '/') || strstr(word, "print") || strstr(word, "dump") ||
+      string_starts_with(word + strspn(word, "-"), "verify-"))
     return false;
   for (size_t i = 0; i < COUNT_OF(patterns) && *word == '-'; i++)
     if (g_pattern_match_simple(patterns[i], word + strspn(word, "-")))
@@ -52,7 +63,7 @@ static const char *joined(Arena *arena, const char *list, const char *more) {
 static bool turns_on(const char *word, const char *name) {
   const char *option = word + strspn(word, "-");
   return option > word && string_starts_with(option, name) &&
-         g_regex_match_simple("^(=(1|true))?$", option + strlen(name), 0, 0);
+         g_regex_match_simple("^(=(1|true))?$", option + strlen(name), G_REGEX_CASELESS, 0);
 }
 
 // Passes are run with -run-pass, under which a few have other names and analyses come unasked.
@@ -89,6 +100,12 @@ static Llc read_options(Arena *arena, char *const *words) {
       llc.stop = pipeline_stop_after(arena, value);
     else if ((value = value_of(words, "stop-before")))
       llc.stop = arena_printf(arena, "-stop-before=%s", value);
+    else if ((value = value_of(words, "start-before")))
+      llc.start = arena_printf(arena, "-start-before=%s", value);
+    else if ((value = value_of(words, "start-after")))
+      llc.start = arena_printf(arena, "-start-after=%s", value);
+    else if ((value = value_of(words, "O")))
+      VEC_PUSH(arena, &llc.extra_arguments, arena_printf(arena, "-O%s", value));
     else if (string_equal(value_of(words, "march"), "r600"))
       llc.triple = "r600";
     else if (turns_on(*words, "global-isel"))
@@ -100,17 +117,20 @@ static Llc read_options(Arena *arena, char *const *words) {
   return llc;
 }
 
-static StringVec read_prefixes(Arena *arena, char *const *words) {
-  StringVec prefixes = {0};
+// The FileCheck that the command's output is piped to, or NULL.
+static char *const *find_file_check(char *const *words) {
   while (*words && !ends_command(*words))
     words++;
   if (!string_equal(*words, "|"))
-    return prefixes;
+    return NULL;
   words += string_equal(words[1], "&");
   if (string_equal(words[1], "tee"))
-    return read_prefixes(arena, words + 1);
-  if (!words[1] || !string_ends_with(words[1], "FileCheck"))
-    return prefixes;
+    return find_file_check(words + 1);
+  return words[1] && is_tool(words[1], "FileCheck") ? words + 1 : NULL;
+}
+
+static StringVec read_prefixes(Arena *arena, char *const *words) {
+  StringVec prefixes = {0};
   for (const char *value; *++words && !ends_command(*words);) {
     if (!(value = value_of(words, "check-prefix")) && !(value = value_of(words, "check-prefixes")))
       continue;
@@ -123,58 +143,97 @@ static StringVec read_prefixes(Arena *arena, char *const *words) {
   return prefixes;
 }
 
-static bool read_commands(Arena *arena, const char *commands, SourceLoc loc, RunLines *lines,
-                          Diagnostics *diagnostics) {
-  if (!strstr(commands, "llc") && !strstr(commands, "giselle"))
-    return true;
-  g_auto(GStrv) words = NULL;
-  // A pipe needs no spaces around it.
-  g_auto(GStrv) piped = g_strsplit(commands, "|", -1);
-  g_autofree char *spaced = g_strjoinv(" | ", piped);
-  if (!g_shell_parse_argv(spaced, NULL, &words, NULL))
-    return diag_error(diagnostics, loc, "a quote in this RUN line is not closed");
-  for (char **word = words; *word; word++) {
-    if (!is_llc(*word) && !string_equal(*word, "giselle"))
-      continue;
-    RunLine line = {read_options(arena, word + 1), loc, read_prefixes(arena, word + 1)};
-    if (is_llc(*word) || line.llc.cpu)
-      VEC_PUSH(arena, lines, line);
+typedef struct {
+  Arena *arena;
+  RunLines *lines;
+  Map substitutions; // "%{name}" -> its text, in the order of their DEFINE lines.
+  SourceLoc loc;
+  Diagnostics *diagnostics;
+} Script;
+
+static void read_words(Script *script, char *const *words) {
+  Arena *arena = script->arena;
+  for (char *const *word = words, *const *piped = NULL; *word; word++) {
+    RunLine line = {.loc = script->loc};
+    if (is_tool(*word, "llc") || string_equal(*word, "giselle")) {
+      line.llc = read_options(arena, word + 1);
+      if ((piped = find_file_check(word + 1)))
+        line.prefixes = read_prefixes(arena, piped);
+    } else if (is_tool(*word, "FileCheck") && word != piped && script->lines->count) {
+      line = VEC_LAST(script->lines);
+      line.prefixes = read_prefixes(arena, word);
+      line.is_indirect = true;
+    }
+    if (is_tool(*word, "llc") || line.llc.cpu || line.is_indirect)
+      VEC_PUSH(arena, script->lines, line);
   }
-  return true;
 }
 
-// What follows `# RUN:` or `; RUN:`, or NULL.
-static const char *run_text(const char *line) {
+// As in lit, a substitution may use those that were defined before it.
+static bool read_commands(Script *script, const char *written) {
+  enum { LONGEST = 1 << 13 };
+  g_autoptr(GString) commands = g_string_new(written);
+  for (uint32_t i = script->substitutions.entries.count; i-- > 0;) {
+    const MapEntry *entry = &script->substitutions.entries.items[i];
+    if (g_string_replace(commands, entry->key, entry->value, 0) && commands->len > LONGEST)
+      return diag_error(script->diagnostics, script->loc, "this RUN line grows too long");
+  }
+  bool has_compiler = strstr(commands->str, "llc") || strstr(commands->str, "giselle");
+  // These need no spaces around them.
+  g_string_replace(commands, "|", " | ", 0);
+  g_string_replace(commands, ";", " ; ", 0);
+  g_string_replace(commands, "&&", " && ", 0);
+  g_auto(GStrv) words = NULL;
+  if (g_shell_parse_argv(commands->str, NULL, &words, NULL))
+    read_words(script, words);
+  return words || !has_compiler ||
+         diag_error(script->diagnostics, script->loc, "a quote in this RUN line is not closed");
+}
+
+static void read_definition(Script *script, const char *text) {
+  g_auto(GStrv) sides = g_strsplit(text, "=", 2);
+  if (sides[0] && sides[1] && string_starts_with(g_strstrip(sides[0]), "%{"))
+    map_put(script->arena, &script->substitutions, arena_strdup(script->arena, sides[0]),
+            arena_strdup(script->arena, g_strstrip(sides[1])));
+}
+
+// What follows the keyword in a comment, or NULL. lit finds it anywhere in the line.
+static const char *text_after(const char *line, const char *keyword) {
   line += strspn(line, " \t");
-  if (*line != '#' && *line != ';')
-    return NULL;
-  line += strspn(line, "#; \t");
-  return string_starts_with(line, "RUN:") ? line + strlen("RUN:") : NULL;
+  const char *found = *line == '#' || *line == ';'
+                          ? g_strstr_len(line, (gssize)strcspn(line, "\n"), keyword)
+                          : NULL;
+  return found ? found + strlen(keyword) : NULL;
 }
 
 bool run_lines_read(Arena *arena, const SourceFile *file, RunLines *lines,
                     Diagnostics *diagnostics) {
+  Script script = {arena, lines, .diagnostics = diagnostics};
   Text commands = {0};
-  SourceLoc loc = {0};
   bool read = true;
   for (uint32_t i = 0; i < file->line_count && read; i++) {
-    const char *text = run_text(file->text + file->line_starts[i]);
+    const char *line = file->text + file->line_starts[i], *run = text_after(line, "RUN:");
+    const char *text = run ? run : text_after(line, "DEFINE:");
     if (!text)
       continue;
     if (!commands.length)
-      loc = (SourceLoc){file, (uint32_t)(text - file->text)};
+      script.loc = (SourceLoc){file, (uint32_t)(text - file->text)};
     size_t length = strcspn(text, "\n");
     while (length && g_ascii_isspace(text[length - 1]))
       length--;
     bool continues = length && text[length - 1] == '\\';
     text_append_n(&commands, text, length - continues);
-    if (!continues) {
-      read = read_commands(arena, commands.bytes, loc, lines, diagnostics);
-      text_truncate(&commands, 0);
-    }
+    if (continues)
+      continue;
+    if (run)
+      read = read_commands(&script, text_string(&commands));
+    else
+      read_definition(&script, text_string(&commands));
+    text_truncate(&commands, 0);
   }
   if (read && commands.length)
-    read = diag_error(diagnostics, loc, "this RUN line ends in a backslash, but none follows it");
+    read = diag_error(diagnostics, script.loc,
+                      "this RUN line ends in a backslash, but none follows it");
   text_free(&commands);
   return read;
 }
