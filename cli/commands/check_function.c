@@ -244,6 +244,16 @@ static Result check_compiled(const Subject *subject, const LlcOutcome *outcome) 
 bool check_own_target(Subject *subject, Result *result) {
   const Configuration *configuration = subject->batch->configuration;
   const IrFunction *own = subject->source->ir;
+  const MirModule *second = subject->plan->target;
+  const MirFunction *target = second ? map_get(&second->by_name, subject->source->name) : NULL;
+  // llc notes in its output which CPU that is for.
+  const char *cpu = target && target->ir ? target->ir->cpu : NULL;
+  if (cpu && own && own->cpu && !string_equal(cpu, own->cpu)) {
+    result_set(result, VERDICT_UNSUPPORTED, "the source is for %s and the target for %s", own->cpu,
+               cpu);
+    return false;
+  }
+  own = cpu && !(own && own->cpu) ? target->ir : own;
   if (!own)
     return true;
   const Llc *llc = &configuration->llc;
