@@ -15,7 +15,7 @@ typedef struct {
   // For LLVM IR. With `is_pipeline` the target is where the pipeline stops: see pipeline.h.
   bool is_ir, is_pipeline, is_clang, global_isel;
   bool emits_assembly;      // The pipeline does not stop.
-  bool tries_printer;       // Final code that the assembly printer may refuse is given to it.
+  bool tries_printer;       // A second run shows whether final code can be printed as assembly.
   const char *start, *stop; // Options such as "-stop-after=greedy,1"; or NULL.
   unsigned major_version;   // Or 0.
   bool verify_machine_code; // -verify-machineinstrs

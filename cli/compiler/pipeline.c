@@ -275,55 +275,7 @@ typedef struct {
 
 static LlcBatch run_all(Run *run, const char *const *names, size_t count, const Map *refusals);
 
-// Whether it could be over a limit of some subtarget. What it calls counts towards those too.
-static bool is_near_limit(const MirFunction *function) {
-  enum { SAFE_BYTES = 32768, SAFE_SGPRS = 88 };
-  bool is_near = mir_info_number(function, "ldsSize", 0) > SAFE_BYTES ||
-                 mir_info_number(function, "frameInfo.stackSize", 0) > SAFE_BYTES ||
-                 mir_info_is_true(function, "frameInfo.hasCalls");
-  VEC_EACH (block, &function->blocks) {
-    MIR_EACH_INSTR (instr, *block) {
-      for (const MirOperand *each = instr->operands; each < instr->operands + instr->operand_count;
-           each++) {
-        const char *last = each->kind == MIR_PHYSREG ? strrchr(each->name, 's') : NULL;
-        is_near |= last && string_starts_with(last, "sgpr") &&
-                   strtol(last + strlen("sgpr"), NULL, 10) >= SAFE_SGPRS;
-      }
-    }
-  }
-  return is_near;
-}
-
-// Whether it has settings or initializers that only the assembly printer examines.
-static bool is_unusual(const IrModule *module) {
-  static const char settings[] =
-      "[+-](xnack|sramecc)|dynamic-vgpr|code_object_version\", i32 (?![456]00)";
-  bool found = g_regex_match_simple(settings, module->text, G_REGEX_RAW, 0);
-  MAP_EACH (entry, &module->globals) {
-    const IrGlobal *global = entry->value;
-    const char *value = global->initializer ? global->initializer : "undef";
-    found |= global->address_space == 3
-                 ? !string_equal(value, "undef") && !string_equal(value, "poison")
-                 : strchr(value, '(') != NULL;
-  }
-  return found;
-}
-
-// No run prints both MIR and assembly, and a second one would take as long again.
-static bool needs_printer(const Compilation *compilation, const size_t *group, size_t count) {
-  const Llc *llc = compilation->llc;
-  if (!llc->tries_printer || llc->stop || llc->emits_assembly)
-    return false;
-  const IrModule *module = VEC_LAST(&compilation->batch.modules)->facts;
-  bool is_needed =
-      (llc->cpu && string_ends_with(llc->cpu, "-generic")) || (module && is_unusual(module));
-  for (size_t i = 0; i < count && !is_needed; i++) {
-    const MirFunction *function = compilation->batch.outcomes[group[i]].function;
-    is_needed = function && is_near_limit(function);
-  }
-  return is_needed;
-}
-
+// No run prints both MIR and assembly, and some errors come only with the latter.
 static void try_printer(Run *run, const size_t *group, size_t count) {
   Compilation *own = &run->compilation;
   Arena *arena = &own->batch.arena;
@@ -365,7 +317,7 @@ static LlcOutcome try_running(Compilation *compilation, const size_t *group, siz
       : llc->emits_assembly && process.status == 0
           ? (LlcOutcome){.status = LLC_COMPILED}
           : llc_take_output(compilation, &process, group, count);
-  if (outcome.status == LLC_COMPILED && needs_printer(compilation, group, count))
+  if (outcome.status == LLC_COMPILED && llc->tries_printer && !llc->stop && !llc->emits_assembly)
     try_printer(run, group, count);
   run->whole = NULL;
   process_result_free(&process);

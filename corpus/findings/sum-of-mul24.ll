@@ -9,6 +9,7 @@
 ; pass: instruction-select
 ; needs: V_MAD_[UI]64_[UI]32|V_MAD_CO_[UI]64
 ; needs: mul\.[ui]24|G_MUL
+; needs: \A(?![\s\S]*G_U(ADD|SUB)O)
 
 define i64 @f(i32 %a, i32 %b, i64 %c) {
   %a1 = and i32 %a, 16777215

@@ -5,7 +5,7 @@
 ; witness: a0 = 0x100000000: expected 0x40, got 0
 ; upstream: https://github.com/llvm/llvm-project/pull/220911
 ; pass: instruction-select
-; needs: G_[US]BFX|G_[LA]SHR|G_AND
+; needs: G_[US]BFX|G_[LA]SHR|G_AND|DIV|REM
 ; needs: V_BFE_[UI]32
 ; needs: V_BFE_[UI]32.* 32,|G_CONSTANT i\d+ (32|-1)$
 

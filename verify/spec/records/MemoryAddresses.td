@@ -37,36 +37,37 @@ defvar LaneOffset = Scaled<(ite $has_gfx1250_insts, (sext 64, $voffset), (zext 6
 defvar Scaling = (ports 32:$cpol, 64:$bytes);
 
 // ---- FLAT, GLOBAL and SCRATCH
+// llc may write a negative offset as an unsigned number of 32 bits.
 
 defvar SegmentOffsetIllegal = (ite (since 12), SignedOffsetOutside<24>.v,
                                    (ite IsGfx10, SignedOffsetOutside<12>.v,
                                         SignedOffsetOutside<13>.v));
 
 def FlatAddress : Addressing<"flat", [
-  (bind $address, (bvadd $vaddr, $offset)),
+  (bind $address, (bvadd $vaddr, (sext 64, $offset))),
   (bind $illegal, (ite (since 12), SignedOffsetOutside<24>.v,
                        (ite IsGfx10, UnsignedOffsetOutside<11>.v,
                             (ite (since 9), UnsignedOffsetOutside<12>.v, HasOffset)))),
   (bind $doubt, (bvand IsGfx10, (bvnot $has_gfx10_3_insts), HasOffset)),
   (bind $crosses, (bvne (bvslice $address, 32, 32), (bvslice $vaddr, 32, 32)))]> {
-  let Ins = (ports 64:$vaddr, 64:$offset, 1:$has_gfx10_3_insts);
+  let Ins = (ports 64:$vaddr, 32:$offset, 1:$has_gfx10_3_insts);
   let Outs = (ports 64:$address, 1:$illegal, 1:$doubt, 1:$crosses);
   let Doubt = "GFX10.1 may ignore the offset of a flat access";
 }
 
 // Either $vaddr, or $saddr with $voffset.
 def GlobalAddress : Addressing<"global", [
-  (bind $address, (bvadd $vaddr, $saddr, LaneOffset, $offset)),
+  (bind $address, (bvadd $vaddr, $saddr, LaneOffset, (sext 64, $offset))),
   (bind $illegal, SegmentOffsetIllegal)]> {
-  let Ins = !con((ports 64:$vaddr, 64:$saddr, 32:$voffset, 64:$offset, 1:$has_gfx1250_insts), Scaling);
+  let Ins = !con((ports 64:$vaddr, 64:$saddr, 32:$voffset, 32:$offset, 1:$has_gfx1250_insts), Scaling);
   let Outs = (ports 64:$address, 1:$illegal);
 }
 def FlatSum : Addressing<"flat", [
   (bind $base, (bvadd $saddr, LaneOffset)),
-  (bind $address, (bvadd $base, $offset)),
+  (bind $address, (bvadd $base, (sext 64, $offset))),
   (bind $illegal, SegmentOffsetIllegal),
   (bind $crosses, (bvne (bvslice $address, 32, 32), (bvslice $base, 32, 32)))]> {
-  let Ins = !con((ports 64:$saddr, 32:$voffset, 64:$offset, 1:$has_gfx1250_insts), Scaling);
+  let Ins = !con((ports 64:$saddr, 32:$voffset, 32:$offset, 1:$has_gfx1250_insts), Scaling);
   let Outs = (ports 64:$address, 1:$illegal, 1:$crosses);
 }
 
@@ -74,7 +75,7 @@ def FlatSum : Addressing<"flat", [
 defvar IsPrivateAddress = (bvult $address, 0x40000000);
 
 class ScratchAddressing<dag has_parts, dag carries> : Addressing<"private", [
-  (bind $address, (bvadd Scaled<(bvor $voffset)>.v, $soffset, (trunc 32, $offset))),
+  (bind $address, (bvadd Scaled<(bvor $voffset)>.v, $soffset, $offset)),
   (bind $illegal, SegmentOffsetIllegal),
   (bind $wraps, (bvand (bvnot (since 12)), has_parts, IsPrivateAddress,
                        (bvor (bvslt $voffset, 0), (bvslt $soffset, 0)))),
@@ -83,7 +84,7 @@ class ScratchAddressing<dag has_parts, dag carries> : Addressing<"private", [
                                  (bvne (trunc 2, $offset), 0)))),
   (bind $doubt, (bvor $wraps, (bvand $meets_bug, (bvslt $offset, 0)), (bvand IsGfx11, carries)))]> {
   let Unaligned = "unaligned-scratch-access";
-  let Ins = !con((ports 32:$voffset, 32:$soffset, 64:$offset, 1:$has_negative_scratch_offset_bug,
+  let Ins = !con((ports 32:$voffset, 32:$soffset, 32:$offset, 1:$has_negative_scratch_offset_bug,
                         1:$has_negative_unaligned_scratch_offset_bug), Scaling);
   let Outs = (ports 32:$address, 1:$illegal, 1:$doubt);
   let Doubt = "before GFX12 a part of a scratch address must not be negative, and on GFX11 two "
