@@ -7,7 +7,7 @@
 ; upstream: https://github.com/llvm/llvm-project/pull/204362
 ; pass: amdgpu-isel
 ; needs: G_U(ADD|SUB)O
-; needs: G_[ZS]EXT
+; needs: G_[ZS]EXT|G_MUL
 ; needs: [VS]_(ADDC|SUBB)
 
 target triple = "amdgcn-amd-amdhsa"

@@ -8,7 +8,7 @@
 ; pass: amdgpu-isel
 ; pass: amdgpu-postlegalizer-combiner
 ; pass: amdgpu-prelegalizer-combiner
-; needs: G_FNEG|G_FSUB
+; needs: G_FNEG|G_FSUB|fmul .*-1\.0
 ; needs: fmed3|FMED3
 
 target triple = "amdgcn-amd-amdhsa"

@@ -7,7 +7,7 @@
 ; pass: amdgpu-isel
 ; pass: amdgpu-prelegalizer-combiner
 ; pass: amdgpu-postlegalizer-combiner
-; needs: G_FNEG|G_FSUB
+; needs: G_FNEG|G_FSUB|fmul .*-1\.0
 ; needs: fm(ul|a)\.legacy
 
 define float @f(float %x, float %y) {

@@ -6,7 +6,7 @@
 ; witness: x = y = 0: bits 32 to 63 should be all ones, and are those of y or -7
 ; upstream: https://github.com/llvm/llvm-project/pull/189655
 ; pass: si-fold-operands
-; needs: = or 
+; needs: = or |in place of V_OR
 ; needs: [ ,]-\d
 
 target triple = "amdgcn-amd-amdpal"

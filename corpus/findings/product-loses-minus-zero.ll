@@ -7,7 +7,7 @@
 ; pass: amdgpu-isel
 ; pass: instruction-select
 ; needs: G_FMUL|G_FPTRUNC
-; needs: _MIX(LO|HI)_F16
+; needs: _MIX(LO|HI)?_F16
 
 define half @f(float %x, float %y) {
   %p = fmul float %x, %y

@@ -4,6 +4,7 @@
 ; versions: 22 23
 ; upstream: not searched
 ; pass: AMDGPU DAG->DAG Pattern Instruction Selection
+; pass: SI Fix SGPR copies
 ; needs: Segmentation fault
 ; needs: select i1 \S+ (<2 x i32>|i64)
 ; needs: = (or|xor|and) 

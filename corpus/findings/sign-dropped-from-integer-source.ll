@@ -7,7 +7,7 @@
 ; upstream: none found
 ; pass: instruction-select
 ; needs: G_F(NEG|ABS)
-; needs: V_(BFREV|FFB[HL]|LERP|MUL_(LO|HI)|BFE|MED3_[IU]|PERM|PRNG|LSH[LR]_B64|ASHR_I64|SAD|MSAD|ALIGN|M?QSAD|CVT_PK_[IU]|MAD_[IU])
+; needs: V_(BFREV|FFB[HL]|LERP|MUL_(LO|HI)|BFE|MED3_[IU]|PERM|PRNG|LSH[LR]_B64|ASHR_I64|SAD|MSAD|ALIGN|M?QSAD|CVT_PK_[IU]|MAD_[IU]|CMP_\w+_[IU])
 
 define i32 @f(float %x) {
   %n = fneg float %x

@@ -7,6 +7,7 @@
 ; pass: si-lower-sgpr-spills
 ; pass: prologepilog
 ; pass: prolog-epilog
+; pass: finalize-isel
 ; needs: agpr\d+ in an inactive lane
 
 target triple = "amdgcn-amd-amdhsa"

@@ -28,7 +28,6 @@ typedef struct Refiner Refiner;
 // `options->seconds` bounds all the work on one function. The checker must outlive the refiner.
 Refiner *refiner_new(const Checker *checker, const ProverOptions *options);
 void refiner_free(Refiner *refiner);
-ProverStats refiner_stats(const Refiner *refiner);
 
 typedef struct {
   // Either may be generic, partly selected or selected. A target whose `selected` is set must have

@@ -48,8 +48,6 @@ void refiner_free(Refiner *refiner) {
   free(refiner);
 }
 
-ProverStats refiner_stats(const Refiner *refiner) { return prover_stats(refiner->prover); }
-
 void refiner_clear(Refiner *refiner) {
   term_graph_clear(refiner->graph);
   arena_reset(&refiner->arena);

@@ -85,8 +85,3 @@ ProverResult prover_prove(Prover *prover, TermGraph *graph, const ProverGoal *go
   arena_free(&attempt.arena);
   return result;
 }
-
-ProverResult prover_prove_never(Prover *prover, TermGraph *graph, const Term *condition) {
-  ProverGoal goal = {.claim = term_not(graph, condition), .any_model = true};
-  return prover_prove(prover, graph, &goal);
-}

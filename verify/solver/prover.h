@@ -64,10 +64,6 @@ Prover *prover_new(const ProverOptions *options);
 void prover_free(Prover *prover);
 
 ProverResult prover_prove(Prover *prover, TermGraph *graph, const ProverGoal *goal);
-// Proves that `condition` never holds: PROVER_INVALID comes with a model in which it does.
-// Cheap when many inputs satisfy it, so it suits tests for vacuity.
-ProverResult prover_prove_never(Prover *prover, TermGraph *graph, const Term *condition);
-
 ProverStats prover_stats(const Prover *prover);
 // The version of the Z3 in use, as "4.8.12", for cache keys and --version.
 void prover_solver_version(char *text, size_t size);

@@ -88,7 +88,8 @@ static Form *access_forms(const FormMaker *maker, const char *opcode, const Memo
     if (string_equal(name, "soffset") && is_buffer && subtarget->generation < GFX12)
       operand->room = ROOM_INLINE;
     else if (string_equal(name, "saddr") && form->vector)
-      operand->facts.may_be_exec = false;
+      operand->facts.may_be_exec = // LLVM gives these a wider class.
+          memory->access->is_to_local || string_starts_with(opcode, "FLAT_ATOMIC");
     else if (string_equal(name, "gds") && !subtarget_has_feature(subtarget, "gds"))
       operand->lacked_bits = ~0U;
     else if (string_equal(name, "cpol") && !can_scale(memory->form, subtarget))

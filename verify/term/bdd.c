@@ -144,3 +144,16 @@ BddEdge bdd_ite(Bdd *bdd, BddEdge condition, BddEdge a, BddEdge b) {
   uint32_t complement = b & 1;
   return expand(bdd, condition, a ^ complement, b ^ complement) ^ complement;
 }
+
+bool bdd_try_ite(Bdd *bdd, BddEdge condition, BddEdge a, BddEdge b, uint32_t steps,
+                 BddEdge *result) {
+  uint32_t held_back = bdd->steps_left > steps ? bdd->steps_left - steps : 0;
+  bdd->steps_left -= held_back;
+  *result = bdd_ite(bdd, condition, a, b);
+  bool is_done = !bdd_exhausted(bdd);
+  // What was remembered after the last step is wrong.
+  if (!is_done)
+    memset(bdd->memos, 0, bdd->capacity * sizeof *bdd->memos);
+  bdd->steps_left += held_back;
+  return is_done;
+}

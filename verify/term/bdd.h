@@ -22,6 +22,9 @@ bool bdd_exhausted(const Bdd *bdd);
 // Variables of higher rank are tested first. The depth of recursion is their number.
 BddEdge bdd_variable(Bdd *bdd, uint32_t rank);
 BddEdge bdd_ite(Bdd *bdd, BddEdge condition, BddEdge a, BddEdge b);
+// The same, but false, with all other functions intact, if it takes more than `steps`.
+bool bdd_try_ite(Bdd *bdd, BddEdge condition, BddEdge a, BddEdge b, uint32_t steps,
+                 BddEdge *result);
 static inline BddEdge bdd_not(BddEdge a) { return a ^ 1; }
 static inline BddEdge bdd_and(Bdd *bdd, BddEdge a, BddEdge b) {
   return bdd_ite(bdd, a, b, BDD_FALSE);

@@ -228,12 +228,34 @@ static void signed_reciprocals_are_never_accepted_wrongly(void **state) {
   term_graph_free(graph);
 }
 
+static BddEdge parity(Bdd *bdd, uint32_t first, uint32_t step) {
+  BddEdge sum = BDD_FALSE;
+  for (uint32_t rank = first; rank < 24; rank += step)
+    sum = bdd_xor(bdd, sum, bdd_variable(bdd, rank));
+  return sum;
+}
+
+static void a_try_that_fails_leaves_the_diagrams_right(void **state) {
+  (void)state;
+  Bdd *bdd = bdd_new();
+  for (uint32_t steps = 1; steps < 20; steps++) {
+    bdd_reset(bdd, 100000);
+    BddEdge even = parity(bdd, 0, 2), odd = parity(bdd, 1, 2), result;
+    assert_false(bdd_try_ite(bdd, even, bdd_not(odd), odd, steps, &result));
+    assert_true(bdd_try_ite(bdd, even, bdd_not(odd), odd, 1000, &result));
+    assert_int_equal(result, parity(bdd, 0, 1));
+    assert_false(bdd_exhausted(bdd));
+  }
+  bdd_free(bdd);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(floors_keep_their_value),
       cmocka_unit_test(reciprocals_are_judged_exactly),
       cmocka_unit_test(signed_reciprocals_are_never_accepted_wrongly),
       cmocka_unit_test(deciders_prove_nothing_false),
+      cmocka_unit_test(a_try_that_fails_leaves_the_diagrams_right),
       cmocka_unit_test(the_ladder_agrees_with_brute_force),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

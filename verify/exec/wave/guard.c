@@ -1,7 +1,7 @@
 #include "verify/exec/wave/guard.h"
 
-// Deeper connectives are atoms, since a diagram can be exponential in them.
-enum { MAX_DEPTH = 24, MAX_STEPS = 1 << 21, MAX_ATOMS = 1 << 14 };
+// Deeper or costlier connectives are atoms, since a diagram can be exponential in them.
+enum { MAX_DEPTH = 24, CONNECTIVE_STEPS = 1 << 12, MAX_STEPS = 1 << 21, MAX_ATOMS = 1 << 14 };
 
 void guards_init(Guards *guards, Arena *arena, TermGraph *graph, Bdd *bdd) {
   *guards = (Guards){arena, graph, .bdd = bdd};
@@ -28,12 +28,12 @@ static Guard convert(Guards *guards, const Term *term, unsigned depth) {
   Guard args[3] = {0};
   for (unsigned i = 0; is_connective && i < term->arity; i++)
     args[i] = convert(guards, term->args[i], depth + 1);
-  Guard guard = op == TERM_NOT   ? guard_not(args[0])
-                : op == TERM_AND ? guard_and(guards, args[0], args[1])
-                : op == TERM_OR  ? guard_or(guards, args[0], args[1])
-                : op == TERM_XOR ? bdd_xor(guards->bdd, args[0], args[1])
-                : op == TERM_ITE ? bdd_ite(guards->bdd, args[0], args[1], args[2])
-                                 : new_atom(guards, term);
+  Guard if_true = op == TERM_OR ? GUARD_ALWAYS : op == TERM_XOR ? guard_not(args[1]) : args[1];
+  Guard if_false = op == TERM_AND ? GUARD_NEVER : op == TERM_ITE ? args[2] : args[1];
+  Guard guard = guard_not(args[0]);
+  if (op != TERM_NOT && !(is_connective && bdd_try_ite(guards->bdd, args[0], if_true, if_false,
+                                                       CONNECTIVE_STEPS, &guard)))
+    guard = new_atom(guards, term);
   map_put_ptr(guards->arena, &guards->guards, term, int_to_ptr((uintptr_t)guard + 1));
   return guard;
 }

@@ -486,16 +486,29 @@ static const Term *const *chosen_anew(Floats *floats, const Term *const *args,
   return copy;
 }
 
+// Each operation asks this of its operands, so the answers keep the recursion short.
+static bool holds_unknown(Floats *floats, const Term *term) {
+  if (term_is_const(term))
+    return false;
+  uintptr_t known = (uintptr_t)map_get_ptr(&floats->unknowns, term);
+  if (known)
+    return known - 1;
+  bool holds = (term->op == TERM_VAR || term->op == TERM_APPLY) && !term_is_float(term) &&
+               term->width > FLOAT_NARROW_BITS;
+  for (unsigned i = 0; i < term->arity && !holds; i++)
+    holds = holds_unknown(floats, term->args[i]);
+  map_put_ptr(floats->arena, &floats->unknowns, term, int_to_ptr(1 + holds));
+  return holds;
+}
+
 // On given inputs, arithmetic on a value that may be anything is taken to give anything. The solver
 // would only run out of time on it.
 static bool is_arithmetic_on_unknown(const FloatStep *s) {
   if (!s->floats->source_chooses || !s->floats->has_unknown ||
       has_trait(s, FLOAT_GIVES_BITS | FLOAT_SELECTS | FLOAT_MUST_FLUSH))
     return false;
-  TermList cone = term_cone(s->graph, s->in, float_operand_count(s->operation));
-  for (size_t i = 0; i < cone.count; i++)
-    if ((cone.items[i]->op == TERM_VAR || cone.items[i]->op == TERM_APPLY) &&
-        !term_is_float(cone.items[i]) && cone.items[i]->width > FLOAT_NARROW_BITS)
+  for (size_t i = 0; i < float_operand_count(s->operation); i++)
+    if (holds_unknown(s->floats, s->in[i]))
       return true;
   return false;
 }

@@ -66,6 +66,7 @@ typedef struct Floats {
   bool has_unknown;   // a result may be any value
   bool assumes_expansions; // that the usual sequences for division and the like are right
   Map results;
+  Map unknowns; // a term -> one more than whether it depends on such a result
   VEC(const struct FloatRecord *) records; // of a target
   Map carried; // a value -> the flags of the instructions that compute it
 } Floats;

@@ -97,8 +97,8 @@ multiclass Narrow<string name, list<int> widths, dag value, int keeps = 10, bit 
     def : Reading<"V_"#name#form, widths, body # [(bind $vdst, $r)]>;
 }
 
-multiclass EveryWidth<string name, int count, dag value> {
-  defm : Narrow<name#"_F16", !listsplat(16, count), value, !if(!eq(count, 3), 9, 10)>;
+multiclass EveryWidth<string name, int count, dag value, int keeps = !if(!eq(count, 3), 9, 10)> {
+  defm : Narrow<name#"_F16", !listsplat(16, count), value, keeps>;
   defm : Wide<name#"_F32", !listsplat(32, count), value>;
   defm : Wide<name#"_F64", !listsplat(64, count), value>;
 }
@@ -111,9 +111,10 @@ foreach op = Transcendentals # OtherFunctions # OldFunctions in
   defm : EveryWidth<op.Name, 1, op.Value>;
 defm : EveryWidth<"FRACT", 1, Fraction>;
 defm : EveryWidth<"SUBREV", 2, (fp_sub $b, $a)>;
-defm : EveryWidth<"FMA", 3, Fused>;
+// GFX9 calls these two legacy, and has new ones beside them.
+defm : EveryWidth<"FMA", 3, Fused, 10>;
+defm : EveryWidth<"MAD", 3, Unfused, 10>;
 defm : EveryWidth<"FMAC", 3, Fused>;
-defm : EveryWidth<"MAD", 3, Unfused>;
 defm : EveryWidth<"MAC", 3, Unfused>;
 defm : EveryWidth<"MIN3", 3, (fp_min (fp_min $a, $b), $c)>;
 defm : EveryWidth<"MAX3", 3, (fp_max (fp_max $a, $b), $c)>;
@@ -138,8 +139,8 @@ foreach name = ["CUBEID", "CUBEMA", "CUBESC", "CUBETC"] in
 defm : Narrow<"LDEXP_F16", [16, -16], (fp_ldexp $a, $b)>;
 defm : Narrow<"FREXP_MANT_F16", [16], Mantissa>;
 defm : Narrow<"FREXP_EXP_I16_F16", [16], (trunc 16, Exponent), 10, false>;
-foreach name = ["DIV_FIXUP_F16", "DIV_FIXUP_F16_gfx9"] in
-  defm : Narrow<name, [16, 16, 16], Fixup, 9>;
+defm : Narrow<"DIV_FIXUP_F16", [16, 16, 16], Fixup>;
+defm : Narrow<"DIV_FIXUP_F16_gfx9", [16, 16, 16], Fixup, 9>;
 
 foreach width = [32, 64] in {
   defvar three = [width, width, width];
