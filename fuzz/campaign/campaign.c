@@ -357,6 +357,7 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
                        .yield = json_object(),
                        .findings = json_object(),
                        .aliases = json_object(),
+                       .lifts = json_object(),
                        .rule_counts = g_new0(uint64_t, 1 + options->rule_count)};
   g_mutex_init(&campaign.mutex);
   g_cond_init(&campaign.worker_ended);
@@ -385,6 +386,7 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
   status->yield = campaign.yield;
   json_decref(campaign.findings);
   json_decref(campaign.aliases);
+  json_decref(campaign.lifts);
   g_free(campaign.rule_counts);
   g_cond_clear(&campaign.worker_ended);
   g_mutex_clear(&campaign.mutex);

@@ -65,6 +65,7 @@ typedef struct {
   json_t *yield;    // Of this run: see CampaignStatus.
   json_t *findings; // Id -> whether it still fails.
   json_t *aliases;  // The id that a finding of 0.1.0 would have now -> the id that it keeps.
+  json_t *lifts;    // The id of a finding on MIR -> its id as LLVM IR, or how often that failed.
   uint64_t new_findings, checked;
   uint64_t *rule_counts; // Not yet in `part`.
 } Campaign;

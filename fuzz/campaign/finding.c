@@ -186,15 +186,14 @@ static bool is_reached(const Judge *judge, const Finding *finding, Finding *lift
   return false;
 }
 
-// Replaces a finding on MIR by one on LLVM IR, if there is one to be made of `source`.
-static bool lift(const Judge *judge, Finding *finding, const MirFunction *source) {
+static bool lift(const Judge *judge, Finding *finding) {
   FaultKind kind = finding->examination.symptom.kind;
   if (!judge->compiler->ir || kind == FAULT_HANG)
     return false;
   Generator *generator = generator_new(finding->setting.subtarget, STAGE_IR, FAMILIES_ALL);
   Finding lifted = {.setting = {finding->setting.subtarget, .selector = SELECTOR_GLOBAL,
                                 .verifies = kind == FAULT_VERIFIER},
-                    .source = program_import(generator, source, 0),
+                    .source = program_import(generator, finding->unpinned, 0),
                     .examination.result = RESULT_INIT,
                     .traits = finding->traits};
   generator_free(generator);
@@ -212,17 +211,16 @@ static bool lift(const Judge *judge, Finding *finding, const MirFunction *source
 
 static bool make_from_mir(const Judge *judge, Finding *finding) {
   Setting first = finding->setting;
-  MirFunction *reduced = function_detach(finding->source);
-  traits_of(reduced, NULL, &finding->traits);
+  finding->unpinned = function_detach(finding->source);
+  traits_of(finding->source, NULL, &finding->traits);
   if (strchr(first.passes, ','))
     pin_on_one_pass(judge, finding);
   finding->pass = finding->setting.passes;
   finding->examination = judge_examine(judge, &finding->setting, finding->source, true);
   bool holds = finding->examination.symptom.kind && !rests_on_undef_between_passes(finding);
-  if (holds && judge->compiler->is_llc && !lift(judge, finding, reduced))
+  if (holds && judge->compiler->is_llc)
     finding->incidental =
         incidental_find(judge, &finding->setting, finding->source, &finding->examination.symptom);
-  mir_function_free(reduced);
   return holds;
 }
 
@@ -241,15 +239,7 @@ static const char *describe(Finding *finding, const Compiler *compiler) {
   return text_finish(&text, &finding->arena);
 }
 
-bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *setting,
-                  const MirFunction *source, const Symptom *symptom, Finding *finding) {
-  *finding = (Finding){.setting = *setting, .examination.result = RESULT_INIT};
-  finding->setting.verifies = symptom->kind == FAULT_VERIFIER;
-  finding->source = reduce_function(judge, &finding->setting, source, symptom);
-  finding->source->name = "f";
-  if (!(setting->selector ? make_from_ir(judge, finding, *symptom, false)
-                          : make_from_mir(judge, finding)))
-    return false;
+static void name(const Judge *judge, const KnownFaults *known, Finding *finding) {
   Text cause = {0};
   Evidence evidence = finding_evidence(finding);
   cause_print(&cause, &evidence);
@@ -259,15 +249,36 @@ bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *s
                           json_field(finding->examination.result.extra, "undecided_from")};
   for (size_t i = 0; i < COUNT_OF(passes) && judge->compiler->is_llc && !finding->known; i++)
     finding->known = known_match(known, passes[i], judge->compiler->llvm_version,
+                                 finding->examination.symptom.kind < FAULT_CRASH,
                                  describe(finding, judge->compiler));
   if (finding->known)
     finding->cause = finding->known->cause;
   finding_id(finding->cause, finding->id);
+}
+
+bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *setting,
+                  const MirFunction *source, const Symptom *symptom, Finding *finding) {
+  *finding = (Finding){.setting = *setting, .examination.result = RESULT_INIT};
+  finding->setting.verifies = symptom->kind == FAULT_VERIFIER;
+  finding->source = reduce_function(judge, &finding->setting, source, symptom);
+  finding->source->name = "f";
+  if (!(setting->selector ? make_from_ir(judge, finding, *symptom, false)
+                          : make_from_mir(judge, finding)))
+    return false;
+  name(judge, known, finding);
+  return true;
+}
+
+bool finding_lift(const Judge *judge, const KnownFaults *known, Finding *finding) {
+  if (!lift(judge, finding))
+    return false;
+  name(judge, known, finding);
   return true;
 }
 
 void finding_free(Finding *finding) {
   mir_function_free(finding->source);
+  mir_function_free(finding->unpinned);
   examination_free(&finding->examination);
   arena_free(&finding->arena);
 }

@@ -13,6 +13,7 @@ typedef struct {
   // For LLVM IR: the plainest pipeline that goes wrong, and the program.
   Setting setting;
   MirFunction *source;
+  MirFunction *unpinned; // For MIR, the reduced input of all the passes; or NULL.
   Positions incidental;
   Examination examination;
   Traits traits; // Of the reduced input in the setting where it first failed.
@@ -26,12 +27,16 @@ typedef struct {
 // False if the failure could not be confirmed; only `traits` is set then. Free it either way.
 bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *setting,
                   const MirFunction *source, const Symptom *symptom, Finding *finding);
+// Replaces a finding on MIR by one on LLVM IR, if the same pass goes wrong on that.
+bool finding_lift(const Judge *judge, const KnownFaults *known, Finding *finding);
 // What a function that fails for the same cause is likely to hold.
 void finding_traits(const Setting *setting, const MirFunction *source, Positions incidental,
                     const Symptom *symptom, Traits *traits);
 Evidence finding_evidence(const Finding *finding);
 // "selectiondag", "globalisel" or "builtin".
 const char *finding_selector(const Finding *finding, const Compiler *compiler);
+// The keys of finding.json that store_lacks_as_good goes by.
+json_t *finding_rank(const Finding *finding, const Compiler *compiler);
 // The texts are in the finding's arena, and the caller frees `json`. `program` is this giselle.
 FindingFiles finding_write_up(Finding *finding, const Judge *judge, const char *program);
 // As finding.json has it.

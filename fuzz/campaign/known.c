@@ -10,6 +10,7 @@ typedef struct {
   const char *title;
   StringVec passes;
   unsigned fixed_in; // Or 0.
+  bool is_wrong_code;
   VEC(GRegex *) needs;
 } Entry;
 
@@ -54,6 +55,8 @@ static bool read_line(Arena *arena, Entry *entry, const char *line, SourceLoc lo
     entry->title = value;
   else if (string_equal(key, "pass"))
     VEC_PUSH(arena, &entry->passes, value);
+  else if (string_equal(key, "severity"))
+    entry->is_wrong_code = string_equal(value, "miscompile") || string_equal(value, "latent");
   else if (string_equal(key, "versions"))
     entry->fault.versions = value;
   else if (string_equal(key, "upstream"))
@@ -135,11 +138,12 @@ static bool matches(const Entry *entry, const char *pass, const char *descriptio
 }
 
 const KnownFault *known_match(const KnownFaults *known, const char *pass, unsigned llvm_version,
-                              const char *description) {
+                              bool has_code, const char *description) {
   const Entry *best = NULL;
   VEC_EACH (entry, &known->entries)
     if ((!entry->fixed_in || llvm_version < entry->fixed_in) &&
-        (!best || entry->needs.count > best->needs.count) && matches(entry, pass, description))
+        (has_code || !entry->is_wrong_code) && (!best || entry->needs.count > best->needs.count) &&
+        matches(entry, pass, description))
       best = entry;
   return best ? &best->fault : NULL;
 }

@@ -20,9 +20,9 @@ KnownFaults *known_load(bool with_shipped, StringVec paths, Diagnostics *diagnos
 void known_free(KnownFaults *known);
 
 // The entry that asks the most of a finding in that pass, and of whose description all that holds.
-// NULL if there is none. `llvm_version` is 0 if it is not known.
+// NULL if there is none. `llvm_version` is 0 if it is not known. A crash or a hang has no code.
 const KnownFault *known_match(const KnownFaults *known, const char *pass, unsigned llvm_version,
-                              const char *description);
+                              bool has_code, const char *description);
 
 // The path, or the .ll and .mir files in and below it if it is a folder.
 void list_programs(Arena *arena, const char *path, StringVec *files);

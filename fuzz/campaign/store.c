@@ -191,8 +191,9 @@ static void sync_folder(const char *path) {
   }
 }
 
-static bool is_improvement(const char *place, const json_t *finding) {
-  g_autofree char *path = g_build_filename(place, "finding.json", NULL);
+bool store_lacks_as_good(const Store *store, const json_t *finding) {
+  g_autofree char *path =
+      g_build_filename(store->folder, "findings", json_field(finding, "id"), "finding.json", NULL);
   json_t *old = json_load_file(path, 0, NULL);
   if (!old)
     return true;
@@ -218,7 +219,7 @@ bool store_add_finding(const Store *store, const FindingFiles *files, Diagnostic
   g_autofree char *parent = g_build_filename(store->folder, "findings", NULL);
   g_autofree char *place = g_build_filename(parent, json_field(files->json, "id"), NULL);
   g_autofree char *draft = g_build_filename(store->folder, ".draft", NULL);
-  if (!is_improvement(place, files->json))
+  if (!store_lacks_as_good(store, files->json))
     return true;
   clear_draft(draft, NULL);
   g_autofree char *json = json_to_text(files->json, JSON_INDENT(2));

@@ -45,6 +45,8 @@ const char *severity_of(const char *kind, bool is_ir);
 void finding_id(const char *cause, char id[FINDING_ID_SIZE]);
 // Writes it through to the disk, unless the folder has one of that id that is no larger.
 bool store_add_finding(const Store *store, const FindingFiles *files, Diagnostics *diagnostics);
+// Whether that would keep it.
+bool store_lacks_as_good(const Store *store, const json_t *finding);
 // Adds another campaign's corpus, findings and figures. Merging it again changes nothing.
 bool store_merge(Store *store, const char *other, Diagnostics *diagnostics);
 

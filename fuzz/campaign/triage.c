@@ -163,9 +163,42 @@ static bool joins_other(Campaign *campaign, Finding *finding) {
   return *kept || is_twin_of_known(campaign, finding);
 }
 
-static void keep(Worker *worker, Finding *finding) {
+// Lifting takes dozens of runs of the compiler, so what came of it serves the next failure with the
+// same cause. Returns whether it did, and the finding then has that id.
+static bool lift_or_join(Worker *worker, Finding *finding) {
+  enum { TRIES = 3 };
   Campaign *campaign = worker->campaign;
-  bool is_own = !joins_other(campaign, finding);
+  char own[FINDING_ID_SIZE];
+  g_strlcpy(own, finding->id, sizeof own);
+  {
+    CAMPAIGN_LOCK(campaign);
+    const char *lifted = json_field(campaign->lifts, own);
+    if (json_is_true(json_object_get(campaign->findings, lifted)))
+      return g_strlcpy(finding->id, lifted, sizeof finding->id);
+    if (json_count(campaign->lifts, own) >= TRIES)
+      return false;
+  }
+  bool is_lifted = finding_lift(&worker->judge, campaign->options->known, finding);
+  CAMPAIGN_LOCK(campaign);
+  json_object_set_new(campaign->lifts, own,
+                      is_lifted ? json_string(finding->id)
+                                : json_integer(json_count(campaign->lifts, own) + 1));
+  return false;
+}
+
+// Whether the campaign has this finding already, with as good a reproducer.
+static bool adds_nothing(Campaign *campaign, const Finding *finding) {
+  json_t *rank = finding_rank(finding, campaign->options->compiler);
+  CAMPAIGN_LOCK(campaign);
+  bool is_there = json_is_true(json_object_get(campaign->findings, finding->id)) &&
+                  !store_lacks_as_good(campaign->store, rank);
+  json_decref(rank);
+  return is_there;
+}
+
+static void keep(Worker *worker, Finding *finding, bool has_joined) {
+  Campaign *campaign = worker->campaign;
+  bool is_own = !has_joined && !joins_other(campaign, finding) && !adds_nothing(campaign, finding);
   FindingFiles files = {0};
   // It runs compilers, so it is done without the lock.
   if (is_own)
@@ -246,13 +279,14 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
   Finding finding;
   bool confirmed = finding_make(&worker->judge, campaign->options->known, &setting,
                                 failure.sample.function, &failure.symptom, &finding);
+  bool wanted = confirmed && !string_equal(finding.pass, lane->pipeline->preparation);
+  bool has_joined = wanted && finding.unpinned && lift_or_join(worker, &finding);
   // Half reduced, it would get a cause of its own. But a run must not look clean when it is not.
   if (judge_stopped(&worker->judge) && (!confirmed || has_findings(campaign))) {
     postpone(campaign, lane, &failure.sample, is_known);
   } else {
-    bool wanted = confirmed && !string_equal(finding.pass, lane->pipeline->preparation);
     if (wanted)
-      keep(worker, &finding);
+      keep(worker, &finding, has_joined);
     bool strays = !confirmed && is_stray(&worker->judge, &setting, &failure);
     CAMPAIGN_LOCK(campaign);
     if (!confirmed)
@@ -293,8 +327,11 @@ static void migrate(Worker *worker, const json_t *old, const Setting *setting,
                     const MirFunction *source, const Symptom *symptom) {
   Campaign *campaign = worker->campaign;
   Finding finding;
-  if (finding_make(&worker->judge, campaign->options->known, setting, source, symptom, &finding) &&
-      !judge_stopped(&worker->judge)) {
+  const KnownFaults *known = campaign->options->known;
+  bool confirmed = finding_make(&worker->judge, known, setting, source, symptom, &finding);
+  if (confirmed && finding.unpinned)
+    finding_lift(&worker->judge, known, &finding);
+  if (confirmed && !judge_stopped(&worker->judge)) {
     json_t *alias = json_string(finding.id);
     g_strlcpy(finding.id, json_field(old, "id"), sizeof finding.id);
     finding.cause = json_field(old, "cause");

@@ -254,6 +254,14 @@ static const char *lit_test(const WriteUp *write_up) {
 
 // ---- finding.json
 
+json_t *finding_rank(const Finding *finding, const Compiler *compiler) {
+  return json_pack("{ss ss ss sI so*}", "id", finding->id, "severity",
+                   severity_of(fault_name(finding->examination.symptom.kind), finding->ir),
+                   "selector", finding_selector(finding, compiler), "cost",
+                   (json_int_t)function_cost(finding->source), "level",
+                   finding->ir ? json_integer(finding->setting.level) : NULL);
+}
+
 static json_t *finding_json(const WriteUp *write_up) {
   const Finding *finding = write_up->finding;
   const Setting *setting = &finding->setting;
