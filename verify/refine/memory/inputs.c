@@ -33,6 +33,8 @@ TermModel *memory_scattered_model(Pair *pair, uint32_t seed) {
   // Later seeds have few words, so that accesses meet.
   int choices = seed < MEMORY_SCATTERED_SEEDS ? 15 : 2 + (int)seed % 3;
   unsigned long unit = seed < MEMORY_SCATTERED_SEEDS || seed % 4 == 0 ? ALIGN : 4;
+  // A buffer lies in the first 4 GiB, so a pointer meets it only if its high word is 0.
+  int least = seed < MEMORY_SCATTERED_SEEDS || seed % 3 == 2;
   Wave *wave = &pair->wave;
   TermVec roots = {0};
   VEC_EACH (input, &wave->inputs)
@@ -48,7 +50,8 @@ TermModel *memory_scattered_model(Pair *pair, uint32_t seed) {
   for (size_t i = 0; i < vars.count; i++) {
     for (unsigned at = 0; at < vars.items[i]->width; at += 32) {
       mpz_mul_2exp(value, value, 32);
-      mpz_add_ui(value, value, unit * (unsigned long)g_rand_int_range(random, 1, choices + 1));
+      mpz_add_ui(value, value,
+                 unit * (unsigned long)g_rand_int_range(random, least, least + choices));
     }
     term_model_set(model, vars.items[i], value);
     mpz_set_ui(value, 0);
