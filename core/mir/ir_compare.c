@@ -80,7 +80,9 @@ bool ir_same_node(const IrFunction *a, const IrFunction *b, const char *number) 
     const IrNode *one = map_get(&a->module->nodes, name), *other = map_get(&b->module->nodes, name);
     same = one && other ? one->count == other->count : one == other;
     for (uint32_t i = 0; same && one && i < one->count; i++) {
+      // A node that is written inside another is read as an empty word.
       same = one->items[i].kind == other->items[i].kind &&
+             (one->items[i].kind != IR_WORD || *one->items[i].text) &&
              string_equal(one->items[i].text, other->items[i].text);
       if (one->items[i].kind == '!')
         VEC_PUSH(&arena, &pending, one->items[i].text);

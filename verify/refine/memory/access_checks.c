@@ -191,8 +191,19 @@ static bool names_another_space(const MemoryAccess *source, const Event *target)
          !(memory_space_of(stated, &space) && space == source->space);
 }
 
+// The text of the nodes that the function defines itself, or NULL if there are none.
+static const char *machine_nodes(const MirFunction *function) {
+  VEC_EACH (extra, &function->extra_keys)
+    if (string_equal(extra->key, "machineMetadataNodes") && strchr(extra->text, '!'))
+      return extra->text;
+  return NULL;
+}
+
 // Whether the source has each of the target's kinds of metadata, and with the same node.
 static bool has_given_aliases(const RefineJob *job, const char *given, const char *own) {
+  const char *nodes = machine_nodes(job->target);
+  if (nodes && !string_equal(nodes, machine_nodes(job->source)))
+    return false;
   g_autofree char *ended = g_strconcat(given, " ", NULL);
   g_auto(GStrv) words = g_strsplit(own, " ", -1);
   for (char **word = words + 1; word[0] && word[1]; word += 2) {
