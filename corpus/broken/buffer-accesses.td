@@ -27,6 +27,14 @@ def index_for_offset : Load<BUFFER_LOAD_UBYTE_BOTHEN, sub1, sub0>;
 // CHECK: refuted: sign_for_zeros
 def sign_for_zeros : Load<BUFFER_LOAD_SBYTE_BOTHEN, sub0, sub1>;
 
+// C++ that cannot be read does not excuse a lost policy.
+def Opaque : PatLeaf<(i32 VGPR_32:$x), [{ return isNice(N); }]>;
+// CHECK: unknown: policy_lost: the C++ of Opaque has no contract
+let SubtargetPredicate = isGFX6GFX7 in
+  def policy_lost : GCNPat<
+      (buffer_load v4i32:$rsrc, i32:$index, Opaque:$lane, i32:$wave, (i32 0), (i32 timm:$policy), (i1 -1)),
+      (BUFFER_LOAD_UBYTE_BOTHEN (REG_SEQUENCE VReg_64, $index, sub0, $lane, sub1), $rsrc, $wave, 0)>;
+
 def typed_load : SDNode<"AMDGPUISD::TBUFFER_LOAD_FORMAT",
                         SDTypeProfile<1, 8, [SDTCisVT<0, i32>, SDTCisVT<1, v4i32>]>,
                         [SDNPHasChain, SDNPMayLoad, SDNPMemOperand]>;

@@ -129,6 +129,14 @@ let AddedComplexity = 100 in {
   def wrong_packed_logic : On<isGFX8Plus, (v2i16 (and v2i16:$a, v2i16:$a)), (V_PK_MAX_U16 8, $a, 8, $a)>;
 }
 
+// GlobalISel has no renderer for this transform, so the better pattern hides nothing from it.
+def Unrendered : SDNodeXForm<imm, [{ return CurDAG->getTargetConstant(N->getZExtValue(), SDLoc(N), MVT::i32); }]>;
+defvar TwoXors = (i32 (xor (xor i32:$a, i32:$b), (i32 imm:$c)));
+let AddedComplexity = 100 in
+  def only_in_dag : GCNPat<TwoXors, (V_XOR_B32_e64 (V_XOR_B32_e64 $a, $b), (V_MOV_B32_e32 (i32 (Unrendered $c))))>;
+// CHECK: refuted: wrong_not_hidden: it can select V_XOR3_B32_e64
+def wrong_not_hidden : GCNPat<TwoXors, (V_XOR3_B32_e64 $a, $b, (V_MOV_B32_e32 imm:$c))>;
+
 // ---- Immediates that do not fit
 
 // CHECK: refuted: wrong_far_local

@@ -301,8 +301,7 @@ static Judgement judge_constant(Task *task, const Immediate *hardest, const int6
   return conclude(task, result, model);
 }
 
-// Only once the value is right, since a wrong one says more. C++ that cannot be read is trusted to
-// admit only constants that fit.
+// Only once the value is right, since a wrong one says more.
 static Judgement judge_encodings(Task *task) {
   static const int64_t ranges[][2] = {{INT64_MIN, INT32_MIN - INT64_C(1)},
                                       {UINT32_MAX + INT64_C(1), INT64_MAX},
@@ -313,8 +312,6 @@ static Judgement judge_encodings(Task *task) {
   Instance *instance = &task->instance;
   Judgement judgement = {VERDICT_PROVED, .reason = NULL};
   VEC_EACH (requirement, &instance->requirements) {
-    if (instance->inexact && !term_is_const(requirement->holds))
-      continue;
     const Term *fails = term_and(instance->graph, instance->assumption,
                                  term_not(instance->graph, requirement->holds));
     ProverResult answer = ask(task, fails, true);
@@ -324,7 +321,7 @@ static Judgement judge_encodings(Task *task) {
   }
   VEC_EACH (immediate, &instance->immediates)
     for (size_t i = 0; i < COUNT_OF(ranges) && immediate->source_bits && !judgement.verdict &&
-                       !term_is_const(immediate->term) && !instance->inexact;
+                       !term_is_const(immediate->term);
          i++)
       judgement = judge_constant(task, immediate, ranges[i]);
   return judgement;
@@ -418,14 +415,15 @@ static Judgement judge_instance(Task *task) {
         (fault.kind == FAULT_OPCODE && !source_is_always_legal(instance->pattern->source)))
       return conclude(task, (Result){verdict, .reason = g_strdup(fault.reason)}, model);
   }
-  if (task->job->holds_on_kin && !faults.count && !instance->reads_features)
-    return (Judgement){VERDICT_PROVED, .is_by_kin = true};
-  Judgement judgement = judge_values(task, model);
+  bool is_by_kin = task->job->holds_on_kin && !faults.count && !instance->reads_features;
+  Judgement judgement =
+      is_by_kin ? (Judgement){VERDICT_PROVED, .reason = NULL} : judge_values(task, model);
   judgement.reads_features = faults.count || instance->reads_features;
   if (judgement.verdict != VERDICT_PROVED)
     return judgement;
   judgement = judge_encodings(task);
   judgement.reads_features = true;
+  judgement.is_by_kin = is_by_kin && judgement.verdict == VERDICT_PROVED;
   return judgement;
 }
 

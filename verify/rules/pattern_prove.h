@@ -26,7 +26,7 @@ typedef struct {
   const Subtarget *subtarget;
   const char *ill_formed; // NULL, or why the result is wrong whatever it computes.
   const char *inexact;    // NULL, or why no counterexample can be trusted.
-  bool holds_on_kin;      // It is proved on a subtarget of the same generation and wave size.
+  bool holds_on_kin;      // It is proved on a subtarget that is kin to this one.
   bool is_undecided;      // Another instance is not proved, so only a refutation would be news.
   bool needs_contracts;   // Without them it is unknown at once.
 } PatternJob;
@@ -36,7 +36,7 @@ typedef struct {
   Verdict verdict;
   const char *reason, *skeleton;
   bool out_of_budget;
-  bool reads_features; // A subtarget of the same generation and wave size may fare otherwise.
+  bool reads_features; // A subtarget that is kin to this one may fare otherwise.
   bool is_by_kin;      // It is proved only because it is well formed and holds on such a one.
   bool fails_on_kin;   // It is vacuous, as on every such one.
 } Judgement;

@@ -2,6 +2,7 @@
 #include "verify/rules/rule_prover.h"
 
 #include "core/rules/combine.h"
+#include "verify/rules/pattern_internal.h"
 
 #include <glib.h>
 
@@ -83,12 +84,13 @@ static unsigned count_instructions(const PatternNode *node) {
 }
 
 // GlobalISel also goes by the bank of the result, for which the first letter of its opcode stands.
-static bool always_wins(Arena *arena, const Pattern *rival, const Pattern *form, bool is_earlier) {
+static bool always_wins(RuleProver *prover, const Pattern *rival, const Pattern *form,
+                        bool is_earlier) {
   const TdRecord *opcodes[] = {rival->result->record, form->result->record};
   return rival->record != form->record && rival->complexity >= form->complexity &&
-         covers(arena, rival->source, form->source, &(Map){0}) &&
-         rival->gisel_should_ignore <= form->gisel_should_ignore && opcodes[0] && opcodes[1] &&
-         *td_name(opcodes[0]) == *td_name(opcodes[1]) &&
+         covers(&prover->patterns.arena, rival->source, form->source, &(Map){0}) &&
+         code_is_in_gisel(prover->set, rival) >= code_is_in_gisel(prover->set, form) &&
+         opcodes[0] && opcodes[1] && *td_name(opcodes[0]) == *td_name(opcodes[1]) &&
          (rival->complexity > form->complexity ||
           (is_earlier && count_instructions(rival->result) <= count_instructions(form->result)));
 }
@@ -116,7 +118,7 @@ Forms rule_winners(RuleProver *prover, const Pattern *form) {
   bool is_earlier = true;
   for (uint32_t j = 0; rivals && j < rivals->count; j++) {
     is_earlier &= rivals->items[j]->record != form->record;
-    if (always_wins(&prover->patterns.arena, rivals->items[j], form, is_earlier))
+    if (always_wins(prover, rivals->items[j], form, is_earlier))
       VEC_PUSH(&prover->patterns.arena, &winners, rivals->items[j]);
   }
   return winners;

@@ -208,6 +208,15 @@ static void list_instance(json_t *instances, size_t first, const Pattern *patter
   json_array_append_new(json_object_get(entry, "subtargets"), json_string(subtarget));
 }
 
+// Subtargets are kin if the checker gives their instructions one meaning, but for the features that
+// a record asks about. Within a generation, gfx1170 has other floats and gfx1250 other literals.
+enum { KINDS_OF_KIN = 8 * (GFX12 + 1) };
+static unsigned kin_of(const Subtarget *subtarget) {
+  return 8 * subtarget->generation + 4 * (subtarget->wave_size == 64) +
+         2 * (subtarget_float_generation(subtarget) != subtarget->generation) +
+         subtarget_has_feature(subtarget, "gfx1250-insts");
+}
+
 // `by_kin` has for each subtarget NULL or a form that needed no proof of its own there. Its
 // commuted forms have the same result, and need none either.
 static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
@@ -223,8 +232,8 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
                            pattern_has_property(pattern->source->record, "SDNPHasChain")));
   Forms winners = {0};
   bool has_winners = false;
-  Judgement judgement = {0}, kin[GFX12 + 1][2] = {0};
-  bool is_judged[GFX12 + 1][2] = {0};
+  Judgement judgement = {0}, kin[KINDS_OF_KIN] = {0};
+  bool is_judged[KINDS_OF_KIN] = {0};
   // Subtargets that have the source's types come first, so that llc can run a counterexample.
   for (size_t iteration = 0; iteration < 2 * count; iteration++) {
     size_t i = newest_first ? count - 1 - iteration % count : iteration % count;
@@ -265,8 +274,8 @@ static void judge_form(RuleProver *prover, const Pattern *pattern, size_t count,
     if (unread)
       job.inexact =
           arena_printf(&prover->patterns.arena, "the predicate %s cannot be read", td_name(unread));
-    Judgement *alike = &kin[subtarget->generation][subtarget->wave_size == 64];
-    bool *has_alike = &is_judged[subtarget->generation][subtarget->wave_size == 64];
+    Judgement *alike = &kin[kin_of(subtarget)];
+    bool *has_alike = &is_judged[kin_of(subtarget)];
     bool is_plain = !absent && !unread;
     job.holds_on_kin = *has_alike && alike->verdict == VERDICT_PROVED;
     bool is_settled =

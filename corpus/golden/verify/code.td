@@ -19,6 +19,10 @@ def Opaque : PatLeaf<(i32 imm), [{ return isNice(N); }]>;
 def proof_stands : GCNPat<(i32 (or i32:$a, Opaque:$c)), (S_OR_B32 $a, imm:$c)>;
 // CHECK-NEXT: unknown: needs_contract: the C++ of Opaque has no contract
 def needs_contract : GCNPat<(i32 (or i32:$a, Opaque:$c)), (COPY $a)>;
+// Nor is it trusted to admit only constants that the instruction can hold.
+// CHECK-NEXT: unknown: cut_short: the C++ of Opaque64 has no contract
+def Opaque64 : PatLeaf<(i64 imm), [{ return isNice(N); }]>;
+def cut_short : GCNPat<(i64 Opaque64:$c), (S_MOV_B64 imm:$c)>;
 
 def Described : PatLeaf<(i32 imm), [{ return   isNice( N ); }]>;
 def : Contract<"Described", "6a4e4f2bbe44", [(bind $holds, (bveq $value, 0))]>;

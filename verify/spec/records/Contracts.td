@@ -198,6 +198,16 @@ def : MatrixOperand<"WMMAVISrc", "fb833c3fd4f8", ["be9dbf24d46b", "1b275f583888"
   let GivesConstants = true;
 }
 
+foreach subject = ["InlineImm64", "InlineImmFP64"] in
+  def : Contract<subject, "33bfea62bc81", [
+    (bind $bits, (bvor $value)),
+    (bind $holds, (bvor (bvule (bvadd $bits, 16), 80),
+        (bvand IsInlineFloat<64, 0x3fe0000000000000, 0x10000000000000, 0x3fc45f306dc9c882>.v,
+               (bvor (since 8), (bvne $bits, 0x3fc45f306dc9c882)))))]> {
+    let Functions = [CxxFunction<"SIInstrInfo.cpp", "isInlineConstant", "faf0a48a215a">,
+                     CxxFunction<"Utils/AMDGPUBaseInfo.cpp", "isInlinableLiteral64", "125c43f93e10">];
+  }
+
 def : Contract<"MOVRELOffset", "3099f8e40cb1", [(bind $value, (bvadd $op0, $op1))]> {
   let Functions = [DagSelector<"SelectMOVRELOffset", "bea461232869">];
   let Exact = false;
