@@ -45,6 +45,13 @@ static bool covers_pipeline(const CheckPlan *plan, const Configuration *configur
   return target ? mir_is_translated(source) && mir_is_final(target) : !configuration->llc.passes;
 }
 
+static const char *producer_of(const CheckOptions *options) {
+  return options->llc.program   ? "compiler"
+         : options->check_lines ? "check-lines"
+         : options->target      ? "file"
+                                : "builtin";
+}
+
 static const char *selector_of(const CheckPlan *plan, const Configuration *configuration,
                                const MirFunction *source) {
   if (!plan->target && !configuration->llc.program && !plan->options->check_lines)
@@ -75,6 +82,7 @@ static void report_item(void *context, size_t index) {
   results_add(run->results,
               &(ResultItem){.span = configuration->span,
                             .is_pipeline = covers_pipeline(run->plan, configuration, function),
+                            .producer = producer_of(run->plan->options),
                             .selector = selector_of(run->plan, configuration, function),
                             .compiler_version = run->plan->compiler_version,
                             .name = function->name,
@@ -198,6 +206,14 @@ static void note_inputs(const CheckPlan *plan, Results *results) {
     results_note_input(results, configuration->key, strlen(configuration->key));
   VEC_EACH (name, &plan->options->function_names)
     results_note_input(results, *name, strlen(*name));
+  const CheckOptions *options = plan->options;
+  g_autofree char *rules = NULL;
+  if (options->rules && g_file_test(options->rules, G_FILE_TEST_IS_REGULAR))
+    g_file_get_contents(options->rules, &rules, NULL, NULL);
+  g_autofree char *maker = g_strdup_printf("%s %s %d %s", producer_of(options),
+                                           plan->compiler_version ? plan->compiler_version : "",
+                                           options->llc.verify_machine_code, rules ? rules : "");
+  results_note_input(results, maker, strlen(maker));
 }
 
 static int check_files(const CheckOptions *check) {

@@ -15,10 +15,11 @@ enum { BASELINE_VERSION = 1 };
 
 // An outcome is an object with a "verdict", and perhaps a "digest" and a "failure". An entry has
 // several if anonymous rules share a name.
-typedef struct {
-  json_t *key;            // Its kind, file, name, cpu and configuration.
+typedef struct Entry {
+  json_t *key;            // Its kind, file, name, cpu, configuration, and span or producer.
   json_t *accepted, *now; // Arrays of outcomes.
-  bool is_known_gone;
+  struct Entry *older;    // The same result under its key in 0.1.0, if that is another.
+  bool is_known_gone, is_replaced;
 } Entry;
 
 struct Baseline {
@@ -28,6 +29,7 @@ struct Baseline {
   Arena arena;
   Map entries;       // By the text of their keys.
   Map places;        // A file's name in this run -> its name in the entries.
+  Map listed;        // The files that have entries.
   Map kinds, scopes; // What this run covered in full.
   Map files, names;  // Files whose functions are all known, and "file\nname" for each.
 };
@@ -60,9 +62,9 @@ static json_t *make_key(const json_t *line, const char *kind, const char *file) 
   line_set_text(key, "name", line_identity(line));
   line_set_text(key, "cpu", is_finding ? NULL : line_text(line, "cpu"));
   line_set_text(key, "configuration", is_finding ? NULL : line_text(line, "configuration"));
-  // The configuration names the passes.
-  line_set_text(key, "span",
-                string_equal(line_text(line, "scope"), "passes") ? NULL : line_text(line, "span"));
+  // Only a compiler has a span.
+  const char *maker = *line_text(line, "span") ? "span" : "producer";
+  line_set_text(key, maker, line_text(line, maker));
   return key;
 }
 
@@ -75,7 +77,7 @@ static Entry *entry_for(Baseline *baseline, json_t *key) {
     json_decref(key);
   } else {
     entry = ARENA_NEW(&baseline->arena, Entry);
-    *entry = (Entry){key, json_array(), json_array(), false};
+    *entry = (Entry){key, .accepted = json_array(), .now = json_array()};
     map_put(&baseline->arena, &baseline->entries, arena_strdup(&baseline->arena, text.bytes),
             entry);
   }
@@ -96,6 +98,10 @@ static void add_outcome(json_t *outcomes, const json_t *line) {
   json_decref(outcome);
 }
 
+static void note(Baseline *baseline, Map *set, const char *text) {
+  map_intern(&baseline->arena, set, text, strlen(text));
+}
+
 // Replaces what was read before.
 static bool read_entries(Baseline *baseline) {
   MAP_EACH (slot, &baseline->entries)
@@ -113,6 +119,7 @@ static bool read_entries(Baseline *baseline) {
     const json_t *line = json_array_get(lines, i);
     json_t *key = make_key(line, line_text(line, "kind"), line_text(line, "file"));
     add_outcome(entry_for(baseline, key)->accepted, line);
+    note(baseline, &baseline->listed, line_text(line, "file"));
   }
   json_decref(lines);
   diag_flush(&diagnostics, stderr);
@@ -165,15 +172,28 @@ static Entry *entry_of_result(Baseline *baseline, const json_t *line, const char
   return entry_for(baseline, make_key(line, kind, place_of(baseline, line_text(line, "file"))));
 }
 
-// ---- Judging ----
-
-static void note(Baseline *baseline, Map *set, const char *text) {
-  map_intern(&baseline->arena, set, text, strlen(text));
+// 0.1.0 judged only single passes, and did not note what ran them.
+static Entry *older_entry(Baseline *baseline, const Entry *entry, const json_t *line) {
+  if (*line_text(line, "span") ? !string_equal(line_text(line, "scope"), "passes")
+                               : !*line_text(line, "producer"))
+    return NULL;
+  json_t *key = json_copy(entry->key);
+  json_object_del(key, "span");
+  json_object_del(key, "producer");
+  return entry_for(baseline, key);
 }
+
+static json_t *accepted_of(const Entry *entry) {
+  return entry->older && !json_array_size(entry->accepted) ? entry->older->accepted
+                                                           : entry->accepted;
+}
+
+// ---- Judging ----
 
 static char *scope_of(const json_t *key) {
   return g_strjoin("\n", line_text(key, "kind"), line_text(key, "file"), line_text(key, "cpu"),
-                   line_text(key, "configuration"), line_text(key, "span"), NULL);
+                   line_text(key, "configuration"), line_text(key, "span"),
+                   line_text(key, "producer"), NULL);
 }
 
 // Baselines and results from 0.1.0 have no digests.
@@ -208,14 +228,17 @@ void baseline_judge(Baseline *baseline, json_t *line) {
   const char *kind = line_text(line, "kind");
   Entry *entry = entry_of_result(baseline, line, kind);
   add_outcome(entry->now, line);
-  if (!json_is_true(json_object_get(line, "partial")) && !*line_text(line, "shard")) {
-    g_autofree char *scope = scope_of(entry->key);
+  if ((entry->older = older_entry(baseline, entry, line)))
+    entry->older->is_replaced = true;
+  bool is_whole = !json_is_true(json_object_get(line, "partial")) && !*line_text(line, "shard");
+  for (const Entry *each = entry; each && is_whole; each = each->older) {
+    g_autofree char *scope = scope_of(each->key);
     note(baseline, &baseline->scopes, scope);
     note(baseline, &baseline->kinds, kind);
   }
   const char *why = baseline->updates || line_verdict(line) == VERDICT_PROVED ? NULL : "it is new";
-  for (size_t i = 0; why && i < json_array_size(entry->accepted); i++) {
-    const json_t *accepted = json_array_get(entry->accepted, i);
+  for (size_t i = 0; why && i < json_array_size(accepted_of(entry)); i++) {
+    const json_t *accepted = json_array_get(accepted_of(entry), i);
     why = objection(accepted, line);
     baseline->blind_count += !why && *line_text(line, "digest") && !*line_text(accepted, "digest");
   }
@@ -232,8 +255,10 @@ void baseline_note_function(Baseline *baseline, const char *file, const char *na
   note(baseline, &baseline->names, key);
 }
 
-void baseline_note_gone(Baseline *baseline, const json_t *line) {
-  entry_of_result(baseline, line, "function")->is_known_gone = true;
+bool baseline_note_gone(Baseline *baseline, const json_t *line) {
+  Entry *entry = entry_of_result(baseline, line, "function");
+  entry->is_known_gone = true;
+  return map_get(&baseline->listed, line_text(entry->key, "file"));
 }
 
 // ---- What no longer applies ----
@@ -261,7 +286,7 @@ static bool has_lost_file(const Baseline *baseline, const Entry *entry) {
 }
 
 static bool is_gone(const Baseline *baseline, const Entry *entry) {
-  return !json_array_size(entry->now) &&
+  return !json_array_size(entry->now) && !entry->is_replaced &&
          (has_left_file(baseline, entry) || has_lost_file(baseline, entry));
 }
 
@@ -275,7 +300,7 @@ static Verdict worst_of(const json_t *outcomes) {
 static void note_stale(const Baseline *baseline, const Entry *entry, const char *now, Text *notes) {
   Text line = {0};
   text_printf(&line, "%s: no longer applies: %s ", baseline->path,
-              verdict_name(worst_of(entry->accepted)));
+              verdict_name(worst_of(accepted_of(entry))));
   line_print_title(&line, entry->key);
   text_printf(&line, " in %s, which is %s%s", line_text(entry->key, "file"), now ? "now " : "gone",
               now ? now : "");
@@ -294,12 +319,13 @@ static json_t *gone_line(const Baseline *baseline, const Entry *entry) {
   line_set_text(line, "cpu", line_text(entry->key, "cpu"));
   line_set_text(line, "configuration", line_text(entry->key, "configuration"));
   line_set_text(line, "span", line_text(entry->key, "span"));
+  line_set_text(line, "producer", line_text(entry->key, "producer"));
   line_set_text(line, "baseline", "worse");
   return line;
 }
 
 static void review(const Baseline *baseline, const Entry *entry, Text *notes, json_t *gone) {
-  Verdict accepted = worst_of(entry->accepted), now = worst_of(entry->now);
+  Verdict accepted = worst_of(accepted_of(entry)), now = worst_of(entry->now);
   if (is_gone(baseline, entry)) {
     note_stale(baseline, entry, NULL, notes);
     if (!baseline->updates && accepted == VERDICT_PROVED && is_function(entry) &&
@@ -350,9 +376,10 @@ static bool review_and_write(Baseline *baseline, Text *notes, json_t *gone) {
   text_printf(&file, "{\"giselle-baseline\": %d}\n", BASELINE_VERSION);
   for (size_t i = 0; i < count; i++) {
     const Entry *entry = sorted[i].value;
-    if (json_array_size(entry->accepted))
+    if (json_array_size(accepted_of(entry)))
       review(baseline, entry, notes, gone);
-    if (baseline->updates && !is_gone(baseline, entry))
+    if (baseline->updates && !is_gone(baseline, entry) &&
+        (!entry->is_replaced || json_array_size(entry->now)))
       print_entry(&file, entry);
   }
   if (baseline->blind_count)

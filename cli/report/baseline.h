@@ -14,8 +14,9 @@ void baseline_judge(Baseline *baseline, json_t *line);
 // Says that the file has this function, whether or not the run judges it. A file's other functions
 // are then gone, in every configuration.
 void baseline_note_function(Baseline *baseline, const char *file, const char *name);
-// Takes in a line that baseline_finish made in an earlier run.
-void baseline_note_gone(Baseline *baseline, const json_t *line);
+// Takes in a line that baseline_finish made in an earlier run. False if the baseline has nothing on
+// its file, as when that run was in another folder, and so cannot say whether it still holds.
+bool baseline_note_gone(Baseline *baseline, const json_t *line);
 // Notes the entries that no longer apply, and writes the file if it is being updated. Otherwise
 // `gone` gets a line for each proved function that has left its file. False after an error.
 bool baseline_finish(Baseline *baseline, Text *notes, json_t *gone);

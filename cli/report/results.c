@@ -145,9 +145,8 @@ void results_add_line(Results *results, json_t *line) {
       print_line(results, line);
     json_array_append(results->lines, line);
     results->unsettled = *line_text(line, "unsettled") ? line : results->unsettled;
-  } else if (results->baseline && *line_text(line, "baseline")) {
-    baseline_note_gone(results->baseline, line);
-  } else {
+  } else if (!results->baseline || !*line_text(line, "baseline") ||
+             !baseline_note_gone(results->baseline, line)) {
     add_problem(results, json_incref(line));
   }
   json_decref(line);
@@ -161,6 +160,7 @@ void results_add(Results *results, const ResultItem *item) {
       verdict_name(result->verdict), "reason", json_text(result->reason), "seconds", item->seconds,
       "kind", item->kind ? item->kind : results->noun);
   line_set_text(line, "configuration", item->configuration);
+  line_set_text(line, "producer", item->producer);
   line_set_text(line, "scope", !item->selector ? NULL : item->is_pipeline ? "pipeline" : "passes");
   line_set_text(line, "selector", item->selector);
   line_set_text(line, "span", item->span);

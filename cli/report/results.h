@@ -28,7 +28,7 @@ typedef struct {
   // anonymous rule, the cause of a finding. Or NULL.
   const char *identity;
   // For a function. `span` says the same to a person, if the source is LLVM IR; else it is NULL.
-  const char *selector, *span, *compiler_version;
+  const char *producer, *selector, *span, *compiler_version;
   bool is_pipeline;
   // Of the item's text, if it is not proved: a baseline accepts that for this text alone. Or NULL.
   const char *digest;
