@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1030
 ; versions: 19 22 23
 ; witness: one lane: expected what was in memory, got 0
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-atomic-optimizer
 ; needs: atomicrmw
 ; needs: poison|fpto[su]i \w+ [-\d]

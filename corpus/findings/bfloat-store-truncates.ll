@@ -3,7 +3,7 @@
 ; options: -mcpu=tahiti
 ; versions: 16 19 22 23
 ; witness: x = 15161.0303: expected 0x466d, got 0x466c
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: fptrunc <\d+ x float> .* bfloat
 

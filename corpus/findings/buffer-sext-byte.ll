@@ -1,7 +1,7 @@
 ; fault: a sign-extended buffer load moves past a store
 ; severity: miscompile
 ; options: -mcpu=gfx900
-; versions: 22
+; versions: 22 23
 ; witness: the byte is 5, and p points at it: expected 5 at p + 4, got 0
 ; upstream: none found
 ; pass: amdgpu-isel

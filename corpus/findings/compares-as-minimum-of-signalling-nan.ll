@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1100
 ; versions: 19 22 23
 ; witness: a signalling NaN in a or b: expected true, got false
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/issues/223089
 ; pass: amdgpu-isel
 ; needs: (or|and) i1(.|\n)*V_M(IN|AX)3?_F
 

@@ -4,7 +4,7 @@
 ; versions: 19 22
 ; fixed-in: 23
 ; witness: any
-; upstream: not searched
+; upstream: none found
 ; pass: RegBankSelect
 ; needs: DBG_VALUE
 

@@ -4,7 +4,7 @@
 ; versions: 14 16 19 22
 ; fixed-in: 23
 ; witness: expected true, got false
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; pass: early-cse
 ; pass: *legalizer-combiner

@@ -2,7 +2,7 @@
 ; severity: verifier
 ; options: -mcpu=gfx1200 -verify-machineinstrs
 ; versions: 22 23
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/222216
 ; pass: GCN DPP Combine
 ; pass: gcn-dpp-combine
 ; needs: V_MAD_(CO_|NC_)?[IU]64\w*_dpp

@@ -2,7 +2,7 @@
 ; severity: crash
 ; options: -mcpu=gfx1030
 ; versions: 22 23
-; upstream: not searched
+; upstream: none found
 ; pass: Lower buffer fat pointer*
 ; needs: Segmentation
 

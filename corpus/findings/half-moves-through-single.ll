@@ -4,7 +4,7 @@
 ; versions: 14 16 19 22
 ; fixed-in: 23
 ; witness: x = 1: expected 0x8001, got 0x8000
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/177419
 ; pass: amdgpu-isel
 ; needs: ^target: gfx[67] 
 ; needs: "denormal-fp-math"|^reason: .*signalling

@@ -4,7 +4,7 @@
 ; versions: 16 19 22
 ; fixed-in: 23
 ; witness: x = 0x7c01: expected the same bits, got 0x7e00
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/177419
 ; pass: amdgpu-isel
 ; needs: phi (<1 x )?half
 

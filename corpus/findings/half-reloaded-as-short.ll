@@ -2,7 +2,7 @@
 ; severity: verifier
 ; options: -mcpu=gfx1251 -mattr=+real-true16 -O0 -verify-machineinstrs -mtriple=amdgcn-amd-amdhsa
 ; versions: 22
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/203589
 ; pass: Prologue/Epilogue*
 ; pass: prologepilog
 ; needs: _(lo|hi)16 = SCRATCH_LOAD_USHORT

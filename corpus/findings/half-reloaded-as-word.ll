@@ -4,7 +4,7 @@
 ; versions: 22
 ; fixed-in: 23
 ; witness: any
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/203589
 ; pass: prologepilog
 ; pass: prolog-epilog
 ; needs: SCRATCH_LOAD_USHORT\w* needs a register of 32 bits

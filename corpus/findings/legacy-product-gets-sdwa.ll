@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx942
 ; versions: 19 22 23
 ; witness: any
-; upstream: not searched
+; upstream: none found
 ; pass: si-peephole-sdwa
 ; needs: V_MUL_LEGACY_F32_sdwa does not exist
 

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx908
 ; versions: 19 22 23
 ; witness: a signalling NaN and 0.0 in a0, a1 = 77.875: expected 77.875, got 0.0
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: V_M(AX|IN)3_F
 ; needs: maxnum|minnum

@@ -3,7 +3,7 @@
 ; options: -mcpu=stoney
 ; versions: 14 16 19 22 23
 ; witness: expected 0.0, got -0.0
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: fmed3\.\w+\([^%]*\)
 ; needs: ^reason: .*should be -?0\.0, not -?0\.0

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx900 -mtriple=amdgcn-amd-amdhsa
 ; versions: 22 23
 ; witness: a1 = -822.5, a2 = 0x20: expected 0x20 in the second byte, got 0xfc
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: ^reason: the \d+ bytes .* should be <.*poison
 ; needs: store i(8|16)

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx803
 ; versions: 22 23
 ; witness: a = -0.0, b = 0xffbb7d3e: expected -0.0, got 8.0
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: llvm.m(in|ax)imumnum
 ; needs: V_M(IN|AX)3_F

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1200
 ; versions: 22 23
 ; witness: any
-; upstream: not searched
+; upstream: none found
 ; pass: Branch relaxation*
 ; needs: G_FM(IN|AX)
 ; needs: s64

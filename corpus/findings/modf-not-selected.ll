@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1011
 ; versions: 22
 ; witness: any
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/179434
 ; pass: AMDGPU DAG->DAG Pattern Instruction Selection
 ; needs: Cannot select
 ; needs: G_FMODF

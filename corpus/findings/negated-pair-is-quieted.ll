@@ -4,7 +4,7 @@
 ; versions: 19 22
 ; fixed-in: 23
 ; witness: element 1 = 0x7f800002: expected 0xff800002, got a quiet NaN
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/195585
 ; pass: amdgpu-isel
 ; needs: G_FNEG
 ; needs: V_PK_ADD_F32

@@ -4,7 +4,7 @@
 ; versions: 22
 ; fixed-in: 23
 ; witness: the sign of x is not changed
-; upstream: not searched
+; upstream: none found
 ; pass: instruction-select
 ; needs: G_F(NEG|ABS)
 ; needs: V_M(IN|AX)_[IU]64

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1030 -global-isel
 ; versions: 22 23
 ; witness: any: loads from 0xff000008
-; upstream: not searched
+; upstream: none found
 ; pass: peephole-opt
 ; needs: S_MOV_B64 -?\d{3}
 

@@ -2,7 +2,7 @@
 ; severity: crash
 ; options: -mcpu=gfx1013 -global-isel
 ; versions: 19 22
-; upstream: not searched
+; upstream: none found
 ; pass: pipeline
 ; needs: illegal VGPR to SGPR copy
 ; needs: ^target: .* globalisel

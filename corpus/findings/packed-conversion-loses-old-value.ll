@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx950
 ; versions: 22 23
 ; witness: any
-; upstream: not searched
+; upstream: none found
 ; pass: *
 ; needs: vdst_in in the register of its result
 

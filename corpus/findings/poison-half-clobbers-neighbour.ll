@@ -3,7 +3,7 @@
 ; options: -mcpu=stoney
 ; versions: 22 23
 ; witness: a0 = <0, 0, 0x10000, 0>: expected 0 in element 3, got 1
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: trunc (nsw )?nuw (nsw )?<
 ; needs: ^reason: .*poison

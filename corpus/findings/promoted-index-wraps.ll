@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx900
 ; versions: 16 19 22 23
 ; witness: i = 0x40000001: expected 1, got 0
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-promote-alloca*
 ; needs: alloca
 ; needs: getelementptr

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1013
 ; versions: 19 22
 ; fixed-in: 23
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/218592
 ; pass: si-peephole-sdwa
 ; needs: ^reason: .*V_\w*MAC\w*_sdwa does not exist
 

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1011
 ; versions: 14 16 19 22
 ; witness: a0 = 3.08286e-44: expected a0, got 0.0
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: preserve-sign
 ; needs: fcmp

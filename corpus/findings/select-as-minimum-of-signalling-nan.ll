@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx900
 ; versions: 19 22 23
 ; witness: a = 0x7f800001, b = 1.0: expected 1.0, got NaN
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: select nnan
 ; needs: V_M(IN|AX)_F

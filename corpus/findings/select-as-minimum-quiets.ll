@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1200 -global-isel
 ; versions: 19 22 23
 ; witness: a0 = 0x7f800002: expected a0, got 0x7fc00000
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-p*legalizer-combiner
 ; needs: select
 ; needs: V_(PK_)?M(IN|AX)IMUM

@@ -2,7 +2,7 @@
 ; severity: crash
 ; options: -mcpu=gfx1150
 ; versions: 22 23
-; upstream: not searched
+; upstream: none found
 ; pass: AMDGPU DAG->DAG Pattern Instruction Selection
 ; pass: SI Fix SGPR copies
 ; needs: Segmentation fault

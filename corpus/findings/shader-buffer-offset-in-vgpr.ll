@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1200
 ; versions: 19 22 23
 ; witness: any
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/95249
 ; pass: amdgpu-isel
 ; pass: *Instruction Selection*
 ; pass: si-fix-sgpr-copies

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx900 -O0
 ; versions: 14 16 19 22
 ; fixed-in: 23
-; upstream: not searched
+; upstream: none found
 ; pass: AMDGPU DAG->DAG Pattern Instruction Selection
 ; needs: Cannot select
 ; needs: [us]div .*i16

@@ -2,7 +2,7 @@
 ; severity: crash
 ; options: -mcpu=gfx1100 -mattr=+wavefrontsize64 -global-isel
 ; versions: 22
-; upstream: not searched
+; upstream: none found
 ; pass: AMDGPU Pre-RA optimizations
 ; pass: instruction-select
 ; pass: InstructionSelect

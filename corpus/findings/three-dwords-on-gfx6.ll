@@ -3,7 +3,7 @@
 ; options: -mcpu=tahiti
 ; versions: 22
 ; witness: any
-; upstream: not searched
+; upstream: none found
 ; pass: amdgpu-isel
 ; needs: DWORDX3\w* does not exist
 

@@ -2,7 +2,7 @@
 ; severity: verifier
 ; options: -mcpu=gfx1150 -mattr=-real-true16 -verify-machineinstrs
 ; versions: 19 22 23
-; upstream: not searched
+; upstream: none found
 ; pass: Instruction Selection
 ; needs: Illegal virtual register
 ; needs: V_FMAC_F16

@@ -2,7 +2,7 @@
 ; severity: crash
 ; options: -mcpu=tahiti -mtriple=amdgcn-amd-amdhsa
 ; versions: 19 22 23
-; upstream: not searched
+; upstream: none found
 ; pass: SI Fix SGPR copies
 ; needs: Segmentation
 ; needs: ^target: gfx[67]

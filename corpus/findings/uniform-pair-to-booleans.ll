@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1011
 ; versions: 16 19 22 23
 ; witness: any
-; upstream: not searched
+; upstream: none found
 ; pass: AMDGPU DAG->DAG Pattern Instruction Selection
 ; pass: pipeline
 ; needs: Cannot select

@@ -7,6 +7,8 @@
 ; pass: amdgpu-isel
 ; pass: si-fix-sgpr-copies
 ; pass: *regbank*
+; pass: amdgpu-atomic-optimizer
+; pass: amdgpu-uniform-intrinsic-combine
 ; needs: ds\.permute
 
 target triple = "amdgcn-amd-amdhsa"

@@ -4,7 +4,7 @@
 ; versions: 22
 ; fixed-in: 23
 ; witness: any
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/171653
 ; pass: Post-RA pseudo*
 ; needs: Segmentation
 ; needs: x s16>

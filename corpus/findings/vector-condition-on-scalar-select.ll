@@ -2,7 +2,7 @@
 ; severity: crash
 ; options: -mcpu=gfx90a
 ; versions: 14 16 19 22 23
-; upstream: not searched
+; upstream: none found
 ; pass: *
 ; needs: Broken function found
 ; needs: select <\d+ x i1>

@@ -3,7 +3,7 @@
 ; options: -mcpu=hawaii
 ; versions: 22
 ; witness: any
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/pull/208071
 ; pass: Branch relaxation*
 ; needs: wave\.reduce
 ; needs: target: gfx[67]

@@ -3,7 +3,7 @@
 ; options: -mcpu=gfx1030 -mattr=+wavefrontsize64
 ; versions: 22 23
 ; witness: any
-; upstream: not searched
+; upstream: https://github.com/llvm/llvm-project/issues/185303
 ; pass: Branch relaxation*
 ; needs: wave\.shuffle
 
