@@ -184,6 +184,8 @@ Duties stage_duties(const Machine *machine, const MirFunction *source, const Mir
 // False if the function's control flow is not modelled.
 bool code_decode(const Model *model, const MirFunction *function, Code *code);
 Counter queue_counter(const Model *model, Queue queue);
+// How many accesses it can count. One more stalls the wave.
+uint8_t counter_capacity(const Subtarget *subtarget, Counter counter);
 // The caches between a wave and that scope, of DIRTY and STALE.
 unsigned scope_caches(const Model *model, CacheScope scope);
 

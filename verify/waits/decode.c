@@ -49,12 +49,23 @@ static const struct {
     {"S_WAIT_STORECNT_DSCNT", GFX12, {[COUNTER_STORE] = 0x3f00, [COUNTER_DS] = 0x3f}},
 };
 
-// A field of all ones waits for nothing.
-static uint8_t count_in(int64_t immediate, unsigned field) {
+static uint8_t field_value(int64_t immediate, unsigned field) {
   unsigned count = 0;
   for (unsigned bit = BIT(15); bit; bit >>= 1)
     count = field & bit ? 2 * count + !!(immediate & bit) : count;
-  return (immediate & field) == field ? NO_WAIT : (uint8_t)count;
+  return (uint8_t)count;
+}
+
+// A field of all ones waits for nothing.
+static uint8_t count_in(int64_t immediate, unsigned field) {
+  return (immediate & field) == field ? NO_WAIT : field_value(immediate, field);
+}
+
+uint8_t counter_capacity(const Subtarget *subtarget, Counter counter) {
+  for (size_t i = 0; i < COUNT_OF(wait_forms); i++)
+    if (subtarget->generation >= wait_forms[i].since && wait_forms[i].fields[counter])
+      return field_value(-1, wait_forms[i].fields[counter]);
+  return NO_WAIT;
 }
 
 // The explicit operand so many from the last, if it is an immediate.

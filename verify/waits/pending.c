@@ -38,12 +38,12 @@ typedef struct {
   const Model *model;
   PendingVec now, added; // `now` is sorted by key
   Step *step;
+  uint8_t capacities[COUNTER_COUNT];
 } Run;
 
 enum {
   FILE_SIZE = 1024, // in dwords
   MAX_AGE = 63,
-  MAX_EXPORTS = 7, // one more stalls the wave
   UNORDERED_QUEUES =
       BIT(QUEUE_STORE) | BIT(QUEUE_FLAT_GLOBAL) | BIT(QUEUE_FLAT_LDS) | BIT(QUEUE_SCALAR),
   LDS_QUEUES = BIT(QUEUE_LDS) | BIT(QUEUE_FLAT_LDS),
@@ -121,8 +121,11 @@ static Queue access_queue(Queue queue) {
 
 // If it were pending, so would those be that follow it in order.
 static bool is_covered(const Run *run, Queue queue, unsigned age) {
-  unsigned count =
-      queue == QUEUE_NONE ? NO_WAIT : run->step->counts[queue_counter(run->model, queue)];
+  if (queue == QUEUE_NONE)
+    return false;
+  Counter counter = queue_counter(run->model, queue);
+  uint8_t count = run->capacities[counter];
+  lower(&count, run->step->counts[counter]);
   return count <= (BIT(queue) & UNORDERED_QUEUES ? 0 : age);
 }
 
@@ -144,7 +147,7 @@ static bool grows_older(const Run *run, Pending *pending) {
       pending->access_age < MAX_AGE && (queues & BIT(access_queue(pending->queue)));
   pending->counter_age +=
       queue_counter(run->model, pending->queue) == COUNTER_EXP && queues >= BIT(QUEUE_INTERPOLANT);
-  return pending->counter_age < MAX_EXPORTS;
+  return pending->counter_age < run->capacities[COUNTER_EXP];
 }
 
 // ---- Registers
@@ -447,7 +450,7 @@ static void pass_anchor(Run *run) {
 
 static void take_step(Run *run, Step *step) {
   run->step = step;
-  bool waits = step->awaits_fills;
+  bool waits = step->kind == STEP_WAIT;
   for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
     waits |= step->counts[counter] != NO_WAIT;
   if (waits)
@@ -473,6 +476,8 @@ void pending_run(Code *code) {
   PendingVec *inputs = ARENA_ARRAY(arena, PendingVec, count);
   bool *is_done = ARENA_ARRAY(arena, bool, count);
   Run run = {code, .model = code->model};
+  for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
+    run.capacities[counter] = counter_capacity(code->model->subtarget, counter);
   for (bool repeats = true; repeats;) {
     repeats = false;
     for (uint32_t at = 0; at < count; at++) {
