@@ -300,10 +300,7 @@ static size_t wave_sizes_of(unsigned family) {
   return 1 + (cpu_family_generation(family) >= GFX10 && !family_has(family, "gfx1250-insts"));
 }
 
-// LLVM 22's rules are not written for the family that mixes two generations.
 static size_t modes_of(unsigned family) {
-  if (cpu_family_generation(family) == GFX11 && family_has(family, "wmma-128b-insts"))
-    return 0;
   return wave_sizes_of(family) * (cpu_family_generation(family) >= GFX11 ? 2 : 1);
 }
 

@@ -227,6 +227,29 @@ static void add_options(RuleSet *set) {
     }
 }
 
+// A bit for each family of CPUs. A tree's rules are not written for those that came after it.
+static uint64_t defined_families(const RuleSet *set) {
+  TdRecordList processors = td_derived(set->records, "Processor");
+  uint64_t families = 0;
+  for (size_t i = 0; i < processors.count; i++) {
+    Subtarget subtarget;
+    char error[SUBTARGET_TEXT_SIZE];
+    const char *name = td_get_string(processors.items[i], "Name");
+    if (name && subtarget_init(&subtarget, name, NULL, error) == SUBTARGET_OK)
+      families |= 1ULL << subtarget.family;
+  }
+  return families ? families : UINT64_MAX;
+}
+
+static void add_defaults(RuleSet *set) {
+  uint64_t families = defined_families(set);
+  for (size_t i = 0; i < subtarget_configuration_count(); i++) {
+    Subtarget subtarget = subtarget_configuration(i);
+    if (families >> subtarget.family & 1)
+      VEC_PUSH(&set->arena, &set->subtargets, subtarget);
+  }
+}
+
 RuleSet *rule_set_load(const RuleOptions *options, Diagnostics *diagnostics) {
   RuleSet *set = checked_calloc(1, sizeof *set);
   if (!load_records(set, options, diagnostics) || !rule_load_contracts(set, options, diagnostics)) {
@@ -234,9 +257,10 @@ RuleSet *rule_set_load(const RuleOptions *options, Diagnostics *diagnostics) {
     return NULL;
   }
   set->has_all_subtargets = !options->subtarget;
-  for (size_t i = 0; i < (options->subtarget ? 1 : subtarget_configuration_count()); i++)
-    VEC_PUSH(&set->arena, &set->subtargets,
-             options->subtarget ? *options->subtarget : subtarget_configuration(i));
+  if (options->subtarget)
+    VEC_PUSH(&set->arena, &set->subtargets, *options->subtarget);
+  else
+    add_defaults(set);
   set->default_count = set->subtargets.count;
   if (set->has_all_subtargets && set->own_target)
     add_options(set);
