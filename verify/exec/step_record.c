@@ -48,6 +48,10 @@ static const Term *read_lane(void *context, size_t input, const Term *number) {
   Element read = {wave_read_lane(e->wave, lanes, number), term_not(graph, active)};
   unsigned width = read.bits->width;
   e->out->lane_reads++;
+  // LLVM takes the operand's known bits to hold there too, and no document says whether it may.
+  if (e->wave->state && !wave_is_compiled(e->wave) && !e->context->is_target &&
+      mir_is_generic(e->instr) && term_is_false(active))
+    e->out->uncertainty = "what an intrinsic reads from an inactive lane";
   return term_ite(graph, active, read.bits,
                   e->context->follows
                       ? floats_leave_unsettled(state_floats(e), width, read, "an inactive lane")
