@@ -91,9 +91,6 @@ let SubtargetPredicate = HasPkMovB32 in
   def V_PK_MOV_B32 : VectorInst<"v_pk_mov_b32", "VOP3P", VDst64,
                                 !con(Modified<[VSrc_v2b32, VSrc_v2b32]>.v, WithPacking)>;
 
-// The result is in a VGPR or an AGPR.
-def AV_32 : SIRegisterClass<32, DwordTypes, (add VGPR_32, AGPR_32), false>;
-def AV_64 : SIRegisterClass<64, Reg64Types.types, (add VReg_64), false>;
 let Meaning = "V_MOV_B32_e64" in
   def AV_MOV_B32_IMM_PSEUDO : VectorInst<"", "Pseudo", (outs AV_32:$vdst), VSrc32>;
 let Meaning = "V_MOV_B64_PSEUDO" in

@@ -4,11 +4,15 @@
 #define AMDGPU_LANE_INSTRS_TD
 
 // These go through the LDS hardware, but touch no memory.
-let SubtargetPredicate = isGFX8Plus in
-  foreach name = ["DS_PERMUTE_B32", "DS_BPERMUTE_B32"] in
+foreach name = ["DS_PERMUTE_B32", "DS_BPERMUTE_B32"] in {
+  let SubtargetPredicate = isGFX8Plus in
     def name : VectorInst<name, "DS", VDst32,
                           (ins VGPROp_32:$addr, VGPROp_32:$data0, u16imm:$offset)>;
-def DS_SWIZZLE_B32 : VectorInst<"ds_swizzle_b32", "DS", VDst32,
+  let SubtargetPredicate = isGFX90APlus, Meaning = name in
+    def name#_agpr : VectorInst<name, "DS", (outs AGPR_32:$vdst),
+                                (ins VGPROp_32:$addr, AGPR_32:$data0, u16imm:$offset)>;
+}
+def DS_SWIZZLE_B32 : VectorInst<"ds_swizzle_b32", "DS", (outs AV_32:$vdst),
                                 (ins VGPROp_32:$addr, u16imm:$offset, Clamp:$gds)>;
 
 class ParallelMove<string mnemonic, string encoding, DAGOperand register>

@@ -106,6 +106,8 @@ def VReg_64_Align2 : SIRegisterClass<64, Reg64Types.types, (add VGPR0_VGPR1)>;
 def VReg_96 : SIRegisterClass<96, Reg96Types.types, (add VGPR0_VGPR1_VGPR2)>;
 def VReg_128 : SIRegisterClass<128, Reg128Types.types, (add VGPR0_VGPR1_VGPR2_VGPR3)>;
 def AGPR_32 : SIRegisterClass<32, DwordTypes, (add AGPR0, AGPR1, AGPR2, AGPR3)>;
+def AV_32 : SIRegisterClass<32, DwordTypes, (add VGPR_32, AGPR_32), false>;
+def AV_64 : SIRegisterClass<64, Reg64Types.types, (add VReg_64), false>;
 
 // What a vector instruction can read. No register has one of these classes.
 def VS_16 : SIRegisterClass<16, Reg16Types.types, (add VGPR_16, SReg_32), false>;

@@ -169,7 +169,7 @@ static void check_register(Check *c, const FormOperand *wanted, const MirOperand
                    : c->form->vector ? CLASS_VGPR
                                      : CLASS_SGPR;
   // Memory instructions reach AGPRs from gfx90a.
-  if (bank == CLASS_VGPR_OR_AGPR && c->form->access && !c->is_cdna2)
+  if (bank == CLASS_VGPR_OR_AGPR && c->form->encoding == ENCODING_MEMORY && !c->is_cdna2)
     bank = CLASS_VGPR;
   if (!bank_fits(bank, given.bank))
     fault(c, FAULT_REGISTER, "needs %s as $%s, not %s", bank_name(bank), wanted->name,

@@ -186,6 +186,9 @@ static bool is_unclear(const Form *form, const Subtarget *subtarget, const MirIn
   enum { OP_SEL = 4, OP_SEL_HI = 8 };
   int64_t value = instr->operands[index].imm;
   int64_t modifiers = index > form->def_count ? instr->operands[index - 1].imm : OP_SEL;
+  // A packed move takes one dword of each source, and has no use for op_sel_hi.
+  if (string_equal(instr->opcode, "V_PK_MOV_B32"))
+    modifiers &= ~OP_SEL_HI;
   if (form->operands[index].type == OPERAND_V2B32)
     return value && modifiers >= OP_SEL;
   if (string_starts_with(form->operands[index].name, "scale_src"))

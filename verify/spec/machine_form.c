@@ -57,7 +57,8 @@ static Encoding encoding_of(const TdRecord *record) {
     const char *name;
     Encoding encoding;
   } names[] = {{"SOP", ENCODING_SOP},    {"E32", ENCODING_E32},   {"VOP3", ENCODING_VOP3},
-               {"VOP3P", ENCODING_VOP3}, {"SDWA", ENCODING_SDWA}, {"DPP", ENCODING_DPP}};
+               {"VOP3P", ENCODING_VOP3}, {"SDWA", ENCODING_SDWA}, {"DPP", ENCODING_DPP},
+               {"DS", ENCODING_MEMORY}};
   for (size_t i = 0; i < COUNT_OF(names); i++)
     if (string_equal(names[i].name, td_get_string(record, "Encoding")))
       return names[i].encoding;

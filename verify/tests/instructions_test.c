@@ -277,6 +277,8 @@ static const struct {
      "$sgpr0=65536 $sgpr1=17", "$sgpr1", "0x11"},
     {"gfx900", "$vgpr0, $vgpr1 = V_SWAP_B32 $vgpr1, $vgpr0" EXEC, "$vgpr0=1 $vgpr1=2",
      "$vgpr0_vgpr1", "0x100000002"},
+    {"gfx90a", "$vgpr8_vgpr9 = V_PK_MOV_B32 8, -1, 8, 5, 0, 0, 0, 0, 0" EXEC, "", "$vgpr8_vgpr9",
+     "0x5ffffffff"},
     {"gfx90a", "$vgpr8_vgpr9 = V_PK_MOV_B32 12, $vgpr0_vgpr1, 8, $vgpr2_vgpr3, 0, 0, 0, 0, 0" EXEC,
      TUPLE, "$vgpr8_vgpr9", "0xc0000000b"},
     {"gfx1030", "$sgpr8, $sgpr9 = S_SUB_CO_PSEUDO 3, 3, $sgpr0, implicit-def dead $scc", "$sgpr0=4",
