@@ -219,6 +219,9 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
 // How many of `size` functions the limit on them still allows.
 static size_t reserve(Campaign *campaign, size_t size) {
   uint64_t limit = campaign->options->functions;
+  // A small limit must still reach every lane.
+  if (limit)
+    size = MIN(size, MAX(1, limit / campaign->options->pipeline_count));
   uint64_t before = atomic_fetch_add(&campaign->functions, size);
   return !limit ? size : before < limit ? MIN(size, limit - before) : 0;
 }
