@@ -50,8 +50,7 @@ static const Term *read_lane(void *context, size_t input, const Term *number) {
   e->out->lane_reads++;
   // LLVM takes the operand's known bits to hold there too, and no document says whether it may.
   if (e->wave->state && !wave_is_compiled(e->wave) && !e->context->is_target &&
-      mir_is_generic(e->instr) && a->semantics->outputs->kind == PORT_SCALAR &&
-      term_is_false(active))
+      mir_is_generic(e->instr) && a->result_ports->kind == PORT_SCALAR && term_is_false(active))
     e->out->uncertainty = "what readlane finds in an inactive lane";
   return term_ite(graph, active, read.bits,
                   e->context->follows
