@@ -141,8 +141,8 @@ void check_declare_options(Options *options, CheckOptions *check) {
                    "Take llc to hang on a function after TIME. Default: 10s.");
   options_flag(options, "builtin", &check->builtin,
                "Take every file as a source for the built-in selector.");
-  options_string(options, "rules", "FILE.td", &check->rules,
-                 "Add these rules, instructions and semantics to the built-in ones.");
+  options_list(options, "rules", "FILE.td", &check->rules,
+               "Add these rules, instructions and semantics to the built-in ones.");
   options_list(options, "I", "DIR", &check->include_dirs, "Look here for what --rules includes.");
   options_list(options, "function", "NAME", &check->function_names, "Check only this function.");
   jobs_declare_options(options, &check->jobs);
@@ -207,12 +207,15 @@ static void note_inputs(const CheckPlan *plan, Results *results) {
   VEC_EACH (name, &plan->options->function_names)
     results_note_input(results, *name, strlen(*name));
   const CheckOptions *options = plan->options;
-  g_autofree char *rules = NULL;
-  if (options->rules && g_file_test(options->rules, G_FILE_TEST_IS_REGULAR))
-    g_file_get_contents(options->rules, &rules, NULL, NULL);
-  g_autofree char *maker = g_strdup_printf("%s %s %d %s", producer_of(options),
+  VEC_EACH (path, &options->rules) {
+    g_autofree char *rules = NULL;
+    if (g_file_test(*path, G_FILE_TEST_IS_REGULAR) &&
+        g_file_get_contents(*path, &rules, NULL, NULL))
+      results_note_input(results, rules, strlen(rules));
+  }
+  g_autofree char *maker = g_strdup_printf("%s %s %d", producer_of(options),
                                            plan->compiler_version ? plan->compiler_version : "",
-                                           options->llc.verify_machine_code, rules ? rules : "");
+                                           options->llc.verify_machine_code);
   results_note_input(results, maker, strlen(maker));
 }
 

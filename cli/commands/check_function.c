@@ -11,9 +11,9 @@ static void print_cpu_options(Text *out, const Subject *subject) {
   subtarget_attributes(&subject->subtarget, attributes);
   text_printf(out, "-mcpu=%s%s%s", subject->subtarget.cpu, *attributes ? " -mattr=" : "",
               attributes);
-  if (options->rules) {
+  VEC_EACH (path, &options->rules) {
     text_append(out, " --rules=");
-    text_append_shell_word(out, options->rules);
+    text_append_shell_word(out, *path);
   }
   VEC_EACH (folder, &options->include_dirs) {
     text_append(out, " -I ");

@@ -367,9 +367,11 @@ static bool read_sources(CheckPlan *plan, Diagnostics *diagnostics) {
 static bool load_checker(CheckPlan *plan, Diagnostics *diagnostics) {
   const CheckOptions *options = plan->options;
   bool is_builtin = !options->target && !options->llc.program && !options->check_lines;
-  TdInput rules = {.path = options->rules};
-  AmdgpuOptions target = {.inputs = &rules,
-                          .input_count = options->rules != NULL,
+  TdInput *rules = ARENA_ARRAY(&plan->arena, TdInput, options->rules.count);
+  for (uint32_t i = 0; i < options->rules.count; i++)
+    rules[i].path = options->rules.items[i];
+  AmdgpuOptions target = {.inputs = rules,
+                          .input_count = options->rules.count,
                           .include_dirs = options->include_dirs.items,
                           .include_dir_count = options->include_dirs.count,
                           .with_table = is_builtin,
@@ -412,7 +414,7 @@ bool check_plan_make(CheckPlan *plan, const CheckOptions *options, Diagnostics *
                  diagnostics))
     return false;
   // A cached proof asks no query that could be dumped, and its key lacks a user's semantics.
-  if (!options->solver.prover.dump_dir && !options->rules)
+  if (!options->solver.prover.dump_dir && !options->rules.count)
     plan->cache = cache_open(&options->cache);
   return true;
 }

@@ -18,8 +18,7 @@
 typedef struct {
   Llc llc; // As the command line gives it; with no program for the other two forms.
   CompilerOptions compiler;
-  StringVec function_names, include_dirs;
-  const char *rules;
+  StringVec function_names, rules, include_dirs;
   bool builtin, check_lines;
   const char *level, *stop_after;         // For LLVM IR, as given.
   bool has_selector, new_reg_bank_select; // -global-isel was given, on or off.

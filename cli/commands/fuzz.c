@@ -26,7 +26,7 @@ typedef struct {
   bool merge, shipped_known;
   Llc llc;
   CompilerOptions compiler;
-  StringVec rules, include_dirs, mutes, only, seeds, known;
+  StringVec rules, include_dirs, mutes, only, seeds, known, families;
   JobOptions jobs;
   SolverOptions solver;
   ResultOptions results;
@@ -448,8 +448,8 @@ static void declare_options(Options *options, Request *request) {
   options_list(options, "run-pass", "A,B", &request->compiler.passes,
                "Fuzz only these passes, on generic MIR. Default: with --llc, mostly whole "
                "pipelines.");
-  options_string(options, "ops", "FAMILY,...", &request->ops,
-                 "Use only these families of operations, as in 'giselle generate'.");
+  options_list(options, "ops", "FAMILY,...", &request->families,
+               "Use only these families of operations, as in 'giselle generate'.");
   options_list(options, "rules", "FILE.td", &request->rules,
                "Add these rules to the built-in ones.");
   options_list(options, "I", "DIR", &request->include_dirs, "Look here for what --rules includes.");
@@ -477,6 +477,9 @@ static int check_and_fuzz(Options *options, Request *request) {
     return usage_error("--time must be more than 0; without it, fuzz runs until it is interrupted");
   if (options_given(options, "runs") && !request->functions)
     return usage_error("--runs must be at least 1");
+  request->ops = options_join(options, &request->families);
+  if (request->families.count && !request->ops)
+    return usage_error("--ops needs a family of operations");
   const char *problem = compiler_check_options(options, &request->compiler, &request->llc);
   if (problem)
     return usage_error("%s", problem);

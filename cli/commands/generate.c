@@ -98,21 +98,27 @@ static int generate(const Request *request) {
 }
 
 static int run(int argc, char **argv) {
-  Request request = {.cpu = "gfx900", .stage = "banked", .ops = "selector", .count = 1, .size = 20};
+  Request request = {.cpu = "gfx900", .stage = "banked", .count = 1, .size = 20};
   Options options = {.command = &generate_command};
+  StringVec mattrs = {0}, ops = {0};
   options_string(&options, "mcpu", "CPU", &request.cpu, "The subtarget (gfx900).");
-  options_string(&options, "mattr", "FEATURES", &request.mattr, "Features to turn on or off.");
+  options_list(&options, "mattr", "FEATURES", &mattrs, "Features to turn on or off.");
   options_string(&options, "stage", "STAGE", &request.stage,
                  "'banked' for instruction-select (the default), 'generic' for earlier passes, "
                  "'ir' for LLVM IR.");
-  options_string(
-      &options, "ops", "FAMILY,...", &request.ops,
+  options_list(
+      &options, "ops", "FAMILY,...", &ops,
       "Families of operations, or 'all', 'integer', 'float', 'memory', 'selector' (the default).");
   options_number(&options, "seed", &request.seed, "The same seed gives the same functions (0).");
   options_number(&options, "count", &request.count, "How many functions (1).");
   options_number(&options, "size", &request.size, "About how many instructions in each (20).");
   options_output(&options, "o", ".mir .ll", &request.output, "Write here, not to standard output.");
-  int status = !options_parse(&options, argc, argv) ? options.status
+  bool is_parsed = options_parse(&options, argc, argv);
+  request.mattr = options_join(&options, &mattrs);
+  request.ops = options_join(&options, &ops);
+  if (!request.ops)
+    request.ops = ops.count ? "" : "selector";
+  int status = !is_parsed ? options.status
                : options.arguments.count
                    ? usage_error("unexpected argument '%s'", options.arguments.items[0])
                    : generate(&request);

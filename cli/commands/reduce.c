@@ -101,11 +101,9 @@ static int reduce_one(Request *request, Refiner *refiner, const Batch *batch, ui
   Arena arena = {0};
   Builtin *builtin = NULL;
   Diagnostics diagnostics = {0};
-  StringVec rules = {0};
-  if (check->rules)
-    VEC_PUSH(&arena, &rules, check->rules);
   int status = STATUS_BAD_INPUT;
-  if (check->llc.program || (builtin = builtin_load(rules, check->include_dirs, &diagnostics))) {
+  if (check->llc.program ||
+      (builtin = builtin_load(check->rules, check->include_dirs, &diagnostics))) {
     Compiler compiler =
         builtin ? builtin_compiler(builtin) : llc_compiler(&arena, &batch->configuration->llc);
     Judge judge = {&compiler, refiner, refiner, .stopped = is_out_of_time, .context = request};
@@ -160,7 +158,8 @@ static const char *test_script(Arena *arena, const Request *request, const Llc *
   append_word(arena, &text, "-mtriple=", llc->triple);
   append_word(arena, &text, "-run-pass=", llc->passes);
   append_word(arena, &text, "-stop-after=", request->check.stop_after);
-  append_word(arena, &text, "--rules=", request->check.rules);
+  VEC_EACH (path, &request->check.rules)
+    append_word(arena, &text, "--rules=", *path);
   VEC_EACH (folder, &request->check.include_dirs)
     append_word(arena, &text, "-I", *folder);
   VEC_EACH (argument, &llc->extra_arguments)

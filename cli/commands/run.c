@@ -8,8 +8,8 @@
 extern const Command run_command;
 
 typedef struct {
-  const char *path, *cpu, *triple, *attributes, *function, *shown;
-  StringVec assignments, rules, include_dirs;
+  const char *path, *cpu, *triple, *attributes, *shown;
+  StringVec mattrs, functions, assignments, rules, include_dirs;
   Subtarget subtarget;
   uint64_t max_steps;
   bool is_quiet;
@@ -52,13 +52,17 @@ static int run_function(Refiner *refiner, const RunOptions *options, const MirFu
 static int run_module(const Checker *checker, const RunOptions *options, const MirModule *module) {
   if (!module->functions.count)
     return usage_error("%s holds no function", options->path);
-  if (options->function && !map_get(&module->by_name, options->function))
-    return usage_error("%s has no function '%s'", options->path, options->function);
+  VEC_EACH (name, &options->functions)
+    if (!map_get(&module->by_name, *name))
+      return usage_error("%s has no function '%s'", options->path, *name);
   Refiner *refiner = refiner_new(checker, &(ProverOptions){0});
   int status = STATUS_OK;
   for (uint32_t i = 0; i < module->functions.count && status != STATUS_BAD_INPUT; i++) {
     const MirFunction *function = module->functions.items[i];
-    if (options->function && !string_equal(options->function, function->name))
+    bool is_asked_for = !options->functions.count;
+    VEC_EACH (name, &options->functions)
+      is_asked_for |= string_equal(*name, function->name);
+    if (!is_asked_for)
       continue;
     int own = run_function(refiner, options, function);
     if (own != STATUS_OK && (status != STATUS_REFUTED || own == STATUS_BAD_INPUT))
@@ -80,6 +84,7 @@ static Checker *load_checker(Arena *arena, const RunOptions *options, Diagnostic
 static int run_file(Options *parsed, RunOptions *options) {
   if (!parsed->arguments.count)
     return usage_error("run needs a .mir file");
+  options->attributes = options_join(parsed, &options->mattrs);
   triple_split(&parsed->arena, &options->triple, &options->cpu);
   if (!options->cpu)
     return usage_error("run needs -mcpu=CPU");
@@ -107,9 +112,9 @@ static int run(int argc, char **argv) {
   options_string(&parsed, "mcpu", "CPU", &options.cpu, "The subtarget.");
   options_string(&parsed, "mtriple", "TRIPLE", &options.triple,
                  "May name the CPU, as amdgpu9.00 does.");
-  options_string(&parsed, "mattr", "FEATURES", &options.attributes, "Its features, as for llc.");
-  options_string(&parsed, "function", "NAME", &options.function,
-                 "The function to run (default: each one).");
+  options_list(&parsed, "mattr", "FEATURES", &options.mattrs, "Its features, as for llc.");
+  options_list(&parsed, "function", "NAME", &options.functions,
+               "A function to run (default: each one).");
   options_string(&parsed, "show", "REGISTER", &options.shown,
                  "A physical register to show at the end, written or not.");
   options_number(&parsed, "max-steps", &options.max_steps,

@@ -17,7 +17,7 @@ enum { LONGEST_FILE_STEM = 80, KEPT_BYTES = 32 << 20 };
 
 typedef struct {
   const char *cpu, *mattr, *changed_since, *out;
-  StringVec include_dirs, defines, names, places, additions;
+  StringVec include_dirs, defines, names, places, additions, mattrs;
   bool repins;
   SolverOptions solver;
   JobOptions jobs;
@@ -304,7 +304,7 @@ static int run(int argc, char **argv) {
   options_flag(&options, "repin", &request.repins,
                "Record in the --rules file that edited C++ still keeps its contracts.");
   options_string(&options, "mcpu", "CPU", &request.cpu, "Prove on this subtarget, not on all.");
-  options_string(&options, "mattr", "FEATURES", &request.mattr, "Features to turn on or off.");
+  options_list(&options, "mattr", "FEATURES", &request.mattrs, "Features to turn on or off.");
   options_list(&options, "rule", "NAME", &request.names, "Only this rule. * and ? are wildcards.");
   options_list(&options, "only", "FILE[:LINE]", &request.places, "Only the rules written there.");
   options_string(&options, "changed-since", "GITREV", &request.changed_since,
@@ -316,7 +316,9 @@ static int run(int argc, char **argv) {
   cache_declare_options(&options, &request.cache);
   results_declare_options(&options, &request.results);
   int status = STATUS_BAD_INPUT;
-  if (!options_parse(&options, argc, argv))
+  bool is_parsed = options_parse(&options, argc, argv);
+  request.mattr = options_join(&options, &request.mattrs);
+  if (!is_parsed)
     status = options.status;
   else if (options.arguments.count > 1)
     usage_error("verify takes one file, which may include others; '%s' is a second",
