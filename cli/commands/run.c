@@ -18,6 +18,12 @@ typedef struct {
 static int run_function(Refiner *refiner, const RunOptions *options, const MirFunction *function) {
   Subtarget subtarget;
   char error[SUBTARGET_TEXT_SIZE];
+  // What is left of it may be nothing, or half selected.
+  if (function->failed_isel) {
+    output_print_name(stdout, function->name);
+    puts(": unselected: an earlier pass gave the function up");
+    return STATUS_UNDECIDED;
+  }
   if (own_subtarget(&subtarget, function->ir, options->cpu,
                     function->ir ? function->ir->module->triple : NULL, options->attributes,
                     error) != SUBTARGET_OK) {

@@ -136,13 +136,11 @@ static bool combine_function(const Run *run, Piece *piece, MirFunction *function
 
 static bool select_function(const Run *run, Piece *piece, MirFunction *function,
                             SelectFailure *failure) {
-  if (!run->selects)
-    return true;
   if (function->failed_isel) {
     *failure = (SelectFailure){.loc = function->loc, .reason = "an earlier pass gave it up"};
     return false;
   }
-  if (function->selected)
+  if (!run->selects || function->selected)
     return true;
   Text trace = {0};
   mir_renumber(function);
