@@ -39,6 +39,10 @@ static int merge(const StringVec *paths, const ResultOptions *options) {
   for (guint i = 0; i < sorted->len; i++) {
     // Together the shards cover the whole run.
     json_object_del(sorted->pdata[i], "shard");
+    const json_t *line = sorted->pdata[i];
+    if (string_equal(line_text(line, "kind"), "function") &&
+        !json_is_true(json_object_get(line, "partial")))
+      results_note_function(results, line_text(line, "file"), line_text(line, "name"));
     results_add_line(results, json_incref(sorted->pdata[i]));
   }
   json_decref(lines);
