@@ -357,7 +357,8 @@ static void store_mutes(Store *store, const StringVec *mutes) {
   json_object_set_new(store->state, "mutes", list);
 }
 
-static bool run_campaign(const Request *request, json_t **yield, Diagnostics *diagnostics) {
+static bool run_campaign(const Request *request, Results *results, json_t **yield,
+                         Diagnostics *diagnostics) {
   Session session = {.request = request, .on_terminal = output_is_terminal(stderr)};
   CampaignOptions options;
   bool succeeded = false;
@@ -365,6 +366,9 @@ static bool run_campaign(const Request *request, json_t **yield, Diagnostics *di
   if (prepare(&session, &options, diagnostics)) {
     diag_flush(diagnostics, stderr);
     json_t *settings = settings_of(&session);
+    char *shared = campaign_shared_settings(settings);
+    results_note_input(results, shared, strlen(shared));
+    free(shared);
     Store *store = store_open(request->out, settings, diagnostics);
     CampaignStatus status = {0};
     if (store) {
@@ -414,7 +418,7 @@ static int fuzz(const Request *request, const StringVec *folders) {
   Diagnostics diagnostics = {0};
   json_t *yield = NULL;
   bool succeeded = request->merge ? merge_campaigns(request, folders, results, &diagnostics)
-                                  : run_campaign(request, &yield, &diagnostics);
+                                  : run_campaign(request, results, &yield, &diagnostics);
   diag_flush(&diagnostics, stderr);
   succeeded = succeeded && report_campaign(results, request->out, yield);
   json_decref(yield);

@@ -503,40 +503,62 @@ bool report_campaign(Results *results, const char *folder, json_t *yield) {
   return complete;
 }
 
-static void count_shards(json_t *copies, const char *folder) {
+char *campaign_shared_settings(const json_t *settings) {
+  json_t *shared = json_deep_copy(settings);
+  json_object_del(shared, "--shard");
+  char *text = json_dumps(shared, JSON_SORT_KEYS);
+  json_decref(shared);
+  return text;
+}
+
+static void count_shards(json_t *campaigns, const char *folder) {
   Diagnostics ignored = {0};
   json_t *state = campaign_read_state(folder, &ignored), *own = json_object(), *value;
   const char *key;
   json_object_foreach(json_object_get(state, "parts"), key, value) {
+    const json_t *settings = json_object_get(value, "settings");
     JobOptions shard;
-    if (!jobs_parse_shard(json_field(json_object_get(value, "settings"), "--shard"), &shard))
+    if (!jobs_parse_shard(json_field(settings, "--shard"), &shard))
       continue;
     g_autofree char *name = g_strdup_printf("%u/%u", shard.shard_index, shard.shard_count);
-    json_object_set_new(own, name, json_integer(1));
+    char *shared = campaign_shared_settings(settings);
+    json_object_set_new(json_table(own, shared), name, json_integer(1));
+    free(shared);
   }
-  add_figures(copies, own);
+  add_figures(campaigns, own);
   json_decref(own);
   json_decref(state);
   diag_free(&ignored);
 }
 
-// With several campaigns, each shard is in as many of the folders as any other.
-char *campaign_missing_shard(const char *const *folders, size_t count) {
-  json_t *copies = json_object(), *value;
-  for (size_t i = 0; i < count; i++)
-    count_shards(copies, folders[i]);
-  char *problem = NULL;
+// With several campaigns that are alike, each shard is in as many of the folders as any other.
+static char *find_missing_shard(json_t *copies, bool has_other_campaigns) {
   const char *key;
+  json_t *value;
   json_object_foreach(copies, key, value) {
     JobOptions shard;
     jobs_parse_shard(key, &shard);
-    for (unsigned i = 1; !problem && i <= shard.shard_count; i++) {
+    for (unsigned i = 1; i <= shard.shard_count; i++) {
       g_autofree char *name = g_strdup_printf("%u/%u", i, shard.shard_count);
       if (json_count(copies, name) < json_integer_value(value))
-        problem = g_strdup_printf("shard %s is missing%s", name,
-                                  json_count(copies, name) ? ", or another is given twice" : "");
+        return g_strdup_printf("shard %s is missing%s", name,
+                               json_count(copies, name) ? ", or another is given twice"
+                               : has_other_campaigns    ? ", or was run with other options"
+                                                        : "");
     }
   }
-  json_decref(copies);
+  return NULL;
+}
+
+char *campaign_missing_shard(const char *const *folders, size_t count) {
+  json_t *campaigns = json_object(), *copies; // Shared settings -> shard -> how many have it.
+  for (size_t i = 0; i < count; i++)
+    count_shards(campaigns, folders[i]);
+  char *problem = NULL;
+  const char *settings;
+  json_object_foreach(campaigns, settings, copies) {
+    problem = problem ? problem : find_missing_shard(copies, json_object_size(campaigns) > 1);
+  }
+  json_decref(campaigns);
   return problem;
 }
