@@ -76,8 +76,10 @@ jobs:
             # These have no function, or are not one module as they stand.
             if ! grep -qE '^[^;#]*define|^[- ]*name:' "$test" || grep -q 'RUN:.*split-file' "$test"; then continue; fi
             # Other lines test opt or R600, expect an error, or edit the input first.
+            others='r600|\b(not|sed)\b.*\bllc\b'
+            if grep -qE 'RUN:.*\bsed\b' "$test"; then others+='|\bllc\b[^|]*< *%t'; fi
             lines=$(sed -z 's/\\\s*\n[^\n]*RUN://g' "$test" |
-              sed -En '/r600|\b(not|sed)\b.*\bllc\b|\bllc\b[^|]*< *%t/d; /(RUN|DEFINE):.*\bllc\b/p')
+              sed -En "/$others/d; /(RUN|DEFINE):.*\bllc\b/p")
             if [[ $lines ]]; then tests+=("$test"); fi
           done < <(sort -zu touched)
           giselle check "${tests[@]}" --llc=build/bin/llc \
