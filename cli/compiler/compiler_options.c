@@ -21,11 +21,16 @@ const char *compiler_check_options(Options *options, const CompilerOptions *give
   llc->mattr = options_join(options, &given->mattrs);
   llc->passes = options_join(options, &given->passes);
   triple_split(&options->arena, &llc->triple, &llc->cpu);
-  VEC_EACH (argument, &llc->extra_arguments)
+  VEC_EACH (argument, &llc->extra_arguments) {
+    if (g_regex_match_simple("^--?(stop-(after|before)|run-pass)(=|$)", *argument, 0, 0))
+      return arena_printf(&options->arena,
+                          "%s changes what is judged; use -stop-after or -run-pass, not --llc-arg",
+                          *argument);
     if (g_regex_match_simple("^--?opt-(disable=|disable$|bisect-verbose=(0|false))", *argument,
                              G_REGEX_CASELESS, 0))
       return arena_printf(&options->arena, "%s lets the compiler skip passes without saying so",
                           *argument);
+  }
   return llc->extra_arguments.count && !llc->program
              ? "--llc-arg needs --llc=PROGRAM or --clang=PROGRAM"
              : NULL;

@@ -234,10 +234,9 @@ MirFunction *corpus_pick(Corpus *corpus, Random *random, size_t subtarget) {
   Sample sample;
   if (!text || !sample_read(corpus->breeder, text, strlen(text), &sample))
     return NULL;
-  if (sample.function->blocks.count > 1)
-    branches_remove(sample.function, WAYS_FIRST);
-  if (sample.subtarget == subtarget ||
-      mutate_is_legal(breeder_generator(corpus->breeder, subtarget), sample.function))
+  if ((sample.function->blocks.count == 1 || branches_remove(sample.function, WAYS_FIRST)) &&
+      (sample.subtarget == subtarget ||
+       mutate_is_legal(breeder_generator(corpus->breeder, subtarget), sample.function)))
     return sample.function;
   mir_function_free(sample.function);
   return NULL;

@@ -302,6 +302,10 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
       suspect_in_lanes(campaign, &finding.setting, finding.source, finding.incidental,
                        &finding.examination, finding.id);
     double seconds = campaign_seconds(campaign) - start;
+    fprintf(stderr, "TRI %.2f known=%d conf=%d n=%u->%u hits=%d %s | %s\n", seconds, is_known,
+            confirmed, mir_instr_count(failure.sample.function), finding.ir_instructions,
+            confirmed ? (int)json_count(campaign_table(campaign, "hits"), finding.id) : 0,
+            confirmed ? finding.cause : "", finding.known ? finding.known->name : "-"); // DBG
     lane->spent += seconds;
     *(is_known ? &lane->spent_on_known : &lane->spent_on_new) += seconds;
   }

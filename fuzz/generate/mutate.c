@@ -277,8 +277,9 @@ static bool remove_effect(Builder *builder) {
   MirInstr *instr = builder->before;
   if (!instr->next || (mir_def_count(instr) && !instr->memory))
     return false;
-  if (mir_def_count(instr))
-    replace_result(builder, builder_value(builder, use_kind(builder, 0)));
+  for (uint32_t i = 0; i < mir_def_count(instr); i++)
+    mir_replace_uses(builder->function, instr->operands[i].reg,
+                     builder_value(builder, use_kind(builder, i)));
   builder->before = instr->next;
   mir_remove(builder->function, instr);
   return true;
