@@ -70,6 +70,8 @@ static int dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
   // A limit on file size is then an error to report, like a full disk.
   signal(SIGXFSZ, SIG_IGN);
+  // If our parent left it ignored, every child would seem to have ended with status 0.
+  signal(SIGCHLD, SIG_DFL);
   int status = dispatch(argc, argv);
   if ((fflush(stdout) != 0 || ferror(stdout)) && status != STATUS_BAD_INPUT)
     return usage_error("cannot write to standard output");

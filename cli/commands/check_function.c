@@ -334,8 +334,9 @@ static Result judge(Subject *subject, uint32_t index) {
                  : check_compiled(subject, &subject->batch->compiled.outcomes[index]);
   // A crash is one whether or not the function could have been judged.
   const LlcOutcome *outcomes = subject->batch->compiled.outcomes;
-  if (result.verdict == VERDICT_UNSUPPORTED && outcomes &&
-      llc_is_at_fault(outcomes[index].status)) {
+  bool is_unjudged = result.verdict == VERDICT_UNSUPPORTED ||
+                     (result.verdict == VERDICT_UNSELECTED && subject->source->selected);
+  if (is_unjudged && outcomes && llc_is_at_fault(outcomes[index].status)) {
     result_free(&result);
     result = check_failure(&outcomes[index]);
   }

@@ -280,12 +280,26 @@ static Result judge_function(Subject *subject, uint32_t index) {
                                                                : result;
 }
 
+// A baseline that accepts the refutation must not accept a new crash with it.
+static void add_fault(Result *refutation, const Result *fault) {
+  const char *own = json_string_value(json_object_get(refutation->extra, "failure"));
+  result_set(refutation, VERDICT_REFUTED, "%s; when it prints assembly, %s", refutation->reason,
+             fault->reason);
+  result_add(refutation, "failure",
+             json_sprintf("%s; %s", own ? own : "",
+                          json_string_value(json_object_get(fault->extra, "failure"))));
+}
+
 // A refutation says more than the printer's error, which it often explains.
 Result check_pipeline(Subject *subject, uint32_t index) {
   const LlcOutcome *failure = subject->batch->compiled.outcomes[index].printer_failure;
   Result result = judge_function(subject, index);
-  if (!failure || result.verdict == VERDICT_REFUTED)
+  if (!failure)
     return result;
-  result_free(&result);
-  return check_failure(failure);
+  Result printed = check_failure(failure);
+  bool is_refuted = result.verdict == VERDICT_REFUTED;
+  if (is_refuted && llc_is_at_fault(failure->status))
+    add_fault(&result, &printed);
+  result_free(is_refuted ? &printed : &result);
+  return is_refuted ? result : printed;
 }
