@@ -133,14 +133,16 @@ static void compile(void *context, const CompileJob *job) {
     if (triple)
       unit_compile(&units[second], llc, &job->setting, programs, job->count, places);
   }
+  bool has_ended = false;
   for (size_t i = 0; i < job->count; i++) {
     Unit *unit = &units[is_second[i]];
+    if (places[i] ? !llc_is_due(job, &unit->batch.compiled.outcomes[places[i] - 1], &has_ended)
+                  : has_ended)
+      continue;
     Subject subject;
     Compiled compiled = places[i] ? unit_take(unit, places[i] - 1, &subject)
                                   : (Compiled){.message = "it has no spelling in IR"};
-    if ((places[i] && unit->batch.compiled.outcomes[places[i] - 1].status == LLC_SKIPPED) ||
-        !job->receive(job->state, i, &compiled))
-      break;
+    has_ended |= !job->receive(job->state, i, &compiled);
   }
   unit_free(&units[1]);
   unit_free(&units[0]);

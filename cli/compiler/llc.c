@@ -288,6 +288,11 @@ bool llc_compile_group(Compilation *compilation, size_t *group, size_t count) {
     if (suspect < count) {
       is_explained |= llc_compile_group(compilation, group + suspect, 1);
       done = suspect + 1;
+      // If a stop came before it could be tried alone, llc's word for it stands.
+      if (outcomes[group[suspect]].status == LLC_SKIPPED && llc_is_at_fault(failure.status)) {
+        outcomes[group[suspect]] = failure;
+        is_explained = true;
+      }
     }
     group += done;
     count -= done;

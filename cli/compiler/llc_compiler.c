@@ -32,16 +32,23 @@ Compiled llc_compiled(const LlcOutcome *outcome) {
                     .log = outcome->log};
 }
 
+bool llc_is_due(const CompileJob *job, const LlcOutcome *outcome, bool *has_ended) {
+  *has_ended |= outcome->status == LLC_SKIPPED;
+  return !*has_ended ||
+         (llc_is_at_fault(outcome->status) && job->stopped && job->stopped(job->stop_context));
+}
+
 static void compile(void *context, const CompileJob *job) {
   Arena arena = {0};
   Llc llc = llc_for_setting(&arena, context, &job->setting);
   llc_adopt_job(&llc, job);
   LlcBatch batch =
       llc_compile(&llc, ir_outline(&arena, job->setting.ir), job->functions, job->count);
+  bool has_ended = false;
   for (size_t i = 0; i < job->count; i++) {
     Compiled compiled = llc_compiled(&batch.outcomes[i]);
-    if (batch.outcomes[i].status == LLC_SKIPPED || !job->receive(job->state, i, &compiled))
-      break;
+    if (llc_is_due(job, &batch.outcomes[i], &has_ended))
+      has_ended |= !job->receive(job->state, i, &compiled);
   }
   llc_batch_free(&batch);
   arena_free(&arena);

@@ -13,5 +13,8 @@ Compiler llc_compiler(Arena *arena, const Llc *llc);
 Llc llc_for_setting(Arena *arena, const Llc *base, const Setting *setting);
 void llc_adopt_job(Llc *llc, const CompileJob *job);
 Compiled llc_compiled(const LlcOutcome *outcome);
+// Whether the job is to receive its next outcome. Results end at one that was skipped, but a job
+// that is stopped still gets the faults, or a hang that used up its time would leave no trace.
+bool llc_is_due(const CompileJob *job, const LlcOutcome *outcome, bool *has_ended);
 
 #endif
