@@ -418,12 +418,13 @@ static const char *shortfall(Report *report, json_t *figures) {
   if (json_count(figures, "interrupted"))
     return "it was interrupted before its --time or --runs was up";
   if (worst || total_judged * 100 < total * LEAST_PERCENT_JUDGED)
-    return arena_printf(&report->arena,
-                        "only %" JSON_INTEGER_FORMAT " of %" JSON_INTEGER_FORMAT
-                        " functions were judged%s%s; the rest were declined or unsupported",
-                        worst ? json_count(judged, worst) : total_judged,
-                        worst ? json_count(json_object_get(figures, "passes"), worst) : total,
-                        worst ? " under " : "", worst ? worst : "");
+    return arena_printf(
+        &report->arena,
+        "only %" JSON_INTEGER_FORMAT " of %" JSON_INTEGER_FORMAT
+        " functions were judged%s%s; the rest were declined, unsupported or crashed",
+        worst ? json_count(judged, worst) : total_judged,
+        worst ? json_count(json_object_get(figures, "passes"), worst) : total,
+        worst ? " under " : "", worst ? worst : "");
   json_int_t counted = 0;
   json_object_foreach(judged, passes, count) { counted += json_integer_value(count); }
   if (counted >= ENOUGH_TO_TELL && !json_count(figures, "changed"))

@@ -6,6 +6,7 @@
 ; upstream: none found
 ; pass: si-peephole-sdwa
 ; needs: _sdwa
+; needs: target: gfx(8|9|10)\b
 ; needs: V_\w+_F(16|32)\w*_sdwa (.*, )?16, [a-z ]*\$[sv]gpr
 
 target triple = "amdgcn-amd-amdhsa"

@@ -124,10 +124,9 @@ static bool is_unchanged(const MirFunction *source, const MirFunction *output) {
   return true;
 }
 
-static void count_yield(json_t *figures, const char *passes, Judged judged, bool is_changed) {
+static void count_yield(json_t *figures, const char *passes, bool is_judged, bool is_changed) {
   json_add_count(json_table(figures, "passes"), passes, 1);
-  json_add_count(json_table(figures, "judged"), passes,
-                 judged != JUDGED_DECLINED && judged != JUDGED_UNSUPPORTED);
+  json_add_count(json_table(figures, "judged"), passes, is_judged);
   json_add_count(figures, "changed", is_changed);
 }
 
@@ -137,21 +136,23 @@ static void record(Batch *batch, const MirFunction *source, const Compiled *comp
   Campaign *campaign = batch->worker->campaign;
   bool is_changed =
       compiled->fault || (compiled->function && !is_unchanged(source, compiled->function));
+  // A crash may be muted, and then nothing is known of the code.
+  bool is_judged = compiled->function && judged != JUDGED_UNSUPPORTED;
   CAMPAIGN_LOCK(campaign);
   campaign->checked++;
   batch->lane->functions++;
   json_add_count(campaign->part, "functions", 1);
   json_add_count(campaign->part, "instructions", mir_instr_count(source));
   json_add_count(campaign->part, names[judged], 1);
-  count_yield(campaign->part, batch->setting.passes, judged, is_changed);
-  count_yield(campaign->yield, batch->setting.passes, judged, is_changed);
+  count_yield(campaign->part, batch->setting.passes, is_judged, is_changed);
+  count_yield(campaign->yield, batch->setting.passes, is_judged, is_changed);
   if (judged == JUDGED_DECLINED || judged == JUDGED_UNSUPPORTED)
     count_reason(campaign_table(campaign, "skipped"), names[judged],
                  judged == JUDGED_DECLINED ? compiled->message
                                            : text_string(batch->worker->judge.reason));
   VEC_EACH (rule, &compiled->path.fired_rules)
     campaign->rule_counts[*rule]++;
-  if (is_new && compiled->function && judged != JUDGED_UNSUPPORTED)
+  if (is_new && is_judged)
     VEC_EACH (block, &compiled->function->blocks)
       for (const MirInstr *instr = (*block)->first; instr; instr = instr->next)
         json_object_set_new(campaign_table(campaign, "opcodes"), instr->opcode, json_true());

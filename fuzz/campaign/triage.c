@@ -282,7 +282,9 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
   bool wanted = confirmed && !string_equal(finding.pass, lane->pipeline->preparation);
   bool has_joined = wanted && finding.unpinned && lift_or_join(worker, &finding);
   // Half reduced, it would get a cause of its own. But a run must not look clean when it is not.
-  if (judge_stopped(&worker->judge) && (!confirmed || has_findings(campaign))) {
+  // Nor is there time to find which function of the last batch hangs the compiler.
+  if ((judge_stopped(&worker->judge) && (!confirmed || has_findings(campaign))) ||
+      (!confirmed && failure.symptom.kind == FAULT_HANG && campaign_is_over(campaign))) {
     postpone(campaign, lane, &failure.sample, is_known);
   } else {
     if (wanted)
@@ -302,10 +304,6 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
       suspect_in_lanes(campaign, &finding.setting, finding.source, finding.incidental,
                        &finding.examination, finding.id);
     double seconds = campaign_seconds(campaign) - start;
-    fprintf(stderr, "TRI %.2f known=%d conf=%d n=%u->%u hits=%d %s | %s\n", seconds, is_known,
-            confirmed, mir_instr_count(failure.sample.function), finding.ir_instructions,
-            confirmed ? (int)json_count(campaign_table(campaign, "hits"), finding.id) : 0,
-            confirmed ? finding.cause : "", finding.known ? finding.known->name : "-"); // DBG
     lane->spent += seconds;
     *(is_known ? &lane->spent_on_known : &lane->spent_on_new) += seconds;
   }

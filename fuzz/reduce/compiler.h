@@ -47,7 +47,8 @@ typedef struct {
   const MirFunction *const *functions; // With different names.
   size_t count;
   bool patient; // Wait longer before calling it a hang.
-  // Gets each result in order, until it returns false. The result lasts only for the call.
+  // Gets each result in order, until it returns false. The result lasts only for the call. A
+  // job that was stopped still gets its faults.
   bool (*receive)(void *state, size_t index, const Compiled *compiled);
   void *state;
   // Optional: if it answers true, the remaining results need not come.
