@@ -469,7 +469,7 @@ static void add_results(Report *report, Results *results, json_t *yield) {
     has_results = true;
   }
   // Findings carry it, for when a baseline accepts them all.
-  problem = problem || has_results ? problem : report->unsettled;
+  problem = has_results || !report->unsettled ? problem : report->unsettled;
   if (problem)
     results_add_problem(results, report->folder, problem);
   results_allow_empty(results, "the campaign has no finding");

@@ -361,8 +361,9 @@ static void check_dual(Check *c) {
                {"x_src0", "y_src0", 4},
                {"x_src1", "y_src1", 4},
                {"x_src2", "y_src2", 2}};
-  // From GFX12 the second of two moves reads through another port.
-  bool only_moves = c->form->operand_count == 4 && c->subtarget->generation >= GFX12;
+  // From gfx1170 the second of two moves reads through another port.
+  bool only_moves =
+      c->form->operand_count == 4 && subtarget_float_generation(c->subtarget) >= GFX12;
   bool is_long = strstr(c->instr->opcode, "_e96");
   for (size_t i = 0; i < (only_moves ? 1 : COUNT_OF(pairs)); i++) {
     const MirOperand *a = operand_named(c, pairs[i].x), *b = operand_named(c, pairs[i].y);

@@ -74,6 +74,8 @@ static const struct {
      FAULT_CONSTRAINT},
     {"gfx1200",
      "$vgpr0, $vgpr1 = V_DUAL_MOV_B32_e32_X_ADD_U32_e32_gfx12 $vgpr2, $vgpr2, $vgpr3" EXEC, NONE},
+    {"gfx1170", "$vgpr0, $vgpr1 = V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx1170 $vgpr2, $vgpr6" EXEC,
+     NONE},
     {"gfx1200", "$vgpr0, $vgpr1 = V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx12 $vgpr2, $vgpr6" EXEC,
      NONE},
 
