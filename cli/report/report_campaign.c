@@ -77,10 +77,8 @@ static void add_figures(json_t *totals, json_t *figures) {
 
 // "muted", "fixed", or NULL for a finding that counts.
 static const char *dismissal(const Report *report, const json_t *finding) {
-  const json_t *fixed = json_object_get(report->state, "fixed");
-  for (size_t i = 0; i < json_array_size(fixed); i++)
-    if (string_equal(json_string_value(json_array_get(fixed, i)), json_field(finding, "id")))
-      return "fixed";
+  if (campaign_has_fixed(report->state, json_field(finding, "id")))
+    return "fixed";
   return campaign_mutes(report->mutes, finding) ? "muted" : NULL;
 }
 

@@ -237,17 +237,11 @@ static void extend_timeline(Campaign *campaign, const Origin *origin, const Camp
 }
 
 static void save(Campaign *campaign, const Origin *origin, const CampaignStatus *status) {
-  json_t *part = campaign->part, *fixed = json_array(), *stands;
+  json_t *part = campaign->part;
   json_object_set_new(part, "seconds", json_real(origin->seconds + status->seconds));
   json_object_set_new(part, "cpu_seconds", json_real(origin->cpu_seconds + cpu_seconds()));
   json_object_set_new(part, "corpus", json_integer((json_int_t)status->corpus));
   flush_rule_counts(campaign, false);
-  const char *id;
-  json_object_foreach(campaign->findings, id, stands) {
-    if (!json_is_true(stands))
-      json_array_append_new(fixed, json_string(id));
-  }
-  json_object_set_new(campaign->store->state, "fixed", fixed);
   if (!campaign->failed && !store_save(campaign->store, campaign->diagnostics))
     campaign->failed = true;
 }

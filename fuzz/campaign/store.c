@@ -191,9 +191,35 @@ static void sync_folder(const char *path) {
   }
 }
 
+// Where it stands among the state's "fixed", or past their end.
+static size_t find_fixed(const json_t *state, const char *id) {
+  const json_t *fixed = json_object_get(state, "fixed");
+  size_t i = 0;
+  while (i < json_array_size(fixed) &&
+         !string_equal(json_string_value(json_array_get(fixed, i)), id))
+    i++;
+  return i;
+}
+
+bool campaign_has_fixed(const json_t *state, const char *id) {
+  return find_fixed(state, id) < json_array_size(json_object_get(state, "fixed"));
+}
+
+void store_set_fixed(const Store *store, const char *id, bool is_fixed) {
+  if (!json_is_array(json_object_get(store->state, "fixed")))
+    json_object_set_new(store->state, "fixed", json_array());
+  json_t *fixed = json_object_get(store->state, "fixed");
+  json_array_remove(fixed, find_fixed(store->state, id));
+  if (is_fixed)
+    json_array_append_new(fixed, json_string(id));
+}
+
 bool store_lacks_as_good(const Store *store, const json_t *finding) {
   g_autofree char *path =
       g_build_filename(store->folder, "findings", json_field(finding, "id"), "finding.json", NULL);
+  // A reproducer that no longer fails would make the next run take the fault for fixed.
+  if (campaign_has_fixed(store->state, json_field(finding, "id")))
+    return true;
   json_t *old = json_load_file(path, 0, NULL);
   if (!old)
     return true;
@@ -202,7 +228,8 @@ bool store_lacks_as_good(const Store *store, const json_t *finding) {
   json_int_t keys[2][4];
   for (int i = 0; i < 2; i++) {
     const json_t *one = i ? old : finding;
-    keys[i][0] = json_is_true(json_object_get(one, "unreplayed"));
+    keys[i][0] = 2 * json_is_true(json_object_get(one, "was_proved")) +
+                 json_is_true(json_object_get(one, "unreplayed"));
     keys[i][1] = severity_rank(json_field(one, "severity"));
     keys[i][2] =
         !json_object_get(one, "level") + !string_equal(json_field(one, "selector"), "selectiondag");
@@ -235,6 +262,8 @@ bool store_add_finding(const Store *store, const FindingFiles *files, Diagnostic
     written = system_error(diagnostics, place, "write");
   sync_folder(parent);
   clear_draft(draft, written ? place : NULL);
+  if (written)
+    store_set_fixed(store, json_field(files->json, "id"), false);
   return written;
 }
 
@@ -421,21 +450,6 @@ static void merge_parts(json_t *parts, json_t *state) {
   }
 }
 
-// Where it stands among the state's "fixed", or past their end.
-static size_t find_fixed(const json_t *state, const json_t *id) {
-  const json_t *fixed = json_object_get(state, "fixed");
-  size_t i = 0;
-  while (i < json_array_size(fixed) && !json_equal(json_array_get(fixed, i), id))
-    i++;
-  return i;
-}
-
-// A finding that is fixed here counts again if it stands in the other campaign.
-static void reopen(Store *store, const json_t *other, const json_t *id) {
-  if (find_fixed(other, id) == json_array_size(json_object_get(other, "fixed")))
-    json_array_remove(json_object_get(store->state, "fixed"), find_fixed(store->state, id));
-}
-
 bool store_merge(Store *store, const char *other, Diagnostics *diagnostics) {
   json_t *state = campaign_read_state(other, diagnostics);
   json_t *findings = state ? campaign_read_findings(other, diagnostics) : NULL;
@@ -443,8 +457,13 @@ bool store_merge(Store *store, const char *other, Diagnostics *diagnostics) {
                              diag_file_error(diagnostics, other,
                                              "it had findings, but their folder is missing"));
   for (size_t i = 0; merged && i < json_array_size(findings); i++) {
-    reopen(store, state, json_object_get(json_array_get(findings, i), "id"));
-    merged = merge_finding(store, other, json_array_get(findings, i), diagnostics);
+    json_t *finding = json_array_get(findings, i);
+    const char *id = json_field(finding, "id");
+    // One that is fixed there is no reason to count it again, and gives way to any that fails.
+    if (campaign_has_fixed(state, id))
+      json_object_set_new(finding, "was_proved", json_true());
+    if (!campaign_has_fixed(state, id) || !campaign_has_fixed(store->state, id))
+      merged = merge_finding(store, other, finding, diagnostics);
   }
   if (merged) {
     merge_parts(json_object_get(store->state, "parts"), state);

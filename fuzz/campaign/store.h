@@ -43,7 +43,10 @@ unsigned severity_rank(const char *severity);
 const char *severity_of(const char *kind, bool is_ir);
 
 void finding_id(const char *cause, char id[FINDING_ID_SIZE]);
-// Writes it through to the disk, unless the folder has one of that id that is no larger.
+// Whether the finding's reproducer was proved when it was last tried.
+bool campaign_has_fixed(const json_t *state, const char *id);
+void store_set_fixed(const Store *store, const char *id, bool is_fixed);
+// Writes it through to the disk, unless the folder has one of that id that stands and is no larger.
 bool store_add_finding(const Store *store, const FindingFiles *files, Diagnostics *diagnostics);
 // Whether that would keep it.
 bool store_lacks_as_good(const Store *store, const json_t *finding);

@@ -158,9 +158,9 @@ static void publish(Campaign *campaign, const Finding *finding, const FindingFil
 static bool joins_other(Campaign *campaign, Finding *finding) {
   CAMPAIGN_LOCK(campaign);
   const char *kept = json_field(campaign->aliases, finding->id);
-  if (*kept)
-    g_strlcpy(finding->id, kept, sizeof finding->id);
-  return *kept || is_twin_of_known(campaign, finding);
+  if (json_is_true(json_object_get(campaign->findings, kept)))
+    return g_strlcpy(finding->id, kept, sizeof finding->id);
+  return is_twin_of_known(campaign, finding);
 }
 
 // Lifting takes dozens of runs of the compiler, so what came of it serves the next failure with the
@@ -389,6 +389,7 @@ bool triage_recall(Worker *worker) {
     bool stands = !module || !module->functions.count || campaign_is_over(campaign) ||
                   recall(worker, finding, module->functions.items[0]);
     json_object_set_new(campaign->findings, id, json_boolean(stands));
+    store_set_fixed(campaign->store, id, !stands);
     mir_module_free(module);
   }
   json_decref(findings);
