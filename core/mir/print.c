@@ -125,7 +125,12 @@ static void print_shuffle_mask(Text *out, const MirOperand *operand) {
 
 static void print_value(Text *out, const MirOperand *operand) {
   switch (operand->kind) {
-  case MIR_IMM: text_append_int(out, operand->imm); break;
+  case MIR_IMM:
+    if (operand->name)
+      text_append(out, operand->name);
+    else
+      text_append_int(out, operand->imm);
+    break;
   case MIR_CIMM: print_typed_integer(out, operand); break;
   case MIR_INTPRED:
     append_two(out, "intpred(", operand->name);

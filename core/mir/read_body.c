@@ -46,6 +46,10 @@ static bool at_operands_end(MirReader *reader) {
   return reader_at_line_end(reader) || *reader->at == ':' || *reader->at == '{';
 }
 
+static bool is_inline_asm(const char *opcode) {
+  return *opcode == 'I' && string_starts_with(opcode, "INLINEASM");
+}
+
 static bool read_uses(MirReader *reader, const char *opcode, const char **attributes) {
   if (at_operands_end(reader))
     return true;
@@ -56,7 +60,8 @@ static bool read_uses(MirReader *reader, const char *opcode, const char **attrib
     reader_skip_blanks(reader);
     if (is_letter(*reader->at) && at_attribute(reader->at))
       return reader_raw_text(reader, false, attributes);
-    if (!reader_operand(reader, &operand) || !push_operand(reader, operand))
+    if (!(is_inline_asm(opcode) ? reader_asm_operand : reader_operand)(reader, &operand) ||
+        !push_operand(reader, operand))
       return false;
     // llc allows a comma after the last operand. At the end of the file it means a cut.
   } while (reader_accept(reader, ',') && (!at_operands_end(reader) || !*reader->at));
@@ -112,7 +117,9 @@ static bool read_instruction(MirReader *reader, MirBlock *block) {
     opcode = opcode[4] == 'L' ? "G_CTLZ_ZERO_UNDEF" : "G_CTTZ_ZERO_UNDEF";
   if (!read_uses(reader, opcode, &attributes) || !read_memory_operands(reader, &memory))
     return false;
-  if (!string_starts_with(opcode, "INLINEASM"))
+  if (is_inline_asm(opcode))
+    reader_count_asm_groups(reader);
+  else
     order_operands(reader->operands.items, reader->operands.count);
   MirInstr *instr =
       mir_instr_new(reader->function, opcode, reader->operands.items, reader->operands.count);

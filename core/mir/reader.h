@@ -116,6 +116,9 @@ bool reader_set_class(MirReader *reader, MirReg reg, const char *name, SourceLoc
 bool reader_at_register(const MirReader *reader);
 bool reader_register(MirReader *reader, unsigned flags, MirOperand *operand);
 bool reader_operand(MirReader *reader, MirOperand *operand);
+// The same for INLINEASM. Its flags lack their counts of operands until all have been read.
+bool reader_asm_operand(MirReader *reader, MirOperand *operand);
+void reader_count_asm_groups(MirReader *reader);
 // An integer, or a typed constant such as `i32 7` or `float 1.0`, if reader_at_literal.
 bool reader_at_literal(const MirReader *reader);
 bool reader_literal(MirReader *reader, MirOperand *operand);

@@ -75,7 +75,8 @@ static Form *make_forms(const FormMaker *maker, const char *opcode) {
 
 static Map *fitted_forms(Cache *cache, const Subtarget *subtarget) {
   VEC_EACH (fitted, &cache->fitted)
-    if (subtarget_equal(&(*fitted)->subtarget, subtarget))
+    if (subtarget_equal(&(*fitted)->subtarget, subtarget) &&
+        (*fitted)->subtarget.llvm_version == subtarget->llvm_version)
       return &(*fitted)->forms;
   VEC_PUSH(&cache->arena, &cache->fitted, ARENA_NEW(&cache->arena, Fitted));
   VEC_LAST(&cache->fitted)->subtarget = *subtarget;

@@ -23,6 +23,8 @@ const SemanticsSet *machine_semantics(const Machine *machine);
 MemoryIsa *machine_memory(const Machine *machine);
 // In the newest layout that the table lists.
 bool machine_has_opcode(const Machine *machine, const Subtarget *subtarget, const char *opcode);
+// Whether the table lists the opcode with as many operands as the instruction has.
+bool machine_has_layout(const Machine *machine, const Subtarget *subtarget, const MirInstr *instr);
 // Whether the opcode is known, and only other subtargets have it.
 bool machine_lacks_opcode(const Machine *machine, const Subtarget *subtarget, const char *opcode);
 const Semantics *machine_find_semantics(const Machine *machine, const char *opcode);

@@ -469,8 +469,9 @@ static void check_form(Check *c) {
   if (!machine_check_counts(form, c->instr, &reason)) {
     // Another version may well have a layout that the table lacks. The decoder refuses it.
     const char *sentence = text_finish(&reason, c->arena);
-    if (form->encoding == ENCODING_MEMORY || !c->subtarget->llvm_version ||
-        c->subtarget->llvm_version == NEWEST_LLVM)
+    unsigned version = c->subtarget->llvm_version;
+    if (!version || version == NEWEST_LLVM ||
+        (form->encoding == ENCODING_MEMORY && version < NEWEST_LLVM))
       fault(c, FAULT_OPERAND_COUNT, "%s", sentence);
     return;
   }

@@ -17,6 +17,11 @@ const Form *machine_form_of(const Machine *machine, const Subtarget *subtarget,
   return nearest ? nearest : first;
 }
 
+bool machine_has_layout(const Machine *machine, const Subtarget *subtarget, const MirInstr *instr) {
+  const Form *form = machine_form_of(machine, subtarget, instr);
+  return form && form->operand_count == mir_explicit_count(instr);
+}
+
 bool machine_check_counts(const Form *form, const MirInstr *instr, Text *reason) {
   size_t results = form->def_count, sources = form->operand_count - results;
   uint32_t given_results = mir_def_count(instr);

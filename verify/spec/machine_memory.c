@@ -100,6 +100,9 @@ static Form *access_forms(const FormMaker *maker, const char *opcode, const Memo
     // Up to llc 15 there was an operand for TFE too.
     form->next = form_copy(maker->arena, form);
     form->next->operands[form->next->operand_count++] = number_operand("tfe");
+  } else if (memory->access->is_to_local && !llvm_is_before(subtarget, 23)) {
+    form->next = form_copy(maker->arena, form);
+    form->next->operands[form->next->operand_count++] = number_operand("async");
   }
   return form;
 }

@@ -183,3 +183,11 @@ bool memory_image_opcode(const char *opcode, ImageOpcode *image) {
   return image->address_count && image->address_dwords <= MOST_DWORDS && image->data_dwords &&
          image->data_dwords <= MOST_DWORDS;
 }
+
+const MirOperand *memory_async_flag(const Access *access, const AccessForm *form,
+                                    const MirInstr *instr) {
+  // A buffer's swizzle bit is not among the form's operands.
+  uint32_t others = form->operands.count + (form->space == SPACE_BUFFER);
+  return access->is_to_local && mir_explicit_count(instr) > others ? &instr->operands[others]
+                                                                   : NULL;
+}

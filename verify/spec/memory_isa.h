@@ -2,6 +2,7 @@
 #ifndef GISELLE_VERIFY_SPEC_MEMORY_ISA_H
 #define GISELLE_VERIFY_SPEC_MEMORY_ISA_H
 
+#include "core/mir/mir.h"
 #include "verify/spec/semantics.h"
 
 typedef enum {
@@ -122,6 +123,9 @@ const char *memory_space_name(Space space);
 // LLVM's first address space in it.
 unsigned memory_space_number(Space space);
 bool memory_form_has_result(const AccessForm *form);
+// From LLVM 23 a load to LDS ends in a flag that leaves its waits to the program. NULL if not.
+const MirOperand *memory_async_flag(const Access *access, const AccessForm *form,
+                                    const MirInstr *instr);
 // An input of an Addressing that is no operand of the form and no register.
 int64_t memory_fixed_input(Arena *arena, const Subtarget *subtarget, const Access *access,
                            const char *name);

@@ -248,6 +248,14 @@ static int64_t named_immediate(const MemoryOpcode *known, const MirInstr *instr,
                                                               : otherwise;
 }
 
+static bool is_async(const Model *model, const MirInstr *instr) {
+  const MemoryOpcode *known = strstr(instr->opcode, "_LDS")
+                                  ? memory_isa_opcode(machine_memory(model->machine), instr->opcode)
+                                  : NULL;
+  const MirOperand *flag = known ? memory_async_flag(known->access, known->form, instr) : NULL;
+  return (flag && flag->imm) || strstr(instr->opcode, "_ASYNC");
+}
+
 static void decode_vector_access(const Model *model, Step *step, unsigned spaces, bool is_flat) {
   const char *opcode = step->instr->opcode;
   Generation generation = model->subtarget->generation;
@@ -410,7 +418,7 @@ static bool decode(Code *code, Step *step) {
     ordering_decode(code, step, 0);
   } else if ((traits & TRAIT_NO_EFFECT) && family != FAMILY_DS) {
     return string_equal(opcode, "S_NOP"); // tests observe registers with it
-  } else if (family ? strstr(opcode, "_ASYNC") != NULL : string_starts_with(opcode, "TENSOR_")) {
+  } else if (family ? is_async(model, instr) : string_starts_with(opcode, "TENSOR_")) {
     code->problem = "the counters of asynchronous copies are not modelled";
   } else if (family == FAMILY_MESSAGE) {
     decode_message(model, step);
@@ -423,7 +431,8 @@ static bool decode(Code *code, Step *step) {
   } else if (family || instr->memory || string_starts_with(opcode, "G_INTRINSIC_W_")) {
     decode_access(code, step, family);
   }
-  return !string_equal(opcode, "IMPLICIT_DEF");
+  // These become no instruction.
+  return !string_equal(opcode, "IMPLICIT_DEF") && !string_equal(opcode, "ARITH_FENCE");
 }
 
 static Step blank_step(const CfgBlock *block, const MirInstr *instr, StepKind kind) {

@@ -99,8 +99,15 @@ static bool check_immediates(Decoder *d, Event *event) {
   State *e = d->e;
   const OperandNames *names = &d->form->operands;
   uint32_t count = mir_explicit_count(e->instr);
-  if (count < names->count)
-    return state_fail(e, EXECUTION_ILL_FORMED, "%s has too few operands", e->instr->opcode);
+  bool is_buffer = d->form->space == SPACE_BUFFER;
+  if (!machine_has_layout(e->context->machine, e->context->subtarget, e->instr))
+    return state_fail(e, EXECUTION_UNSUPPORTED, "%s with %u operands is not modelled",
+                      e->instr->opcode, count);
+  const MirOperand *async = memory_async_flag(d->access, d->form, e->instr);
+  if (async && async->imm)
+    return state_fail(e, EXECUTION_UNSUPPORTED, "an asynchronous %s is not modelled",
+                      e->instr->opcode);
+  count -= async != NULL;
   for (uint32_t i = 0; i < count; i++) {
     const MirOperand *operand = &e->instr->operands[i];
     const char *name = i < names->count ? names->names[i] : "swz";
@@ -111,7 +118,6 @@ static bool check_immediates(Decoder *d, Event *event) {
     bool is_scaled = is_policy && semantics_input_index(d->form->addressing, name) >= 0;
     bool is_plain = !operand->imm || (is_gds && (operand->imm == 1 || operand->imm == -1));
     // The memory legalizer turns orderings into cache controls, which change no value in one wave.
-    bool is_buffer = d->form->space == SPACE_BUFFER;
     if (is_policy && (e->context->has_policies || e->context->is_final || is_buffer))
       is_plain =
           memory_cache_policy(d->access, e->context->subtarget, operand->imm).returns == returns;
