@@ -210,9 +210,10 @@ static const Term *program_counter(State *e) {
   return term_sext(e->graph, pc, 64);
 }
 
+// What starts with a dot is the immediate of a wait or a delay, spelt out.
 static const MirOperand *symbol_operand(const MirInstr *instr) {
   for (uint32_t i = 0; i < instr->operand_count; i++)
-    if (instr->operands[i].kind == MIR_OTHER)
+    if (instr->operands[i].kind == MIR_OTHER && *instr->operands[i].name != '.')
       return &instr->operands[i];
   return NULL;
 }
