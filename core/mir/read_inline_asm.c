@@ -67,12 +67,19 @@ static bool is_spelt(const MirOperand *operand) {
   return operand->kind == MIR_IMM && operand->name;
 }
 
-// A group reaches to the next flag. After the last come the implicit operands that passes add.
+static bool is_location(const MirOperand *operand) {
+  return operand->kind == MIR_OTHER && *operand->name == '!';
+}
+
+// A group reaches to the next flag. After the last come a location in the source, and the implicit
+// operands that passes add.
 void reader_count_asm_groups(MirReader *reader) {
   MirOperand *flag = NULL, *end = reader->operands.items + reader->operands.count;
   for (MirOperand *at = reader->operands.items + 2; at < end; at++) {
     if (is_spelt(at))
       flag = at;
+    else if (is_location(at))
+      end = at;
     else if (flag)
       flag->imm += 1 << COUNT_SHIFT;
   }

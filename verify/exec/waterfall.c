@@ -34,9 +34,18 @@ static bool writes_exec(const MirInstr *instr) {
                                              : writes && !string_equal(instr->opcode, "BUNDLE");
 }
 
+// It leaves the waiting lanes in $exec, and in a register that holds them from one iteration to the
+// next. The older way is to save them in each, for an S_XOR.
+static bool carries_waiting(const MirInstr *instr) {
+  return string_starts_with(instr->opcode, "S_ANDN2_WREXEC_B") && mir_explicit_count(instr) == 2;
+}
+
+// Each operand may have a compare of its own that turns lanes off.
+static bool narrows(const MirInstr *instr) { return string_starts_with(instr->opcode, "V_CMPX_"); }
+
 bool waterfall_is_loop(const Cfg *cfg, const CfgBlock *header) {
   unsigned writes = 0, reads = 0;
-  bool ends_well = false;
+  bool is_closed = false, ends_well = false;
   for (uint32_t i = header->position; i < header->loop_end; i++) {
     const CfgBlock *block = cfg->order.items[i];
     if (block->successors.count != 1U + (i + 1 == header->loop_end) ||
@@ -45,15 +54,19 @@ bool waterfall_is_loop(const Cfg *cfg, const CfgBlock *header) {
     for (const MirInstr *instr = block->mir->first; instr; instr = instr->next) {
       Control control = control_of(instr);
       reads += !writes && reads_first_lane(instr);
-      if (writes_exec(instr) && ++writes == 2 && !string_starts_with(instr->opcode, "S_XOR_B"))
-        return false;
+      if (writes_exec(instr) && writes++) {
+        bool closes = string_starts_with(instr->opcode, "S_XOR_B") || carries_waiting(instr);
+        if (is_closed || (!closes && !narrows(instr)))
+          return false;
+        is_closed = closes;
+      }
       if (control.kind > CONTROL_PHI && control.kind != CONTROL_JUMP &&
-          !(ends_well = writes == 2 && string_equal(control.tested, "exec") &&
+          !(ends_well = is_closed && string_equal(control.tested, "exec") &&
                         (cfg_block(cfg, control.block->imm) == header) != control.branches_on_zero))
         return false;
     }
   }
-  return reads && writes == 2 && ends_well;
+  return reads && ends_well;
 }
 
 // Other iterations leave their own values in the scalar registers.
@@ -72,22 +85,44 @@ static void forget_scalars(State *e, const Cut *cut) {
   }
 }
 
+static bool refuse(State *e) {
+  return state_fail(e, EXECUTION_UNSUPPORTED, "a waterfall loop with this %s is not modelled",
+                    e->instr->opcode);
+}
+
+static const MirInstr *find_carrier(const State *e, const CfgBlock *header) {
+  for (uint32_t i = header->position; i < header->loop_end; i++)
+    for (const MirInstr *instr = e->cfg.order.items[i]->mir->first; instr; instr = instr->next)
+      if (carries_waiting(instr))
+        return instr;
+  return NULL;
+}
+
+// Whether it writes the register that it reads, and that has all the lanes when the loop starts.
+static bool starts_with_all(State *e, const MirInstr *carrier, Predicate entry) {
+  const MirOperand *def = carrier->operands, *use = def + 1;
+  Lanes mask;
+  state_enter(e, entry);
+  e->instr = carrier;
+  if (def->kind != MIR_PHYSREG || use->kind != MIR_PHYSREG || !string_equal(def->name, use->name))
+    return refuse(e);
+  return registers_read_bits(e, use, &mask) &&
+         (value_bits(e->graph, mask.lanes[0]) == entry.exec || refuse(e));
+}
+
 bool waterfall_enter(State *e, const CfgBlock *header, Predicate *entry) {
   Waterfall *loop = e->waterfall = ARENA_NEW(e->arena, Waterfall);
   *loop = (Waterfall){cut_survey(e, header, *entry, ARENA_NEW(e->arena, Slot)),
                       .first_step = e->out->steps.count};
-  if (!loop->cut)
+  const MirInstr *carrier = find_carrier(e, header);
+  if (!loop->cut || (carrier && !starts_with_all(e, carrier, *entry)))
     return false;
   forget_scalars(e, loop->cut);
   loop->waiting = guard_and(e->guards, entry->lanes[0],
                             guard_of(e->guards, wave_fresh(e->wave, 1, "waiting", false)));
   entry->exec = loop->exec = wave_mask(e->wave, &loop->waiting);
-  return true;
-}
-
-static bool refuse(State *e) {
-  return state_fail(e, EXECUTION_UNSUPPORTED, "a waterfall loop with this %s is not modelled",
-                    e->instr->opcode);
+  return !carrier || (state_begin(e, carrier) &&
+                      registers_write(e, carrier->operands, lanes_uniform(e, loop->exec, NULL)));
 }
 
 // Applies `change` to the latest value of each register that the loop has written.
@@ -146,6 +181,13 @@ static bool serve(State *e) {
   return change_writes(e, HOME_ANY, take_own_values);
 }
 
+static bool narrows_further(const MirInstr *instr) {
+  do
+    instr = instr->next;
+  while (instr && !writes_exec(instr));
+  return instr && narrows(instr);
+}
+
 static bool step_choice(State *e, const MirInstr *instr) {
   Waterfall *loop = e->waterfall;
   Lanes value;
@@ -170,7 +212,7 @@ static bool step_choice(State *e, const MirInstr *instr) {
     leaves_trace |= registers_place(e, def, &place) && place.home != HOME_SCALAR &&
                     (place.is_physical || mir_reg(e->function, def->reg)->def_count > 1);
   }
-  return leaves_trace ? refuse(e) : !writes_exec(instr) || serve(e);
+  return leaves_trace ? refuse(e) : !writes_exec(instr) || narrows_further(instr) || serve(e);
 }
 
 // What depends on other lanes would see only those of its iteration, and a signal would repeat.
@@ -193,6 +235,7 @@ bool waterfall_step(State *e, const MirInstr *instr) {
     return step_choice(e, instr);
   if (loop->has_ended)
     return (machine_traits(e->context->machine, instr->opcode) & TRAIT_NO_EFFECT) ||
+           (e->context->is_final && string_equal(instr->opcode, "IMPLICIT_DEF")) ||
            (state_begin(e, instr) && refuse(e));
   unsigned execs = 0;
   for (uint32_t i = mir_def_count(instr); i < mir_explicit_count(instr); i++)
@@ -203,7 +246,7 @@ bool waterfall_step(State *e, const MirInstr *instr) {
   if (!state_begin(e, instr) ||
       !registers_read_bits(e, &instr->operands[1 + is_exec(&instr->operands[1])], &saved))
     return false;
-  if (execs != 1 || value_bits(e->graph, saved.lanes[0]) != loop->exec)
+  if (execs != !carries_waiting(instr) || value_bits(e->graph, saved.lanes[0]) != loop->exec)
     return refuse(e);
   loop->has_ended = true;
   return state_set_exec(e, term_zero(e->graph, e->wave->size));
