@@ -124,7 +124,7 @@ struct History {
   RuleOptions options;
   Arena arena;
   const char *root, *commit;
-  Map tracked;     // Real path -> its path in the commit, for each file that differs from it.
+  Map tracked;     // Real path -> its path in the commit, for each file that may differ.
   bool is_unclear; // The earlier files cannot be told, so every rule is new.
   GThread *thread;
   Map fingerprints;
@@ -166,6 +166,30 @@ static bool list_paths(History *history, const char *const *words, Map *paths) {
     map_put(&history->arena, paths, arena_printf(&history->arena, "%s/%s", history->root, name),
             name);
   return names != NULL;
+}
+
+// git does not look at a file that is marked assume-unchanged or skip-worktree, so any may differ.
+static bool list_marked(History *history, const char *submodules) {
+  size_t length;
+  const char *lines = run_git(history, history->root,
+                              (const char *[]){"ls-files", "-v", "--stage", "-z", submodules, NULL},
+                              &length, "git cannot list the changed files");
+  // Each is "TAG MODE OBJECT STAGE\tNAME".
+  for (const char *line = lines; lines && line < lines + length; line += strlen(line) + 1) {
+    if (*line != 'S' && !g_ascii_islower(*line))
+      continue;
+    const char *name = strchr(line, '\t') + 1;
+    const char *path = arena_printf(&history->arena, "%s/%s", history->root, name);
+    map_put(&history->arena, &history->tracked, path, name);
+    history->is_unclear |=
+        !string_starts_with(line + 2, "100") && g_file_test(path, G_FILE_TEST_EXISTS);
+  }
+  return lines != NULL;
+}
+
+static bool has_submodules(History *history) {
+  return g_file_test(arena_printf(&history->arena, "%s/.gitmodules", history->root),
+                     G_FILE_TEST_EXISTS);
 }
 
 // NULL if the commit has no such file.
@@ -263,7 +287,9 @@ History *history_start(const RuleOptions *options, const char *revision) {
       !list_paths(history,
                   (const char *[]){"ls-files", "--others", "-z", "--",
                                    real_path_of(arena, options->path), NULL},
-                  &history->tracked)) {
+                  &history->tracked) ||
+      !list_marked(history, NULL) ||
+      (has_submodules(history) && !list_marked(history, "--recurse-submodules"))) {
     history_free(history);
     return NULL;
   }
