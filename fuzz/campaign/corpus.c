@@ -8,6 +8,9 @@
 #include <glib.h>
 #include <glib/gstdio.h>
 
+// Begins the name of a failure that waits. It sorts after the other names, and so is read first.
+static const char postponed_prefix[] = "postponed-";
+
 typedef struct {
   char *file, *text; // NULL in a free place.
   uint32_t serial;   // Tells it from earlier holders of its place.
@@ -31,7 +34,12 @@ struct Corpus {
   Reached *reached;
   Arena arena;
   StringVec *waiting; // File names, by subtarget.
+  size_t untried;     // Postponed failures of earlier runs that have not been offered yet.
 };
+
+static bool is_postponed(const char *file) {
+  return file && g_str_has_prefix(file, postponed_prefix);
+}
 
 static bool read_sample(const Corpus *corpus, const char *file, Sample *sample) {
   g_autofree char *path = g_build_filename(corpus->folder, file, NULL);
@@ -54,6 +62,7 @@ Corpus *corpus_new(const char *folder, const Breeder *breeder) {
     if (g_str_has_suffix(*name, ".mir") && read_sample(corpus, *name, &sample)) {
       VEC_PUSH(&corpus->arena, &corpus->waiting[sample.subtarget],
                arena_strdup(&corpus->arena, *name));
+      corpus->untried += is_postponed(*name);
       mir_function_free(sample.function);
     }
   }
@@ -144,9 +153,10 @@ static char *sample_text(const Corpus *corpus, const Sample *sample) {
 }
 
 // Returns the file's name, or NULL after an error.
-static char *write_text(const Corpus *corpus, const char *text, Diagnostics *diagnostics) {
+static char *write_text(const Corpus *corpus, const char *prefix, const char *text,
+                        Diagnostics *diagnostics) {
   g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-  g_autofree char *file = g_strdup_printf("%.16s.mir", sum);
+  g_autofree char *file = g_strdup_printf("%s%.16s.mir", prefix, sum);
   g_mkdir_with_parents(corpus->folder, 0777);
   return store_write_file(corpus->folder, file, text, false, diagnostics) ? g_steal_pointer(&file)
                                                                           : NULL;
@@ -163,6 +173,11 @@ bool corpus_offer(Corpus *corpus, const Sample *sample, const Features *features
                   Diagnostics *diagnostics) {
   uint32_t cost = (uint32_t)function_cost(sample->function) + 1;
   LOCK(corpus);
+  if (is_postponed(file)) {
+    corpus->untried--;
+    remove_file(corpus, file);
+    file = NULL;
+  }
   bool wanted = false;
   for (uint32_t i = 0; features && i < features->count; i++) {
     wanted |= beats(cost, &corpus->reached[features->items[i]]);
@@ -174,7 +189,7 @@ bool corpus_offer(Corpus *corpus, const Sample *sample, const Features *features
     return true;
   }
   g_autofree char *text = sample_text(corpus, sample);
-  char *name = file ? g_strdup(file) : write_text(corpus, text, diagnostics);
+  char *name = file ? g_strdup(file) : write_text(corpus, "", text, diagnostics);
   if (!name)
     return false;
   Entry *entry = free_place(corpus);
@@ -187,17 +202,28 @@ bool corpus_offer(Corpus *corpus, const Sample *sample, const Features *features
   return true;
 }
 
-bool corpus_postpone(Corpus *corpus, const Sample *sample, Diagnostics *diagnostics) {
+bool corpus_postpone(Corpus *corpus, const Sample *sample, bool is_known,
+                     Diagnostics *diagnostics) {
   g_autofree char *text = sample_text(corpus, sample);
-  g_autofree char *file = write_text(corpus, text, diagnostics);
+  g_autofree char *file = write_text(corpus, is_known ? "" : postponed_prefix, text, diagnostics);
   return file;
+}
+
+size_t corpus_untried_failures(Corpus *corpus) {
+  LOCK(corpus);
+  return corpus->untried;
 }
 
 size_t corpus_take_waiting(Corpus *corpus, Sample *samples, const char **files, size_t limit) {
   LOCK(corpus);
   size_t count = 0;
-  for (size_t i = 0; i < breeder_subtarget_count(corpus->breeder) && !count; i++) {
+  // The first round takes only the subtargets that have a failure.
+  size_t subtargets = breeder_subtarget_count(corpus->breeder);
+  for (size_t turn = 0; turn < 2 * subtargets && !count; turn++) {
+    size_t i = turn % subtargets;
     StringVec *waiting = &corpus->waiting[i];
+    if (turn < subtargets && !(waiting->count && is_postponed(VEC_LAST(waiting))))
+      continue;
     while (waiting->count && count < limit) {
       files[count] = VEC_POP(waiting);
       if (!read_sample(corpus, files[count], &samples[count]))

@@ -21,8 +21,11 @@ bool corpus_lacks(Corpus *corpus, const Features *features);
 // NULL for none. False after an error.
 bool corpus_offer(Corpus *corpus, const Sample *sample, const Features *features, const char *file,
                   Diagnostics *diagnostics);
-// Leaves the sample in the folder for the next run to try. False after an error.
-bool corpus_postpone(Corpus *corpus, const Sample *sample, Diagnostics *diagnostics);
+// Leaves the sample in the folder for the next run to try, before all else unless its fault is
+// known. False after an error.
+bool corpus_postpone(Corpus *corpus, const Sample *sample, bool is_known, Diagnostics *diagnostics);
+// How many of the new failures that earlier runs left have not been tried again.
+size_t corpus_untried_failures(Corpus *corpus);
 
 // Up to `limit` waiting files, all of one subtarget. The caller frees the functions; the names last
 // as long as the corpus.

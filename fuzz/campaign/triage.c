@@ -213,7 +213,7 @@ static void keep(Worker *worker, Finding *finding, bool has_joined) {
 static void postpone(Campaign *campaign, Lane *lane, const Sample *sample, bool is_known) {
   Diagnostics diagnostics = {0};
   campaign->postponed += !is_known;
-  if (!campaign->failed && !corpus_postpone(lane->corpus, sample, &diagnostics))
+  if (!campaign->failed && !corpus_postpone(lane->corpus, sample, is_known, &diagnostics))
     campaign_fail(campaign, &diagnostics);
 }
 
@@ -313,6 +313,7 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
 }
 
 void triage_postpone(Campaign *campaign, Lane *lane) {
+  campaign->postponed += corpus_untried_failures(lane->corpus);
   for (; lane->pending_count; lane->pending_count--) {
     Failure *failure = &lane->pending[lane->pending_count - 1];
     if (!find_suspect(lane, &failure->symptom, &failure->traits))
