@@ -454,7 +454,7 @@ static const char *judge_yield(Report *report, json_t *yield) {
   }
   return problem || !campaign_has_lost_findings(report->folder, report->state)
              ? problem
-             : "it had findings, but their folder is missing";
+             : "it had a finding whose folder is missing";
 }
 
 static void add_results(Report *report, Results *results, json_t *yield) {

@@ -137,15 +137,19 @@ char *finding_read_file(const char *folder, const char *id, const char *name,
 
 bool campaign_has_lost_findings(const char *folder, json_t *state) {
   g_autofree char *path = g_build_filename(folder, "findings", NULL);
-  bool had_findings = false;
+  g_auto(GStrv) names = folder_list(path);
+  double count = 0;
+  for (char **name = names; *name; name++)
+    count += is_finding_id(*name);
+  bool had_more = false;
   const char *id;
   json_t *part;
   json_object_foreach(json_object_get(state, "parts"), id, part) {
     const json_t *timeline = json_object_get(part, "timeline");
     const json_t *last = json_array_get(timeline, json_array_size(timeline) - 1);
-    had_findings |= json_number_value(json_array_get(last, POINT_FINDINGS)) > 0;
+    had_more |= json_number_value(json_array_get(last, POINT_FINDINGS)) > count;
   }
-  return had_findings && !g_file_test(path, G_FILE_TEST_IS_DIR);
+  return had_more;
 }
 
 json_t *campaign_read_findings(const char *folder, Diagnostics *diagnostics) {
@@ -453,9 +457,9 @@ static void merge_parts(json_t *parts, json_t *state) {
 bool store_merge(Store *store, const char *other, Diagnostics *diagnostics) {
   json_t *state = campaign_read_state(other, diagnostics);
   json_t *findings = state ? campaign_read_findings(other, diagnostics) : NULL;
-  bool merged = findings && (!campaign_has_lost_findings(other, state) ||
-                             diag_file_error(diagnostics, other,
-                                             "it had findings, but their folder is missing"));
+  bool merged =
+      findings && (!campaign_has_lost_findings(other, state) ||
+                   diag_file_error(diagnostics, other, "it had a finding whose folder is missing"));
   for (size_t i = 0; merged && i < json_array_size(findings); i++) {
     json_t *finding = json_array_get(findings, i);
     const char *id = json_field(finding, "id");

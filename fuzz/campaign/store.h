@@ -60,7 +60,7 @@ json_t *campaign_read_state(const char *folder, Diagnostics *diagnostics);
 json_t *campaign_read_findings(const char *folder, Diagnostics *diagnostics);
 // The columns of a point of a part's timeline.
 enum { POINT_SECONDS, POINT_FUNCTIONS, POINT_COVERAGE, POINT_FINDINGS };
-// Whether it had findings and a copy of it has left their folder out.
+// Whether it holds fewer findings than one of its parts had, as a copy that was cut short does.
 bool campaign_has_lost_findings(const char *folder, json_t *state);
 // One of a finding's files, to be freed with g_free.
 char *finding_read_file(const char *folder, const char *id, const char *name,
