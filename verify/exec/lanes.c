@@ -254,6 +254,7 @@ Lanes lanes_ballot(State *e, Lanes content) {
   const Term *mask = content.spread == SPREAD_UNIFORM ? term_ite(e->graph, bits[0], e->when.exec,
                                                                  term_zero(e->graph, e->wave->size))
                                                       : wave_ballot(e->wave, e->when.exec, bits);
+  e->wave->crossings += !term_is_const(mask) || mask == e->when.exec; // it tells which are active
   Lanes result = lanes_uniform(e, mask, wave_any(e->wave, e->when.exec, poison));
   result.from_mask = true;
   return result;

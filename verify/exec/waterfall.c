@@ -212,7 +212,10 @@ static bool step_choice(State *e, const MirInstr *instr) {
     leaves_trace |= registers_place(e, def, &place) && place.home != HOME_SCALAR &&
                     (place.is_physical || mir_reg(e->function, def->reg)->def_count > 1);
   }
-  return leaves_trace ? refuse(e) : !writes_exec(instr) || narrows_further(instr) || serve(e);
+  if (leaves_trace)
+    return refuse(e);
+  // After any other write, the first lane may be one that has been served.
+  return !writes_exec(instr) || (narrows(instr) && narrows_further(instr)) || serve(e);
 }
 
 // What depends on other lanes would see only those of its iteration, and a signal would repeat.
@@ -229,6 +232,20 @@ static bool step_body(State *e, const MirInstr *instr) {
   return is_lanewise || refuse(e);
 }
 
+static bool is_whole_exec(const State *e, const MirOperand *operand) {
+  return is_exec(operand) && string_equal(operand->name, e->wave->size == 32 ? "exec_lo" : "exec");
+}
+
+// Whether it takes the lanes in $exec from those in its other operand, and leaves the rest there.
+static bool removes_served(const State *e, const MirInstr *instr, unsigned execs) {
+  const MirOperand *operands = instr->operands;
+  if (carries_waiting(instr))
+    return !execs;
+  return string_starts_with(instr->opcode, "S_XOR_B") && mir_explicit_count(instr) == 3 &&
+         execs == 1 && is_whole_exec(e, operands) &&
+         (is_whole_exec(e, operands + 1) || is_whole_exec(e, operands + 2));
+}
+
 bool waterfall_step(State *e, const MirInstr *instr) {
   Waterfall *loop = e->waterfall;
   if (!loop->is_serving)
@@ -243,10 +260,10 @@ bool waterfall_step(State *e, const MirInstr *instr) {
   if (!writes_exec(instr))
     return execs ? state_begin(e, instr) && refuse(e) : step_body(e, instr);
   Lanes saved;
-  if (!state_begin(e, instr) ||
+  if (!state_begin(e, instr) || !(removes_served(e, instr, execs) || refuse(e)) ||
       !registers_read_bits(e, &instr->operands[1 + is_exec(&instr->operands[1])], &saved))
     return false;
-  if (execs != !carries_waiting(instr) || value_bits(e->graph, saved.lanes[0]) != loop->exec)
+  if (value_bits(e->graph, saved.lanes[0]) != loop->exec)
     return refuse(e);
   loop->has_ended = true;
   return state_set_exec(e, term_zero(e->graph, e->wave->size));
