@@ -231,20 +231,29 @@ static bool must_differ(unsigned def, unsigned other) {
          (other_kind == ASM_USE ? kind == ASM_EARLY_DEF || kind == ASM_CLOBBER : kind != ASM_USE);
 }
 
+// An operand's group, by its word and by the number that the text calls it, and its place in that.
+typedef struct {
+  uint32_t word, group, part;
+} AsmRole;
+
+static bool is_tied_to(AsmRole use, AsmRole def) {
+  return use.word >> 31 && (use.word >> 16 & INT16_MAX) == def.group && use.part == def.part;
+}
+
 // Tied operands are one register. What is written early or twice is in no other operand, unless the
-// constraints name both. `words` has that of each operand's group.
-static bool check_allocation(State *e, const uint32_t *words) {
+// constraints name both.
+static bool check_allocation(State *e, const AsmRole *roles) {
   const MirOperand *operands = e->instr->operands;
   for (uint32_t i = 0; i < e->instr->operand_count; i++)
-    for (uint32_t j = 0; words[i] && operands[i].kind == MIR_PHYSREG && mir_is_def(&operands[i]) &&
-                         j < e->instr->operand_count;
+    for (uint32_t j = 0; roles[i].word && operands[i].kind == MIR_PHYSREG &&
+                         mir_is_def(&operands[i]) && j < e->instr->operand_count;
          j++) {
       const MirOperand *other = &operands[j];
-      if (i == j || !words[j] || other->kind != MIR_PHYSREG || (other->flags & MIR_UNDEF))
+      if (i == j || !roles[j].word || other->kind != MIR_PHYSREG || (other->flags & MIR_UNDEF))
         continue;
-      if (!mir_is_def(other) && other->tied == i + 1
+      if (!mir_is_def(other) && (other->tied == i + 1 || is_tied_to(roles[j], roles[i]))
               ? !string_equal(operands[i].name, other->name)
-              : must_differ(words[i], words[j]) && share_bits(e, &operands[i], other))
+              : must_differ(roles[i].word, roles[j].word) && share_bits(e, &operands[i], other))
         return state_fail(e, EXECUTION_ILL_FORMED, "$%s breaks a constraint of the inline assembly",
                           operands[i].name);
     }
@@ -289,15 +298,19 @@ bool step_inline_asm(State *e) {
   Text name = {0};
   text_printf(&name, "asm %s %u", at[0].name + 1, effects);
   bool is_read = true;
-  uint32_t *words = ARENA_ARRAY(e->arena, uint32_t, e->instr->operand_count);
-  for (at += 2; is_read && at < end && at->kind == MIR_IMM;) {
+  AsmRole *roles = ARENA_ARRAY(e->arena, AsmRole, e->instr->operand_count);
+  at += 2;
+  for (uint32_t group = 0; is_read && at < end && at->kind == MIR_IMM; group++) {
     uint32_t word = (uint32_t)at++->imm;
-    for (unsigned left = (word & UINT16_MAX) >> 3; is_read && left-- && at < end; at++)
-      is_read =
-          read_asm_operand(e, event, words[at - e->instr->operands] = word, at, &results, &name);
+    if ((word & 7) != ASM_CLOBBER)
+      text_printf(&name, " $%u:", group);
+    for (uint32_t part = 0; is_read && part < (word & UINT16_MAX) >> 3 && at < end; part++, at++) {
+      roles[at - e->instr->operands] = (AsmRole){word, group, part};
+      is_read = read_asm_operand(e, event, word, at, &results, &name);
+    }
   }
   event->name = text_finish(&name, e->arena);
-  return is_read && check_allocation(e, words) && perform(e, event, results);
+  return is_read && check_allocation(e, roles) && perform(e, event, results);
 }
 
 // ---- S_NOP, with whose defs tests make values from nothing

@@ -104,7 +104,7 @@ static bool check_immediates(Decoder *d, Event *event) {
     return state_fail(e, EXECUTION_UNSUPPORTED, "%s with %u operands is not modelled",
                       e->instr->opcode, count);
   const MirOperand *async = memory_async_flag(d->access, d->form, e->instr);
-  if (async && async->imm)
+  if (async && (async->kind != MIR_IMM || async->imm))
     return state_fail(e, EXECUTION_UNSUPPORTED, "an asynchronous %s is not modelled",
                       e->instr->opcode);
   count -= async != NULL;
