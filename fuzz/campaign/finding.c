@@ -256,6 +256,26 @@ static void name(const Judge *judge, const KnownFaults *known, Finding *finding)
   finding_id(finding->cause, finding->id);
 }
 
+bool finding_has_become_known(const Judge *judge, const KnownFaults *known, const json_t *stored,
+                              const Setting *setting, const MirFunction *source,
+                              const Examination *examination) {
+  const Compiler *compiler = judge->compiler;
+  if (!compiler->is_llc || *json_field(stored, "known"))
+    return false;
+  // It only borrows these.
+  Finding finding = {.setting = *setting,
+                     .source = (MirFunction *)source,
+                     .examination = *examination,
+                     .cause = json_field(stored, "cause")};
+  if (setting->selector)
+    finding.ir = compiler->ir->print(compiler->context, &finding.arena, setting, source,
+                                     &finding.ir_instructions);
+  bool matches = known_match(known, json_field(stored, "pass"), compiler->llvm_version,
+                             examination->symptom.kind < FAULT_CRASH, describe(&finding, compiler));
+  arena_free(&finding.arena);
+  return matches;
+}
+
 bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *setting,
                   const MirFunction *source, const Symptom *symptom, Finding *finding) {
   *finding = (Finding){.setting = *setting, .examination.result = RESULT_INIT};

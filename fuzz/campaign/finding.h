@@ -27,6 +27,10 @@ typedef struct {
 // False if the failure could not be confirmed; only `traits` is set then. Free it either way.
 bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *setting,
                   const MirFunction *source, const Symptom *symptom, Finding *finding);
+// Whether a finding.json that names no known fault matches one now. `source` is its reproducer.
+bool finding_has_become_known(const Judge *judge, const KnownFaults *known, const json_t *stored,
+                              const Setting *setting, const MirFunction *source,
+                              const Examination *examination);
 // Replaces a finding on MIR by one on LLVM IR, if the same pass goes wrong on that.
 bool finding_lift(const Judge *judge, const KnownFaults *known, Finding *finding);
 // What a function that fails for the same cause is likely to hold.

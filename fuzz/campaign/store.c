@@ -229,7 +229,7 @@ bool store_lacks_as_good(const Store *store, const json_t *finding) {
     return true;
   complete_finding(old);
   // What counts most comes first, and less is better.
-  json_int_t keys[2][4];
+  json_int_t keys[2][5];
   for (int i = 0; i < 2; i++) {
     const json_t *one = i ? old : finding;
     keys[i][0] = 2 * json_is_true(json_object_get(one, "was_proved")) +
@@ -237,7 +237,8 @@ bool store_lacks_as_good(const Store *store, const json_t *finding) {
     keys[i][1] = severity_rank(json_field(one, "severity"));
     keys[i][2] =
         !json_object_get(one, "level") + !string_equal(json_field(one, "selector"), "selectiondag");
-    keys[i][3] = json_count(one, "cost");
+    keys[i][3] = !*json_field(one, "known");
+    keys[i][4] = json_count(one, "cost");
   }
   json_decref(old);
   size_t key = 0;

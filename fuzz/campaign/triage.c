@@ -324,10 +324,10 @@ void triage_postpone(Campaign *campaign, Lane *lane) {
 
 // ---- Findings of earlier runs ----
 
-// A finding of 0.1.0 is made again from its reproducer. It keeps its id and its cause, which
-// baselines and --mute name.
-static void migrate(Worker *worker, const json_t *old, const Setting *setting,
-                    const MirFunction *source, const Symptom *symptom) {
+// A finding of 0.1.0, or one whose fault has become known, is made again from its reproducer. It
+// keeps its id and its cause, which baselines and --mute name.
+static void remake(Worker *worker, const json_t *old, const Setting *setting,
+                   const MirFunction *source, const Symptom *symptom) {
   Campaign *campaign = worker->campaign;
   Finding finding;
   const KnownFaults *known = campaign->options->known;
@@ -364,8 +364,11 @@ static bool recall(Worker *worker, const json_t *finding, const MirFunction *sou
   if (now.symptom.kind)
     suspect_in_lanes(worker->campaign, &setting, source,
                      (Positions)json_count(finding, "incidental"), &now, id);
-  if (now.symptom.kind && json_is_true(json_object_get(finding, "unreplayed")))
-    migrate(worker, finding, &setting, source, &now.symptom);
+  if (now.symptom.kind &&
+      (json_is_true(json_object_get(finding, "unreplayed")) ||
+       finding_has_become_known(&worker->judge, worker->campaign->options->known, finding, &setting,
+                                source, &now)))
+    remake(worker, finding, &setting, source, &now.symptom);
   bool stands = now.result.verdict != VERDICT_PROVED;
   examination_free(&now);
   return stands;

@@ -255,7 +255,8 @@ static const char *lit_test(const WriteUp *write_up) {
 // ---- finding.json
 
 json_t *finding_rank(const Finding *finding, const Compiler *compiler) {
-  return json_pack("{ss ss ss sI so*}", "id", finding->id, "severity",
+  return json_pack("{ss ss* ss ss sI so*}", "id", finding->id, "known",
+                   finding->known ? finding->known->name : NULL, "severity",
                    severity_of(fault_name(finding->examination.symptom.kind), finding->ir),
                    "selector", finding_selector(finding, compiler), "cost",
                    (json_int_t)function_cost(finding->source), "level",
