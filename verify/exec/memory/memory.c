@@ -231,10 +231,13 @@ static bool step_signal(State *e, const Signal *signal) {
   for (size_t i = 0; i < semantics->input_count; i++) {
     int index = memory_operand_index(&signal->operands, semantics->inputs[i].name);
     MirOperand operand = index < 0 ? mir_physreg("m0", 0) : instr->operands[first + index];
-    // LLVM 23 spells a wait's counters out. From IR on, hints are not compared.
-    if (operand.kind == MIR_OTHER && e->context->is_from_ir && is_hint(e, signal))
-      operand = mir_imm(0);
-    if (!memory_read_operand(e, &operand, semantics->inputs[i].bits, &inputs[i]))
+    unsigned bits = semantics->inputs[i].bits;
+    // LLVM 23 spells a wait's counts out. Those equal the same words, and no run depends on them.
+    if (operand.kind == MIR_OTHER && is_hint(e, signal))
+      inputs[i] = lanes_uniform(
+          e, e->wave->state ? term_zero(e->graph, bits) : term_var(e->graph, bits, operand.name),
+          NULL);
+    else if (!memory_read_operand(e, &operand, bits, &inputs[i]))
       return false;
     if (!signal->per_lane || string_equal(semantics->inputs[i].name, "m0"))
       inputs[i] = lanes_first(e, inputs[i]);

@@ -214,6 +214,13 @@ static bool is_sum_of_product(const FloatStep *s) {
   return has_unit && has_product;
 }
 
+// To widen what was just narrowed may leave the rounding out.
+static bool may_skip_rounding(const FloatStep *s) {
+  const FloatResult *operand = floats_result(s->floats, s->exact[0]);
+  return has_trait(s, FLOAT_KEEPS_PRODUCT) && s->width > s->exact[0]->width && operand &&
+         operand->is_loosely_narrowed;
+}
+
 // A fused operation flushes only as the mode says.
 static void allow_fused_operands(FloatStep *s) {
   const FloatMode *mode = &s->floats->mode;
@@ -240,7 +247,7 @@ static const char *licence_of(FloatStep *s) {
   uint32_t flags = s->floats->flags;
   if (has_trait(s, FLOAT_CONTRACTS) && (flags & MIR_CONTRACT) && allow_fusing(s))
     return "contract";
-  if ((flags & MIR_CONTRACT) && (may_distribute(s) || is_sum_of_product(s)))
+  if ((flags & MIR_CONTRACT) && (may_distribute(s) || is_sum_of_product(s) || may_skip_rounding(s)))
     return "contract";
   if (has_trait(s, FLOAT_IS_UNFUSED) && (flags & MIR_CONTRACT))
     allow_fused_operands(s);
@@ -281,6 +288,7 @@ static void note_factors(const FloatStep *s, FloatResult *result) {
     result->summands[0] = s->exact[0];
     result->summands[1] = s->operation->variant ? float_negate(graph, s->exact[1]) : s->exact[1];
   }
+  result->is_loosely_narrowed = contracts && narrows(s);
   result->is_fusable = has_trait(s, FLOAT_IS_FUSED) || (is_sum && contracts);
   if (!has_trait(s, FLOAT_KEEPS_PRODUCT) || s->width <= s->exact[0]->width)
     return;
@@ -433,7 +441,8 @@ static const Term *remember(Floats *floats, FloatResult *result) {
   if (twin && !twin->summands[0])
     result->summands[0] = NULL;
   result->is_loose &= !twin || twin->is_loose;
-  if (result->wish || result->pick || result->holds_product || result->factors[0])
+  if (result->wish || result->pick || result->holds_product || result->factors[0] ||
+      result->adds_one || result->is_loosely_narrowed)
     map_put_ptr(floats->arena, &floats->results, float_magnitude(floats->graph, result->bits),
                 result);
   return result->bits;

@@ -108,13 +108,14 @@ typedef struct {
   unsigned option_count;
   const Term *may_signal;
   bool is_quiet_in_ieee;
-  const Term *factors[2];  // NULL unless it is a product that may be fused
-  bool holds_product;      // such a product that was widened, or a sum that has one in it
-  const Term *summands[2]; // NULL unless it is a sum that may be reassociated
-  const Term *radicand;    // NULL unless it is a root
-  bool is_loose;           // a root that may be fused with a division
-  bool is_fusable;         // a multiply-add, or a sum that may become one
-  bool adds_one;           // a sum with 1 or -1
+  const Term *factors[2];   // NULL unless it is a product that may be fused
+  bool holds_product;       // such a product that was widened, or a sum that has one in it
+  const Term *summands[2];  // NULL unless it is a sum that may be reassociated
+  const Term *radicand;     // NULL unless it is a root
+  bool is_loose;            // a root that may be fused with a division
+  bool is_fusable;          // a multiply-add, or a sum that may become one
+  bool adds_one;            // a sum with 1 or -1
+  bool is_loosely_narrowed; // under `contract`
 } FloatResult;
 
 // The result that `a` is but for its sign, or NULL.
