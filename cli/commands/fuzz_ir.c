@@ -32,6 +32,7 @@ static Llc pipeline_for(Arena *arena, const Llc *base, const Setting *setting, c
   llc.is_ir = llc.is_pipeline = true;
   llc.global_isel = setting->selector == SELECTOR_GLOBAL;
   llc.verify_machine_code &= setting->verifies;
+  llc.tries_printer = setting->prints;
   llc.extra_arguments = (StringVec){0};
   VEC_EACH (argument, &base->extra_arguments)
     VEC_PUSH(arena, &llc.extra_arguments, *argument);
@@ -81,8 +82,16 @@ static void unit_free(Unit *unit) {
   arena_free(&unit->arena);
 }
 
+// Code that the printer only refuses, as over a limit, is still worth judging.
+static const LlcOutcome *unit_outcome(const Unit *unit, uint32_t index) {
+  const LlcOutcome *outcome = &unit->batch.compiled.outcomes[index];
+  const LlcOutcome *printed = outcome->printer_failure;
+  return printed && llc_is_at_fault(printed->status) ? printed : outcome;
+}
+
 static Compiled unit_take(Unit *unit, uint32_t index, Subject *subject) {
-  Compiled compiled = llc_compiled(&unit->batch.compiled.outcomes[index]);
+  Compiled compiled = llc_compiled(unit_outcome(unit, index));
+  compiled.is_in_printer = compiled.fault && unit->batch.compiled.outcomes[index].printer_failure;
   *subject =
       (Subject){&unit->plan, .batch = &unit->batch, .subtarget = unit->configuration.subtarget};
   // The node that the message goes on to print differs from case to case.
@@ -136,8 +145,7 @@ static void compile(void *context, const CompileJob *job) {
   bool has_ended = false;
   for (size_t i = 0; i < job->count; i++) {
     Unit *unit = &units[is_second[i]];
-    if (places[i] ? !llc_is_due(job, &unit->batch.compiled.outcomes[places[i] - 1], &has_ended)
-                  : has_ended)
+    if (places[i] ? !llc_is_due(job, unit_outcome(unit, places[i] - 1), &has_ended) : has_ended)
       continue;
     Subject subject;
     Compiled compiled = places[i] ? unit_take(unit, places[i] - 1, &subject)

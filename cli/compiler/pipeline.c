@@ -289,6 +289,7 @@ static void try_printer(Run *run, const size_t *group, size_t count) {
     if (failure.status == LLC_COMPILED)
       continue;
     failure.message = arena_strdup(arena, batch.outcomes[i].message);
+    failure.log = arena_strdup(arena, batch.outcomes[i].log ? batch.outcomes[i].log : "");
     own->batch.outcomes[group[i]].printer_failure = arena_copy(arena, &failure, sizeof failure);
   }
   llc_batch_free(&batch);

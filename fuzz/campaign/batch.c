@@ -227,12 +227,20 @@ static size_t reserve(Campaign *campaign, size_t size) {
   return !limit ? size : before < limit ? MIN(size, limit - before) : 0;
 }
 
+static bool is_untried(Campaign *campaign, const Lane *lane) {
+  CAMPAIGN_LOCK(campaign);
+  return !lane->functions;
+}
+
 static bool is_over(void *campaign) { return campaign_is_over(campaign); }
 
 size_t batch_run(Worker *worker, Lane *lane) {
   const Compiler *compiler = worker->judge.compiler;
   Batch batch = {.worker = worker, .lane = lane};
-  bool verifies = lane->pipeline->selector && random_chance(&worker->random, VERIFY_PERCENT);
+  // Even the shortest run shows a compiler that can print no assembly. The verifier goes first,
+  // since it names the function and the pass where the printer only says that code is illegal.
+  bool verifies = lane->pipeline->selector && (random_chance(&worker->random, VERIFY_PERCENT) ||
+                                               is_untried(worker->campaign, lane));
   size_t size = verifies                   ? VERIFIED_BATCH
                 : lane->pipeline->selector ? IR_BATCH
                 : compiler->is_llc         ? LLC_BATCH
@@ -250,6 +258,7 @@ size_t batch_run(Worker *worker, Lane *lane) {
   }
   batch.setting = lane_setting(lane, batch.samples[0].subtarget);
   batch.setting.verifies = verifies || (batch.setting.selector && batch.files[0]);
+  batch.setting.prints = verifies || corpus_is_postponed(batch.files[0]);
   CompileJob job = {batch.setting,
                     functions,
                     batch.count,

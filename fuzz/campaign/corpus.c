@@ -37,7 +37,7 @@ struct Corpus {
   size_t untried;     // Postponed failures of earlier runs that have not been offered yet.
 };
 
-static bool is_postponed(const char *file) {
+bool corpus_is_postponed(const char *file) {
   return file && g_str_has_prefix(file, postponed_prefix);
 }
 
@@ -62,7 +62,7 @@ Corpus *corpus_new(const char *folder, const Breeder *breeder) {
     if (g_str_has_suffix(*name, ".mir") && read_sample(corpus, *name, &sample)) {
       VEC_PUSH(&corpus->arena, &corpus->waiting[sample.subtarget],
                arena_strdup(&corpus->arena, *name));
-      corpus->untried += is_postponed(*name);
+      corpus->untried += corpus_is_postponed(*name);
       mir_function_free(sample.function);
     }
   }
@@ -173,7 +173,7 @@ bool corpus_offer(Corpus *corpus, const Sample *sample, const Features *features
                   Diagnostics *diagnostics) {
   uint32_t cost = (uint32_t)function_cost(sample->function) + 1;
   LOCK(corpus);
-  if (is_postponed(file)) {
+  if (corpus_is_postponed(file)) {
     corpus->untried--;
     remove_file(corpus, file);
     file = NULL;
@@ -222,7 +222,7 @@ size_t corpus_take_waiting(Corpus *corpus, Sample *samples, const char **files, 
   for (size_t turn = 0; turn < 2 * subtargets && !count; turn++) {
     size_t i = turn % subtargets;
     StringVec *waiting = &corpus->waiting[i];
-    if (turn < subtargets && !(waiting->count && is_postponed(VEC_LAST(waiting))))
+    if (turn < subtargets && !(waiting->count && corpus_is_postponed(VEC_LAST(waiting))))
       continue;
     while (waiting->count && count < limit) {
       files[count] = VEC_POP(waiting);

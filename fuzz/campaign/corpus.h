@@ -24,6 +24,8 @@ bool corpus_offer(Corpus *corpus, const Sample *sample, const Features *features
 // Leaves the sample in the folder for the next run to try, before all else unless its fault is
 // known. False after an error.
 bool corpus_postpone(Corpus *corpus, const Sample *sample, bool is_known, Diagnostics *diagnostics);
+// Whether the file, which may be NULL, holds a new failure that an earlier run left.
+bool corpus_is_postponed(const char *file);
 // How many of the new failures that earlier runs left have not been tried again.
 size_t corpus_untried_failures(Corpus *corpus);
 

@@ -280,6 +280,7 @@ bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *s
                   const MirFunction *source, const Symptom *symptom, Finding *finding) {
   *finding = (Finding){.setting = *setting, .examination.result = RESULT_INIT};
   finding->setting.verifies = symptom->kind == FAULT_VERIFIER;
+  finding->setting.prints = symptom->needs_printer;
   finding->source = reduce_function(judge, &finding->setting, source, symptom);
   finding->source->name = "f";
   if (!(setting->selector ? make_from_ir(judge, finding, *symptom, false)

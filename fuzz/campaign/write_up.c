@@ -296,12 +296,15 @@ static json_t *finding_json(const WriteUp *write_up) {
 
 Setting finding_setting(const json_t *finding, const Subtarget *subtarget) {
   bool is_default = string_equal(json_field(finding, "selector"), "selectiondag");
-  return (Setting){subtarget, json_field(finding, "passes"),
+  return (Setting){subtarget,
+                   json_field(finding, "passes"),
                    .selector = !json_object_get(finding, "level") ? SELECTOR_NONE
                                : is_default                       ? SELECTOR_DAG
                                                                   : SELECTOR_GLOBAL,
                    .level = (unsigned)json_count(finding, "level"),
-                   .verifies = string_equal(json_field(finding, "kind"), "verifier")};
+                   .verifies = string_equal(json_field(finding, "kind"), "verifier"),
+                   .prints = string_equal(json_field(finding, "kind"), "crash") ||
+                             string_equal(json_field(finding, "kind"), "hang")};
 }
 
 FindingFiles finding_write_up(Finding *finding, const Judge *judge, const char *program) {

@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
   const MirFunction *function;
   FaultKind fault;
+  bool is_in_printer;        // Only the run to assembly has the fault.
   const char *message, *log; // Each may be NULL.
   // For LLVM IR: what the function means, and the subtarget as its triple makes it. If there is
   // no `source`, `message` says why the output cannot be judged.
@@ -40,6 +41,7 @@ typedef struct {
   Selector selector;
   unsigned level;
   bool verifies; // The machine verifier doubles a pipeline's time.
+  bool prints;   // So does a second run, to assembly, which may crash or hang.
 } Setting;
 
 typedef struct {

@@ -204,8 +204,10 @@ static Judged judge_output(const Judge *judge, const Setting *setting, const Mir
 Judged judge_compiled(const Judge *judge, const Setting *setting, const MirFunction *source,
                       const Compiled *compiled, bool prove, Symptom *symptom) {
   Judged judged = judge_output(judge, setting, source, compiled, prove, symptom);
-  if (judged == JUDGED_WRONG)
+  if (judged == JUDGED_WRONG) {
     forget_opcodes(setting, symptom);
+    symptom->needs_printer = compiled->is_in_printer;
+  }
   return judged;
 }
 

@@ -29,6 +29,7 @@ typedef struct {
   FaultKind kind;
   char text[SYMPTOM_SIZE]; // The message without names and numbers. Empty for a miscompile.
   bool needs_prover;       // Samples do not show it.
+  bool needs_printer;      // Only the run to assembly shows it.
   bool needs_effort;       // With no fault: the prover ran out of it.
 } Symptom;
 
