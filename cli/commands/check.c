@@ -64,10 +64,13 @@ static const char *selector_of(const CheckPlan *plan, const Configuration *confi
   return is_global ? "globalisel" : "selectiondag";
 }
 
-static ItemDigest digest_of_item(const CheckPlan *plan, const CheckFile *file,
+static ItemDigest digest_of_item(const CheckPlan *plan, const Batch *batch,
                                  const MirFunction *function) {
-  const ItemDigest *of_ir = map_get(&file->ir_digests, function->name);
-  return of_ir ? *of_ir : digest_of_function(function, given_target(plan, function));
+  const ItemDigest *of_ir = map_get(&batch->file->ir_digests, function->name);
+  const LlcOutcome *recorded =
+      batch->recording ? map_get(&batch->recording->outcomes, function->name) : NULL;
+  const MirFunction *target = recorded ? recorded->function : given_target(plan, function);
+  return of_ir ? *of_ir : digest_of_function(function, target);
 }
 
 static void report_item(void *context, size_t index) {
@@ -77,7 +80,7 @@ static void report_item(void *context, size_t index) {
   uintptr_t ir_line = (uintptr_t)map_get(&item->batch->file->ir_lines, function->name);
   ItemDigest digest = item->result.verdict == VERDICT_PROVED
                           ? (ItemDigest){0}
-                          : digest_of_item(run->plan, item->batch->file, function);
+                          : digest_of_item(run->plan, item->batch, function);
   const Configuration *configuration = item->batch->configuration;
   results_add(run->results,
               &(ResultItem){.span = configuration->span,
