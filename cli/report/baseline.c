@@ -30,6 +30,7 @@ struct Baseline {
   Map entries;       // By the text of their keys.
   Map places;        // A file's name in this run -> its name in the entries.
   Map listed;        // The files that have entries.
+  Map by_real_path;  // Those of them that exist.
   Map kinds, scopes; // What this run covered in full.
   Map files, names;  // Files whose functions are all known, and "file\nname" for each.
 };
@@ -102,6 +103,22 @@ static void note(Baseline *baseline, Map *set, const char *text) {
   map_intern(&baseline->arena, set, text, strlen(text));
 }
 
+// The real path of an entry's file, or NULL. A `..` may be meant with or without following a link.
+static char *resolve_place(const Baseline *baseline, const char *place) {
+  g_autofree char *tidied = g_canonicalize_filename(place, baseline->folder);
+  g_autofree char *joined = g_build_filename(baseline->folder, place, NULL);
+  char *real = realpath(tidied, NULL);
+  return real ? real : realpath(joined, NULL);
+}
+
+static void list_place(Baseline *baseline, const char *place) {
+  Arena *arena = &baseline->arena;
+  g_autofree char *real = map_get(&baseline->listed, place) ? NULL : resolve_place(baseline, place);
+  if (real)
+    map_put(arena, &baseline->by_real_path, arena_strdup(arena, real), arena_strdup(arena, place));
+  note(baseline, &baseline->listed, place);
+}
+
 // Replaces what was read before.
 static bool read_entries(Baseline *baseline) {
   MAP_EACH (slot, &baseline->entries)
@@ -119,7 +136,7 @@ static bool read_entries(Baseline *baseline) {
     const json_t *line = json_array_get(lines, i);
     json_t *key = make_key(line, line_text(line, "kind"), line_text(line, "file"));
     add_outcome(entry_for(baseline, key)->accepted, line);
-    note(baseline, &baseline->listed, line_text(line, "file"));
+    list_place(baseline, line_text(line, "file"));
   }
   json_decref(lines);
   diag_flush(&diagnostics, stderr);
@@ -162,8 +179,11 @@ static const char *place_of(Baseline *baseline, const char *file) {
   if (!place) {
     g_autofree char *relative = relative_path(baseline, file);
     g_autofree char *valid = g_utf8_make_valid(relative, -1);
-    map_put(arena, &baseline->places, arena_strdup(arena, file),
-            place = arena_strdup(arena, valid));
+    // The baseline may know the file through other symbolic links.
+    g_autofree char *real = map_get(&baseline->listed, valid) ? NULL : realpath(file, NULL);
+    place = real ? map_get(&baseline->by_real_path, real) : NULL;
+    place = place ? place : arena_strdup(arena, valid);
+    map_put(arena, &baseline->places, arena_strdup(arena, file), place);
   }
   return place;
 }
@@ -279,10 +299,9 @@ static bool has_left_file(const Baseline *baseline, const Entry *entry) {
 
 static bool has_lost_file(const Baseline *baseline, const Entry *entry) {
   const char *file = line_text(entry->key, "file");
-  g_autofree char *path = g_canonicalize_filename(file, baseline->folder);
+  g_autofree char *real = resolve_place(baseline, file);
   return *file != '<' && !string_equal(file, "-") &&
-         map_get(&baseline->kinds, line_text(entry->key, "kind")) &&
-         !g_file_test(path, G_FILE_TEST_EXISTS);
+         map_get(&baseline->kinds, line_text(entry->key, "kind")) && !real;
 }
 
 static bool is_gone(const Baseline *baseline, const Entry *entry) {
