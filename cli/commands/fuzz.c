@@ -146,7 +146,7 @@ static bool is_wanted(const Request *request, const char *name) {
   return !request->only.count;
 }
 
-static bool choose_whole_compiler(Session *session, Diagnostics *diagnostics) {
+static void choose_whole_compiler(Session *session) {
   Arena *arena = &session->arena;
   const Request *request = session->request;
   for (size_t i = 0; i < COUNT_OF(ir_pipelines); i++)
@@ -158,8 +158,6 @@ static bool choose_whole_compiler(Session *session, Diagnostics *diagnostics) {
     VEC_PUSH(arena, &session->pipelines,
              (Pipeline){chain_of_passes(session), STAGE_GENERIC, .weight = 4});
   }
-  return session->pipelines.count ||
-         diag_error(diagnostics, (SourceLoc){0}, "clang does not read MIR; give --llc=PROGRAM");
 }
 
 static Pipeline pipeline_for(Arena *arena, const char *passes) {
@@ -188,8 +186,10 @@ static bool takes_generic_code(Llc llc, const char *passes) {
 static bool choose_pipelines(Session *session, Diagnostics *diagnostics) {
   Arena *arena = &session->arena;
   const char *passes = session->request->llc.passes;
-  if (session->compiler.is_llc && !passes)
-    return choose_whole_compiler(session, diagnostics);
+  if (session->compiler.is_llc && !passes) {
+    choose_whole_compiler(session);
+    return true;
+  }
   if (!passes) {
     VEC_PUSH(arena, &session->pipelines,
              (Pipeline){"instruction-select", STAGE_BANKED, .weight = 4});
@@ -489,6 +489,8 @@ static int check_and_fuzz(Options *options, Request *request) {
     return usage_error("%s", problem);
   if (request->llc.is_clang && request->llc.passes)
     return usage_error("--clang cannot be used with -run-pass");
+  if (request->llc.is_clang && request->only.count && is_wanted(request, "passes"))
+    return usage_error("clang does not read MIR; give --llc=PROGRAM");
   if (request->only.count && (!request->llc.program || request->llc.passes))
     return usage_error("--only needs --llc or --clang, and no -run-pass");
   VEC_EACH (only, &request->only)
