@@ -489,6 +489,9 @@ static int check_and_fuzz(Options *options, Request *request) {
     return usage_error("%s", problem);
   if (request->llc.is_clang && request->llc.passes)
     return usage_error("--clang cannot be used with -run-pass");
+  if (options_given(options, "O") && request->llc.program)
+    return usage_error("fuzz takes no -O; choose a level as in %s",
+                       request->llc.passes ? "--llc-arg=-O0" : "--only=selectiondag-O0");
   if (request->llc.is_clang && request->only.count && is_wanted(request, "passes"))
     return usage_error("clang does not read MIR; give --llc=PROGRAM");
   if (request->only.count && (!request->llc.program || request->llc.passes))
