@@ -7,12 +7,16 @@
 
 // Also in a folder, as a substitution, with a version, or at the start of a subshell.
 static bool is_tool(const char *word, const char *tool) {
-  const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word + strspn(word, "$(`%");
+  const char *name = strrchr(word, '/') ? strrchr(word, '/') + 1 : word + strspn(word, "$<(`%");
   return string_starts_with(name, tool) && (!name[strlen(tool)] || name[strlen(tool)] == '-');
 }
 
-static bool ends_command(const char *word) {
-  return *word == '|' || string_equal(word, "&&") || string_equal(word, ";");
+// Also where another llc starts, in a subshell or in a branch of lit's %if.
+static bool ends_command(char *const *words) {
+  const char *word = *words;
+  return !word || *word == '|' || string_equal(word, "&&") || string_equal(word, ";") ||
+         (strspn(word, "$<(`") && strpbrk(word, "(`") && is_tool(word, "llc")) ||
+         (string_equal(word, "%{") && words[1] && is_tool(words[1], "llc"));
 }
 
 // The value of `-name=VALUE` or `-name VALUE` at words[0], or NULL.
@@ -60,10 +64,14 @@ static const char *joined(Arena *arena, const char *list, const char *more) {
   return list ? arena_printf(arena, "%s,%s", list, more) : arena_strdup(arena, more);
 }
 
-static bool turns_on(const char *word, const char *name) {
-  const char *option = word + strspn(word, "-");
-  return option > word && string_starts_with(option, name) &&
-         g_regex_match_simple("^(=(1|true))?$", option + strlen(name), G_REGEX_CASELESS, 0);
+// The option at words[0] as one word, if it bears on the code; or NULL.
+static const char *kept_option(Arena *arena, char *const *words) {
+  // A file's name has a dot, a slash or a substitution.
+  bool has_value = words[1] && !strchr(*words, '=') &&
+                   g_regex_match_simple("^\\w[-\\w,]*$", words[1], G_REGEX_RAW, 0);
+  g_autofree char *whole = has_value ? g_strconcat(*words, "=", words[1], NULL) : NULL;
+  const char *option = whole && bears_on_code(whole) ? whole : *words;
+  return bears_on_code(option) ? arena_strdup(arena, option) : NULL;
 }
 
 // Passes are run with -run-pass, under which a few have other names and analyses come unasked.
@@ -85,11 +93,12 @@ static const char *with_legacy_names(Arena *arena, const char *passes, const cha
 
 static Llc read_options(Arena *arena, char *const *words) {
   Llc llc = {0};
-  for (const char *value; *words && !ends_command(*words); words++) {
+  bool is_r600 = false;
+  for (const char *value; !ends_command(words); words++) {
     if ((value = value_of(words, "mcpu")))
       llc.cpu = arena_strdup(arena, value);
     else if ((value = value_of(words, "mtriple")))
-      llc.triple = llc.triple ? llc.triple : arena_strdup(arena, value);
+      llc.triple = arena_strdup(arena, value);
     else if ((value = value_of(words, "mattr")))
       llc.mattr = joined(arena, llc.mattr, value);
     else if ((value = value_of(words, "run-pass")))
@@ -106,20 +115,21 @@ static Llc read_options(Arena *arena, char *const *words) {
       llc.start = arena_printf(arena, "-start-after=%s", value);
     else if ((value = value_of(words, "O")))
       VEC_PUSH(arena, &llc.extra_arguments, arena_printf(arena, "-O%s", value));
-    else if (string_equal(value_of(words, "march"), "r600"))
-      llc.triple = "r600";
-    else if (turns_on(*words, "global-isel"))
-      llc.global_isel = true;
-    else if (bears_on_code(*words))
-      VEC_PUSH(arena, &llc.extra_arguments, arena_strdup(arena, *words));
+    else if ((value = value_of(words, "march")))
+      is_r600 = string_equal(value, "r600");
+    else if (g_regex_match_simple("^--?global-isel(=|$)", *words, G_REGEX_RAW, 0))
+      llc.global_isel = !g_regex_match_simple("=(0|false)$", *words, G_REGEX_CASELESS, 0);
+    else if ((value = kept_option(arena, words)))
+      VEC_PUSH(arena, &llc.extra_arguments, value);
   }
+  llc.triple = is_r600 ? "r600" : llc.triple;
   triple_split(arena, &llc.triple, &llc.cpu);
   return llc;
 }
 
 // The FileCheck that the command's output is piped to, or NULL.
 static char *const *find_file_check(char *const *words) {
-  while (*words && !ends_command(*words))
+  while (!ends_command(words))
     words++;
   if (!string_equal(*words, "|"))
     return NULL;
@@ -131,7 +141,7 @@ static char *const *find_file_check(char *const *words) {
 
 static StringVec read_prefixes(Arena *arena, char *const *words) {
   StringVec prefixes = {0};
-  for (const char *value; *++words && !ends_command(*words);) {
+  for (const char *value; !ends_command(++words);) {
     if (!(value = value_of(words, "check-prefix")) && !(value = value_of(words, "check-prefixes")))
       continue;
     g_auto(GStrv) names = g_strsplit(value, ",", -1);
@@ -155,6 +165,12 @@ static void read_words(Script *script, char *const *words) {
   Arena *arena = script->arena;
   for (char *const *word = words, *const *piped = NULL; *word; word++) {
     RunLine line = {.loc = script->loc};
+    g_auto(GStrv) inner = NULL; // The script of `sh -c`.
+    if (word > words && string_equal(word[-1], "-c") && strchr(*word, ' ') &&
+        g_shell_parse_argv(*word, NULL, &inner, NULL)) {
+      read_words(script, inner);
+      continue;
+    }
     if (is_tool(*word, "llc") || string_equal(*word, "giselle")) {
       line.llc = read_options(arena, word + 1);
       if ((piped = find_file_check(word + 1)))
@@ -183,6 +199,7 @@ static bool read_commands(Script *script, const char *written) {
   g_string_replace(commands, "|", " | ", 0);
   g_string_replace(commands, ";", " ; ", 0);
   g_string_replace(commands, "&&", " && ", 0);
+  g_string_replace(commands, ")", " ) ", 0);
   g_auto(GStrv) words = NULL;
   if (g_shell_parse_argv(commands->str, NULL, &words, NULL))
     read_words(script, words);
