@@ -135,7 +135,7 @@ void check_declare_options(Options *options, CheckOptions *check) {
                "Run no compiler: prove the output that a MIR test's CHECK lines record.");
   options_flag(options, "global-isel", &llc->global_isel, "For LLVM IR: select with GlobalISel.");
   options_flag(options, "new-reg-bank-select", &check->new_reg_bank_select, NULL);
-  options_string(options, "O", "LEVEL", &check->level, "For LLVM IR: 0 to 3. Default: 2.");
+  options_string(options, "O", "LEVEL", &check->level, "For llc or clang: 0 to 3. Default: 2.");
   options_list(options, "run-pass", "A,B", &check->compiler.passes,
                "Judge only these passes. Default: instruction-select for MIR, all for LLVM IR.");
   options_flag(options, "verify-machineinstrs", &llc->verify_machine_code,
@@ -172,7 +172,7 @@ static const char *choose_form(Options *options, CheckOptions *check) {
                         options->command->name, options->command->name);
   if (check->check_lines)
     return check->llc.program || check->builtin || check->llc.cpu || check->llc.triple ||
-                   check->llc.mattr || check->llc.passes
+                   check->llc.mattr || check->llc.passes || check->level
                ? "--check-lines takes the compiler's options from the RUN lines, and runs none"
                : NULL;
   if (check->llc.program)

@@ -153,11 +153,9 @@ static void take_pipeline_options(CheckPlan *plan, Llc *llc) {
       continue;
     if (g_regex_match_simple("^--?global-isel(=(1|true))?$", *argument, 0, 0))
       llc->global_isel = true;
-    else if (!options->level || !g_pattern_match_simple("-O?", *argument))
+    else
       VEC_PUSH(&plan->arena, &arguments, *argument);
   }
-  if (options->level)
-    VEC_PUSH(&plan->arena, &arguments, arena_printf(&plan->arena, "-O%s", options->level));
   llc->extra_arguments = arguments;
   if (options->stop_after)
     llc->stop = pipeline_stop_after(&plan->arena, options->stop_after);

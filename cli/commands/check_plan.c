@@ -160,7 +160,17 @@ static void add_batches(CheckPlan *plan, const CheckFile *file, const Configurat
   }
 }
 
-static Llc with_command_line(Arena *arena, Llc line, const Llc *given) {
+static StringVec with_level(Arena *arena, StringVec arguments, const char *level) {
+  StringVec kept = {0};
+  VEC_EACH (argument, &arguments)
+    if (!g_pattern_match_simple("-O?", *argument))
+      VEC_PUSH(arena, &kept, *argument);
+  VEC_PUSH(arena, &kept, arena_printf(arena, "-O%s", level));
+  return kept;
+}
+
+static Llc with_command_line(Arena *arena, Llc line, const CheckOptions *options) {
+  const Llc *given = &options->llc;
   line.program = given->program;
   line.is_clang = given->is_clang;
   line.timeout = given->timeout;
@@ -173,6 +183,8 @@ static Llc with_command_line(Arena *arena, Llc line, const Llc *given) {
     line.mattr = line.mattr ? arena_printf(arena, "%s,%s", line.mattr, given->mattr) : given->mattr;
   VEC_EACH (argument, &given->extra_arguments)
     VEC_PUSH(arena, &line.extra_arguments, *argument);
+  if (options->level)
+    line.extra_arguments = with_level(arena, line.extra_arguments, options->level);
   return line;
 }
 
@@ -234,7 +246,6 @@ static bool plan_recordings(CheckPlan *plan, CheckFile *file, size_t *index,
 }
 
 static bool plan_file(CheckPlan *plan, CheckFile *file, size_t *index, Diagnostics *diagnostics) {
-  const Llc *given = &plan->options->llc;
   if (file->configuration) {
     add_batches(plan, file, file->configuration, NULL, index);
     return true;
@@ -245,7 +256,7 @@ static bool plan_file(CheckPlan *plan, CheckFile *file, size_t *index, Diagnosti
     return plan_recordings(plan, file, index, diagnostics);
   Map planned = {0};
   VEC_EACH (line, &file->lines) {
-    Llc llc = with_command_line(&plan->arena, line->llc, given);
+    Llc llc = with_command_line(&plan->arena, line->llc, plan->options);
     const Configuration *configuration = configuration_for(plan, llc, line->loc, diagnostics);
     if (!configuration)
       return false;
@@ -304,7 +315,7 @@ static void add_ir_file(CheckPlan *plan, CheckFile *file, const SourceFile *ir,
       line->llc.triple = file->triple;
       triple_split(arena, &line->llc.triple, &line->llc.cpu);
     }
-    Llc llc = with_command_line(arena, line->llc, &plan->options->llc);
+    Llc llc = with_command_line(arena, line->llc, plan->options);
     check_choose_span(plan, &llc);
     const Configuration *configuration = configuration_for(plan, llc, line->loc, diagnostics);
     if (!configuration)

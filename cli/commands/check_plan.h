@@ -20,7 +20,7 @@ typedef struct {
   CompilerOptions compiler;
   StringVec function_names, rules, include_dirs;
   bool builtin, check_lines;
-  const char *level, *stop_after;         // For LLVM IR, as given.
+  const char *level, *stop_after;         // As given.
   bool has_selector, new_reg_bank_select; // -global-isel was given, on or off.
   StringVec sources;
   const char *target; // The second file of the two-file form.
