@@ -242,6 +242,19 @@ bool llc_is_joint_fault(const Compilation *compilation, const LlcOutcome *failur
              : !failure->was_killed;
 }
 
+// Whether the group that timed out fails again in several times what its parts took. A loaded
+// machine seldom does that twice.
+static bool fails_again(Compilation *compilation, const size_t *group, size_t count, double seconds,
+                        LlcOutcome *failure) {
+  const Llc *llc = compilation->llc;
+  Llc patient = *llc;
+  patient.timeout = LLC_PATIENCE * MAX(llc->timeout, compilation->good_seconds - seconds);
+  compilation->llc = &patient;
+  *failure = compilation->try_group(compilation, group, count);
+  compilation->llc = llc;
+  return failure->status == LLC_HUNG || (llc_is_at_fault(failure->status) && !failure->was_killed);
+}
+
 // A failing group is split around its suspect, or else halved. llc works in order, so what comes
 // before a suspect is likely to pass, and what comes after has not been tried. Returns whether a
 // function was found at fault.
@@ -251,6 +264,8 @@ bool llc_compile_group(Compilation *compilation, size_t *group, size_t count) {
   LlcOutcome *outcomes = compilation->batch.outcomes, *blamed = NULL, crash = {0};
   bool is_explained = false;
   double seconds_before = 0;
+  const size_t *failed = NULL;
+  size_t failed_count = 0;
   while (count && !is_stopped(llc)) {
     gint64 start = g_get_monotonic_time();
     LlcOutcome failure = compilation->try_group(compilation, group, count);
@@ -282,6 +297,8 @@ bool llc_compile_group(Compilation *compilation, size_t *group, size_t count) {
         (failure.status == LLC_HUNG ? !blamed : !failure.was_killed)) {
       seconds_before = compilation->good_seconds;
       crash = failure;
+      failed = arena_copy(arena, group, count * sizeof *group);
+      failed_count = count;
       blamed = &outcomes[group[suspect < count ? suspect : 0]];
     }
     is_explained |= llc_compile_group(compilation, group, suspect < count ? suspect : done);
@@ -299,9 +316,14 @@ bool llc_compile_group(Compilation *compilation, size_t *group, size_t count) {
   }
   for (size_t i = 0; i < count; i++)
     outcomes[group[i]] = (LlcOutcome){.status = LLC_SKIPPED, .message = "skipped"};
-  if (!blamed || is_explained || !llc_is_joint_fault(compilation, &crash, seconds_before))
+  if (!blamed || is_explained)
     return is_explained;
+  if (crash.status == LLC_HUNG && llc->retries_hang && !is_stopped(llc)
+          ? !fails_again(compilation, failed, failed_count, seconds_before, &crash)
+          : !llc_is_joint_fault(compilation, &crash, seconds_before))
+    return false;
   *blamed = crash;
+  blamed->is_joint = true;
   blamed->message = arena_printf(arena, "%s, only among other functions", crash.message);
   return true;
 }

@@ -23,6 +23,7 @@ typedef struct {
   bool ends_at_fault; // What precedes a function that its log blames is not compiled again, nor
                       // what follows.
   double timeout;     // Seconds that one function may take.
+  bool retries_hang;  // A group that times out while its parts do not is tried again, for longer.
   // Optional: asked before each start of llc. True skips the functions that are left.
   bool (*stopped)(void *context);
   void *stop_context;
@@ -46,6 +47,7 @@ typedef struct LlcOutcome {
   const char *message;         // Otherwise: the cause, in one line.
   const char *log;             // For a crash or a verifier error: llc's standard error.
   bool was_killed;             // From outside, as when memory runs out.
+  bool is_joint;               // It takes other functions to bring the failure about.
   const struct LlcOutcome *printer_failure; // If LLC_COMPILED, but no assembly comes of it.
 } LlcOutcome;
 

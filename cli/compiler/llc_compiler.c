@@ -1,5 +1,6 @@
 #include "cli/compiler/llc_compiler.h"
 
+#include "cli/compiler/llc_internal.h"
 #include "cli/compiler/pipeline.h"
 
 #include <glib.h>
@@ -15,9 +16,8 @@ Llc llc_for_setting(Arena *arena, const Llc *base, const Setting *setting) {
 }
 
 void llc_adopt_job(Llc *llc, const CompileJob *job) {
-  enum { PATIENCE = 4 };
-  llc->timeout *= job->patient ? PATIENCE : 1;
-  llc->tune_heap = true;
+  llc->timeout *= job->patient ? LLC_PATIENCE : 1;
+  llc->tune_heap = llc->retries_hang = true;
   llc->stopped = job->stopped;
   llc->stop_context = job->stop_context;
 }
@@ -28,6 +28,7 @@ Compiled llc_compiled(const LlcOutcome *outcome) {
                              : outcome->status == LLC_CRASHED      ? FAULT_CRASH
                              : outcome->status == LLC_HUNG         ? FAULT_HANG
                                                                    : FAULT_NONE,
+                    .is_joint = outcome->is_joint,
                     .message = outcome->message,
                     .log = outcome->log};
 }

@@ -26,6 +26,8 @@ IrPart llc_part_of(Arena *arena, const Compilation *compilation, const size_t *g
 // The end of a `try_group`, once llc has run.
 LlcOutcome llc_take_output(Compilation *compilation, const ProcessResult *process,
                            const size_t *group, size_t count);
+// How many times the limit a second try gets, to confirm a hang.
+enum { LLC_PATIENCE = 4 };
 // Whether llc is to blame for failing on a group whose parts it has compiled since `good_seconds`
 // was `seconds`. A large group may run out of time or memory through no fault of llc's.
 bool llc_is_joint_fault(const Compilation *compilation, const LlcOutcome *failure, double seconds);

@@ -285,7 +285,8 @@ static void try_printer(Run *run, const size_t *group, size_t count) {
   LlcBatch batch = run_all(&(Run){{&llc, .ir = own->ir}, .whole = run->whole},
                            llc_part_of(arena, own, group, count).functions, count, &(Map){0});
   for (size_t i = 0; i < count; i++) {
-    LlcOutcome failure = {.status = batch.outcomes[i].status};
+    LlcOutcome failure = {.status = batch.outcomes[i].status,
+                          .is_joint = batch.outcomes[i].is_joint};
     if (failure.status == LLC_COMPILED)
       continue;
     failure.message = arena_strdup(arena, batch.outcomes[i].message);

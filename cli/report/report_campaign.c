@@ -433,6 +433,8 @@ static const char *shortfall(Report *report, json_t *figures) {
 static const char *unsettled_failure(const json_t *yield) {
   if (json_count(yield, "stray_crashes"))
     return "the compiler crashed, but not again on the function alone";
+  if (json_count(yield, "stray_hangs"))
+    return "the compiler hung, but not again on the function alone";
   if (json_count(yield, "stray_failures"))
     return "the compiler's output was wrong, but not again on the function alone";
   if (json_count(yield, "postponed"))

@@ -212,6 +212,7 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
     lane_traits(batch->lane, sample, &failure.traits);
     traits_of_code(batch->setting.selector ? compiled->function : NULL, &failure.code);
     failure.output = triage_digest(compiled);
+    failure.is_joint = compiled->is_joint;
     triage_submit(worker, batch->lane, &failure);
   }
   return !campaign_is_over(worker->campaign);

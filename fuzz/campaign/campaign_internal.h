@@ -18,6 +18,7 @@ typedef struct {
   Symptom symptom;
   Traits traits, code;
   uint64_t output; // See triage_digest.
+  bool is_joint;   // As in Compiled.
 } Failure;
 
 // A failure with this symptom and these traits is likely to be one that was reduced before.

@@ -250,7 +250,8 @@ static bool take_digest(void *digest, size_t index, const Compiled *compiled) {
 // Whether a failure that was not confirmed is the compiler's all the same, which failed only in
 // the batch. If the function alone gives the same code, it was the first judgement that erred.
 static bool is_stray(const Judge *judge, const Setting *setting, const Failure *failure) {
-  if (failure->symptom.kind == FAULT_CRASH || failure->symptom.kind == FAULT_VERIFIER)
+  if (failure->is_joint || failure->symptom.kind == FAULT_CRASH ||
+      failure->symptom.kind == FAULT_VERIFIER)
     return true;
   uint64_t alone = failure->output;
   const MirFunction *function = failure->sample.function;
@@ -295,7 +296,10 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
       json_add_count(campaign->part, "unconfirmed", 1);
     if (strays && !has_finding_like(lane, &failure.symptom))
       json_add_count(campaign->yield,
-                     failure.symptom.kind == FAULT_CRASH ? "stray_crashes" : "stray_failures", 1);
+                     failure.symptom.kind == FAULT_CRASH  ? "stray_crashes"
+                     : failure.symptom.kind == FAULT_HANG ? "stray_hangs"
+                                                          : "stray_failures",
+                     1);
     // A hang that a longer wait did not confirm says nothing about the next one.
     if (confirmed || failure.symptom.kind != FAULT_HANG)
       add_suspect(lane, &failure.symptom, &finding.traits, finding.examination.target,

@@ -21,6 +21,7 @@ typedef struct {
   const MirFunction *function;
   FaultKind fault;
   bool is_in_printer;        // Only the run to assembly has the fault.
+  bool is_joint;             // Only a run on several functions has it.
   const char *message, *log; // Each may be NULL.
   // For LLVM IR: what the function means, and the subtarget as its triple makes it. If there is
   // no `source`, `message` says why the output cannot be judged.
