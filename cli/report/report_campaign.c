@@ -439,6 +439,8 @@ static const char *unsettled_failure(const json_t *yield) {
     return "the compiler's output was wrong, but not again on the function alone";
   if (json_count(yield, "postponed"))
     return "it ended before a failure was looked into; run it again";
+  if (json_count(yield, "left_out"))
+    return "a failure waits in corpus/*/postponed-*.mir, for passes that this run left out";
   return json_count(yield, "stopped_early") ? "--max-findings stopped it early; run it again"
                                             : NULL;
 }

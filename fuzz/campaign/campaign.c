@@ -287,6 +287,32 @@ static void import_seeds(const CampaignOptions *options, Lane *lane) {
   }
 }
 
+static char *lane_folder_name(const Pipeline *pipeline) {
+  return g_strcanon(g_strndup(pipeline->passes, 200), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-,",
+                    '_');
+}
+
+// The failures that earlier runs left to pipelines which this one does not have.
+static size_t count_left_out(const Campaign *campaign) {
+  g_autofree char *parent = g_build_filename(campaign->store->folder, "corpus", NULL);
+  g_auto(GStrv) folders = folder_list(parent);
+  size_t count = 0;
+  for (char **folder = folders; *folder; folder++) {
+    bool is_open = false;
+    for (size_t i = 0; i < campaign->options->pipeline_count; i++) {
+      g_autofree char *name = lane_folder_name(&campaign->options->pipelines[i]);
+      is_open |= string_equal(name, *folder);
+    }
+    if (is_open)
+      continue;
+    g_autofree char *path = g_build_filename(parent, *folder, NULL);
+    g_auto(GStrv) files = folder_list(path);
+    for (char **file = files; *file; file++)
+      count += corpus_is_postponed(*file);
+  }
+  return count;
+}
+
 static void open_lanes(Campaign *campaign) {
   const CampaignOptions *options = campaign->options;
   campaign->lanes = g_new0(Lane, options->pipeline_count);
@@ -294,8 +320,7 @@ static void open_lanes(Campaign *campaign) {
     const Pipeline *pipeline = &options->pipelines[i];
     if (!campaign->breeders[pipeline->stage])
       campaign->breeders[pipeline->stage] = breeder_new(&options->breeders[pipeline->stage]);
-    g_autofree char *name = g_strcanon(g_strndup(pipeline->passes, 200),
-                                       G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-,", '_');
+    g_autofree char *name = lane_folder_name(pipeline);
     g_autofree char *folder = g_build_filename(campaign->store->folder, "corpus", name, NULL);
     Lane *lane = &campaign->lanes[i];
     lane->pipeline = pipeline;
@@ -370,6 +395,7 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
     worker_free(&workers[i]);
   close_lanes(&campaign);
   json_add_count(campaign.yield, "postponed", (json_int_t)campaign.postponed);
+  json_add_count(campaign.yield, "left_out", (json_int_t)count_left_out(&campaign));
   json_add_count(campaign.yield, "stopped_early", campaign.satisfied);
   // A run with no limit has no other way to end.
   json_add_count(campaign.yield, "interrupted",

@@ -23,7 +23,7 @@ typedef struct {
   uint64_t functions;
   size_t coverage, corpus, findings;
   // Once it has ended, for the caller to free: the figures that show whether this run tested
-  // anything. "passes", "judged" and "changed" are as in campaign.json. "postponed",
+  // anything. "passes", "judged" and "changed" are as in campaign.json. "postponed", "left_out",
   // "stray_crashes", "stray_hangs" and "stray_failures" count failures that are no findings.
   // "interrupted" and "stopped_early", by its findings, are 1 or 0. The folder keeps them as
   // "last_run", which until then has only "running".
