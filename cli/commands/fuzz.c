@@ -330,6 +330,7 @@ static bool prepare(Session *session, CampaignOptions *options, Diagnostics *dia
                         .hasty_resources = request->hasty_resources,
                         .breeders = {breeders[0], breeders[1], breeders[2]},
                         .seeds = session->seeds.functions.items,
+                        .seed_paths = session->seeds.paths.items,
                         .seed_count = session->seeds.functions.count,
                         .known = session->known,
                         .rules = session->rules.items,

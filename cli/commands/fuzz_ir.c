@@ -357,6 +357,8 @@ bool seeds_read(Seeds *seeds, StringVec paths, const Llc *llc, Diagnostics *diag
     }
     if (seeds->functions.count == before)
       return diag_file_error(diagnostics, *path, "there is no function of LLVM IR or generic MIR");
+    while (seeds->paths.count < seeds->functions.count)
+      VEC_PUSH(&seeds->arena, &seeds->paths, *path);
   }
   return true;
 }

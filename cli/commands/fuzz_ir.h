@@ -10,6 +10,7 @@ void compiler_add_ir(Arena *arena, Compiler *compiler);
 typedef struct {
   Arena arena;
   VEC(const MirFunction *) functions; // Generic.
+  StringVec paths;                    // For each of them, the one that was given.
 } Seeds;
 
 // Each path is a file of MIR or LLVM IR, or a folder of them. False after an error.

@@ -441,8 +441,11 @@ static const char *unsettled_failure(const json_t *yield) {
     return "it ended before a failure was looked into; run it again";
   if (json_count(yield, "left_out"))
     return "a failure waits in corpus/*/postponed-*.mir, for passes that this run left out";
-  return json_count(yield, "stopped_early") ? "--max-findings stopped it early; run it again"
-                                            : NULL;
+  if (json_count(yield, "stopped_early"))
+    return "--max-findings stopped it early; run it again";
+  return json_count(yield, "untried_seeds")
+             ? "it ended before it had tried all its --seeds; give it more --time or --runs"
+             : NULL;
 }
 
 // Returns why the campaign cannot pass whatever its findings, or NULL.

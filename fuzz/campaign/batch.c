@@ -22,6 +22,7 @@ typedef struct {
   Setting setting;
   Sample samples[LLC_BATCH];
   const char *files[LLC_BATCH]; // For those that come from the corpus's folder.
+  const Seed *seeds[LLC_BATCH]; // For those that are a seed as it is.
   size_t count;
   bool has_shaders; // They need a triple, and so a run of the compiler, of their own.
 } Batch;
@@ -45,28 +46,32 @@ static void add_sample(Batch *batch, Sample sample, size_t *attempts) {
   batch->samples[batch->count++] = sample;
 }
 
-// A copy of the seed, or NULL if the subtarget's selector must not be given it.
-static MirFunction *copy_seed(const Lane *lane, size_t index, size_t subtarget) {
-  const MirFunction *seed = g_ptr_array_index(lane->seeds, index);
-  return lane->pipeline->stage != STAGE_BANKED ||
-                 mutate_is_legal(breeder_generator(lane->breeder, subtarget), seed)
-             ? mir_function_clone(seed)
-             : NULL;
-}
-
+// One that this subtarget does not take waits for another.
 static void add_untried_seeds(Batch *batch, size_t subtarget, size_t size) {
-  Lane *lane = batch->lane;
+  GQueue *untried = &batch->lane->untried_seeds;
   CAMPAIGN_LOCK(batch->worker->campaign);
-  while (batch->count < size && lane->seeds_tried < lane->seeds->len) {
-    MirFunction *seed = copy_seed(lane, lane->seeds_tried++, subtarget);
-    if (seed)
-      batch->samples[batch->count++] = (Sample){subtarget, seed};
+  for (guint left = untried->length; left && batch->count < size; left--) {
+    Seed *seed = g_queue_pop_head(untried);
+    if (lane_takes_seed(batch->lane, seed->function, subtarget)) {
+      batch->seeds[batch->count] = seed;
+      batch->samples[batch->count++] = (Sample){subtarget, mir_function_clone(seed->function)};
+    } else {
+      g_queue_push_tail(untried, seed);
+    }
   }
 }
 
+static void note_seed_tried(Campaign *campaign, const Seed *seed) {
+  CAMPAIGN_LOCK(campaign);
+  campaign->seed_states[seed->number] = SEED_TRIED;
+}
+
 static MirFunction *some_parent(const Lane *lane, Random *random, size_t subtarget) {
-  if (lane->seeds->len && random_chance(random, SEED_PERCENT))
-    return copy_seed(lane, random_below(random, lane->seeds->len), subtarget);
+  if (lane->seeds->len && random_chance(random, SEED_PERCENT)) {
+    const Seed *seed = g_ptr_array_index(lane->seeds, random_below(random, lane->seeds->len));
+    return lane_takes_seed(lane, seed->function, subtarget) ? mir_function_clone(seed->function)
+                                                            : NULL;
+  }
   return random_chance(random, 30) ? corpus_pick(lane->corpus, random, subtarget) : NULL;
 }
 
@@ -202,6 +207,8 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
   failure.symptom.needs_effort = false;
   Judged judged = judge_within_budget(batch, sample->function, compiled, is_new, &failure.symptom);
   record(batch, sample->function, compiled, judged, is_new);
+  if (batch->seeds[index])
+    note_seed_tried(worker->campaign, batch->seeds[index]);
   // Breeding from a failure would only give more of the same.
   bool is_sound = judged == JUDGED_SAME || judged == JUDGED_PROVED;
   Diagnostics diagnostics = {0};

@@ -1,6 +1,7 @@
 #include "fuzz/campaign/campaign_internal.h"
 
 #include "fuzz/generate/ir_program.h"
+#include "fuzz/generate/mutate.h"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -9,6 +10,7 @@ enum {
   STATUS_MILLISECONDS = 250,
   SAVE_SECONDS = 5,
   MAX_TIMELINE = 600,
+  SEED_PATHS = 4, // Through a function with branches. Each is a seed of its own.
   HASTY_MILLISECONDS = 25,
   BRIEF_MILLISECONDS = 400,
   RUNNER_MILLISECONDS = 40,
@@ -57,6 +59,11 @@ Setting lane_setting(const Lane *lane, size_t subtarget) {
   const Pipeline *pipeline = lane->pipeline;
   return (Setting){breeder_subtarget(lane->breeder, subtarget), pipeline->passes,
                    .selector = pipeline->selector, .level = pipeline->level};
+}
+
+bool lane_takes_seed(const Lane *lane, const MirFunction *seed, size_t subtarget) {
+  return lane->pipeline->stage != STAGE_BANKED ||
+         mutate_is_legal(breeder_generator(lane->breeder, subtarget), seed);
 }
 
 void lane_traits(const Lane *lane, const Sample *sample, Traits *traits) {
@@ -271,20 +278,55 @@ static CampaignStatus watch(Campaign *campaign) {
 
 // ---- The whole ----
 
-static void free_seed(void *seed) { mir_function_free(seed); }
+static void free_seed(void *seed) {
+  mir_function_free(((Seed *)seed)->function);
+  g_free(seed);
+}
 
-// Each path through a function with branches is a seed of its own.
-static void import_seeds(const CampaignOptions *options, Lane *lane) {
-  enum { PATHS = 4 };
+static bool suits_some_subtarget(const Lane *lane, const MirFunction *seed) {
+  for (size_t i = 0; i < breeder_subtarget_count(lane->breeder); i++)
+    if (lane_takes_seed(lane, seed, i))
+      return true;
+  return false;
+}
+
+static void import_seeds(Campaign *campaign, Lane *lane) {
+  const CampaignOptions *options = campaign->options;
   lane->seeds = g_ptr_array_new_with_free_func(free_seed);
   for (size_t i = 0; i < options->seed_count; i++) {
     const MirFunction *function = options->seeds[i];
-    for (unsigned path = 0; path < (function->blocks.count > 1 ? PATHS : 1); path++) {
-      MirFunction *seed = program_import(breeder_generator(lane->breeder, 0), function, path);
-      if (seed)
-        g_ptr_array_add(lane->seeds, seed);
+    for (unsigned path = 0; path < (function->blocks.count > 1 ? SEED_PATHS : 1); path++) {
+      Seed seed = {program_import(breeder_generator(lane->breeder, 0), function, path),
+                   i * SEED_PATHS + path};
+      if (seed.function && suits_some_subtarget(lane, seed.function)) {
+        Seed *kept = g_memdup2(&seed, sizeof seed);
+        g_ptr_array_add(lane->seeds, kept);
+        g_queue_push_tail(&lane->untried_seeds, kept);
+        campaign->seed_states[seed.number] = SEED_WAITING;
+      } else if (seed.function) {
+        mir_function_free(seed.function);
+      }
     }
   }
+}
+
+static size_t count_waiting_seeds(const Campaign *campaign, size_t first, size_t end) {
+  size_t count = 0;
+  for (size_t i = first * SEED_PATHS; i < end * SEED_PATHS; i++)
+    count += campaign->seed_states[i] == SEED_WAITING;
+  return count;
+}
+
+static bool check_seeds(const Campaign *campaign) {
+  const CampaignOptions *options = campaign->options;
+  for (size_t first = 0, end = 0; first < options->seed_count; first = end) {
+    while (end < options->seed_count && options->seed_paths[end] == options->seed_paths[first])
+      end++;
+    if (!count_waiting_seeds(campaign, first, end))
+      return diag_file_error(campaign->diagnostics, options->seed_paths[first],
+                             "no function here makes a seed for the passes of this campaign");
+  }
+  return true;
 }
 
 static char *lane_folder_name(const Pipeline *pipeline) {
@@ -327,7 +369,7 @@ static void open_lanes(Campaign *campaign) {
     lane->breeder = campaign->breeders[pipeline->stage];
     lane->corpus = corpus_new(folder, lane->breeder);
     lane->suspects = g_new0(Suspect, MAX_SUSPECTS);
-    import_seeds(options, lane);
+    import_seeds(campaign, lane);
   }
 }
 
@@ -336,6 +378,7 @@ static void close_lanes(Campaign *campaign) {
     triage_postpone(campaign, &campaign->lanes[i]);
     corpus_free(campaign->lanes[i].corpus);
     g_free(campaign->lanes[i].suspects);
+    g_queue_clear(&campaign->lanes[i].untried_seeds);
     g_ptr_array_unref(campaign->lanes[i].seeds);
   }
   g_free(campaign->lanes);
@@ -377,6 +420,7 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
                        .findings = json_object(),
                        .aliases = json_object(),
                        .lifts = json_object(),
+                       .seed_states = g_new0(SeedState, 1 + options->seed_count * SEED_PATHS),
                        .rule_counts = g_new0(uint64_t, 1 + options->rule_count)};
   g_mutex_init(&campaign.mutex);
   g_cond_init(&campaign.worker_ended);
@@ -387,7 +431,7 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
     worker_init(&workers[i], &campaign, i);
   // It stays if the run is killed, which loses the failures that wait.
   json_object_set_new(campaign.part, "last_run", json_pack("{si}", "running", 1));
-  if (store_save(store, diagnostics) && triage_recall(workers))
+  if (check_seeds(&campaign) && store_save(store, diagnostics) && triage_recall(workers))
     *status = run_workers(&campaign, workers);
   else
     campaign.failed = true;
@@ -396,6 +440,8 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
   close_lanes(&campaign);
   json_add_count(campaign.yield, "postponed", (json_int_t)campaign.postponed);
   json_add_count(campaign.yield, "left_out", (json_int_t)count_left_out(&campaign));
+  json_add_count(campaign.yield, "untried_seeds",
+                 (json_int_t)count_waiting_seeds(&campaign, 0, options->seed_count));
   json_add_count(campaign.yield, "stopped_early", campaign.satisfied);
   // A run with no limit has no other way to end.
   json_add_count(campaign.yield, "interrupted",
@@ -407,6 +453,7 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
   json_decref(campaign.findings);
   json_decref(campaign.aliases);
   json_decref(campaign.lifts);
+  g_free(campaign.seed_states);
   g_free(campaign.rule_counts);
   g_cond_clear(&campaign.worker_ended);
   g_mutex_clear(&campaign.mutex);

@@ -27,6 +27,7 @@ typedef struct {
   // "stray_crashes", "stray_hangs" and "stray_failures" count failures that are no findings.
   // "interrupted" and "stopped_early", by its findings, are 1 or 0. The folder keeps them as
   // "last_run", which until then has only "running".
+  // "untried_seeds" counts those that no pipeline came to.
   json_t *yield;
 } CampaignStatus;
 
@@ -37,6 +38,7 @@ typedef struct {
   uint64_t hasty_resources; // For a first try, with `prover` only if there is time to spare; or 0.
   BreederOptions breeders[STAGE_COUNT];
   const MirFunction *const *seeds; // Generic functions to breed from.
+  const char *const *seed_paths;   // The file or folder that each was given by.
   size_t seed_count;
   const KnownFaults *known;
   const TableRule *const *rules; // What the compiler's rule counts stand for.

@@ -30,6 +30,14 @@ typedef struct {
   uint64_t reductions;      // Of failures that it seemed to explain.
 } Suspect;
 
+// One path through a function of the user's.
+typedef struct {
+  MirFunction *function;
+  size_t number; // The same in every lane.
+} Seed;
+
+typedef enum { SEED_UNUSABLE, SEED_WAITING, SEED_TRIED } SeedState;
+
 // A pipeline at work.
 typedef struct {
   const Pipeline *pipeline;
@@ -39,8 +47,8 @@ typedef struct {
   double spent, spent_on_new, spent_on_known;
   double spent_patiently;     // On proofs that a hasty try left open.
   uint64_t functions, proofs; // That were judged, and that got such a proof.
-  GPtrArray *seeds;           // What the lane can make of the user's, as MirFunction.
-  size_t seeds_tried;         // As they are.
+  GPtrArray *seeds;           // What the lane can make of the user's, as Seed.
+  GQueue untried_seeds;       // Those that have yet to run as they are.
   Failure pending[MAX_PENDING];
   size_t pending_count;
   Suspect *suspects; // A ring of MAX_SUSPECTS.
@@ -67,6 +75,7 @@ typedef struct {
   json_t *findings; // Id -> whether it still fails.
   json_t *aliases;  // The id that a finding of 0.1.0 would have now -> the id that it keeps.
   json_t *lifts;    // The id of a finding on MIR -> its id as LLVM IR, or how often that failed.
+  SeedState *seed_states; // By number.
   uint64_t new_findings, checked;
   uint64_t *rule_counts; // Not yet in `part`.
 } Campaign;
@@ -90,6 +99,8 @@ void campaign_fail(Campaign *campaign, Diagnostics *diagnostics);
 json_t *campaign_table(Campaign *campaign, const char *key);
 
 Setting lane_setting(const Lane *lane, size_t subtarget);
+// Whether the subtarget's selector may be given the seed.
+bool lane_takes_seed(const Lane *lane, const MirFunction *seed, size_t subtarget);
 void lane_traits(const Lane *lane, const Sample *sample, Traits *traits);
 
 // Compiles and judges one batch. Returns how many functions it had.
