@@ -174,7 +174,7 @@ static void define_as_zero(Selection *selection, MirInstr *undefined) {
                       : (selection_bits(selection, reg) + 31) / 32 * 32;
   bits = bank == BANK_VCC ? 1 : selection_is_half(selection, reg) ? 16 : bits;
   bank = bank == BANK_AGPR ? BANK_VGPR : bank;
-  MirOperand parts[32];
+  MirOperand *parts = ARENA_ARRAY(&selection->function->arena, MirOperand, bits / 32 + 1);
   unsigned width = bits < 32 ? bits : 32;
   parts[0] = mir_use(COMPUTE(selection, bank, mir_scalar(width), "G_CONSTANT", mir_cimm(width, 0)));
   for (unsigned i = 1; i < bits / 32; i++)

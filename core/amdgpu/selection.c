@@ -119,8 +119,8 @@ MirInstr *selection_emit(Selection *selection, const char *opcode, const MirOper
 
 MirReg selection_compute(Selection *selection, Bank bank, MirType type, const char *opcode,
                          const MirOperand *uses, uint32_t count) {
-  MirOperand operands[8] = {mir_def(selection_new_reg(selection, bank, type))};
-  assert(count < COUNT_OF(operands));
+  MirOperand *operands = ARENA_ARRAY(&selection->function->arena, MirOperand, count + 1);
+  operands[0] = mir_def(selection_new_reg(selection, bank, type));
   memcpy(operands + 1, uses, count * sizeof *uses);
   selection_emit(selection, opcode, operands, count + 1);
   return operands[0].reg;
