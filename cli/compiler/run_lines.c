@@ -11,12 +11,11 @@ static bool is_tool(const char *word, const char *tool) {
   return string_starts_with(name, tool) && (!name[strlen(tool)] || name[strlen(tool)] == '-');
 }
 
-// Also where another llc starts, in a subshell or in a branch of lit's %if.
+// Also where another llc starts in a subshell.
 static bool ends_command(char *const *words) {
   const char *word = *words;
   return !word || *word == '|' || string_equal(word, "&&") || string_equal(word, ";") ||
-         (strspn(word, "$<(`") && strpbrk(word, "(`") && is_tool(word, "llc")) ||
-         (string_equal(word, "%{") && words[1] && is_tool(words[1], "llc"));
+         (strspn(word, "$<(`") && strpbrk(word, "(`") && is_tool(word, "llc"));
 }
 
 // The value of `-name=VALUE` or `-name VALUE` at words[0], or NULL.
@@ -185,15 +184,8 @@ static void read_words(Script *script, char *const *words) {
   }
 }
 
-// As in lit, a substitution may use those that were defined before it.
-static bool read_commands(Script *script, const char *written) {
-  enum { LONGEST = 1 << 13 };
-  g_autoptr(GString) commands = g_string_new(written);
-  for (uint32_t i = script->substitutions.entries.count; i-- > 0;) {
-    const MapEntry *entry = &script->substitutions.entries.items[i];
-    if (g_string_replace(commands, entry->key, entry->value, 0) && commands->len > LONGEST)
-      return diag_error(script->diagnostics, script->loc, "this RUN line grows too long");
-  }
+static bool read_shell(Script *script, const char *text) {
+  g_autoptr(GString) commands = g_string_new(text);
   bool has_compiler = strstr(commands->str, "llc") || strstr(commands->str, "giselle");
   // These need no spaces around them.
   g_string_replace(commands, "|", " | ", 0);
@@ -205,6 +197,40 @@ static bool read_commands(Script *script, const char *written) {
     read_words(script, words);
   return words || !has_compiler ||
          diag_error(script->diagnostics, script->loc, "a quote in this RUN line is not closed");
+}
+
+// Once for each branch of lit's %if, which may hold a command or only some of its options. The last
+// %if holds no other.
+static bool read_branches(Script *script, const char *text, unsigned depth) {
+  enum { MOST_CONDITIONS = 8 };
+  const char *start = g_strrstr(text, "%if ");
+  if (!start)
+    return read_shell(script, text);
+  if (depth == MOST_CONDITIONS)
+    return diag_error(script->diagnostics, script->loc, "this RUN line has too many %%if");
+  g_auto(GStrv) parts = g_regex_split_simple(
+      "^%if .*?%\\{(.*?)%\\}(?:\\s*%else\\s*%\\{(.*?)%\\})?(.*)", start, G_REGEX_RAW, 0);
+  if (!parts[1])
+    return diag_error(script->diagnostics, script->loc, "a %%if in this RUN line is not closed");
+  for (int branch = 1; branch <= 2; branch++) {
+    g_autofree char *taken =
+        g_strdup_printf("%.*s%s%s", (int)(start - text), text, parts[branch], parts[3]);
+    if (!read_branches(script, taken, depth + 1))
+      return false;
+  }
+  return true;
+}
+
+// As in lit, a substitution may use those that were defined before it.
+static bool read_commands(Script *script, const char *written) {
+  enum { LONGEST = 1 << 13 };
+  g_autoptr(GString) commands = g_string_new(written);
+  for (uint32_t i = script->substitutions.entries.count; i-- > 0;) {
+    const MapEntry *entry = &script->substitutions.entries.items[i];
+    if (g_string_replace(commands, entry->key, entry->value, 0) && commands->len > LONGEST)
+      return diag_error(script->diagnostics, script->loc, "this RUN line grows too long");
+  }
+  return read_branches(script, commands->str, 0);
 }
 
 static void read_definition(Script *script, const char *text) {
