@@ -260,6 +260,9 @@ static int select_as_requested(const Request *request, Options *options) {
   const char *passes = options_join(options, &request->passes);
   const char *cpu = request->cpu ? request->cpu : subtarget_default_cpu(request->triple);
   char error[SUBTARGET_TEXT_SIZE];
+  VEC_EACH (given, &request->passes)
+    if (!**given)
+      return usage_error("-run-pass needs the name of a pass");
   if (!request->cpu && !request->triple)
     return usage_error("select needs -mcpu, such as -mcpu=gfx900");
   if (request->triple && !string_starts_with(request->triple, "amdgcn"))

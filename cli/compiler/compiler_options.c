@@ -16,6 +16,9 @@ void compiler_declare_options(Options *options, CompilerOptions *given, Llc *llc
 const char *compiler_check_options(Options *options, const CompilerOptions *given, Llc *llc) {
   if (given->clang && llc->program)
     return "--clang cannot be used with --llc";
+  VEC_EACH (passes, &given->passes)
+    if (!**passes)
+      return "-run-pass needs the name of a pass";
   llc->is_clang = given->clang;
   llc->program = given->clang ? given->clang : llc->program;
   llc->mattr = options_join(options, &given->mattrs);
