@@ -34,6 +34,8 @@ const char *compiler_check_options(Options *options, const CompilerOptions *give
       return arena_printf(&options->arena, "%s lets the compiler skip passes without saying so",
                           *argument);
   }
+  if (options_given(options, "verify-machineinstrs") && llc->verify_machine_code && !llc->program)
+    return "-verify-machineinstrs needs --llc=PROGRAM or --clang=PROGRAM";
   return llc->extra_arguments.count && !llc->program
              ? "--llc-arg needs --llc=PROGRAM or --clang=PROGRAM"
              : NULL;
