@@ -396,16 +396,12 @@ static bool merge_campaigns(const Request *request, const StringVec *folders, Re
   VEC_EACH (folder, folders)
     json_decref(campaign_read_state(*folder, diagnostics));
   Store *store = diagnostics->error_count ? NULL : store_open(request->out, NULL, diagnostics);
-  bool merged = store;
-  g_autofree char *awaited = campaign_missing_shard(&request->out, 1);
-  if (store)
-    store_mutes(store, &request->mutes);
-  VEC_EACH (folder, folders)
-    merged = merged && store_merge(store, *folder, diagnostics);
+  if (!store)
+    return false;
+  store_mutes(store, &request->mutes);
+  g_autofree char *missing = NULL;
+  bool merged = campaign_merge(store, folders->items, folders->count, &missing, diagnostics);
   store_close(store);
-  // The shards of an earlier merge that was whole do not stand in for this one's.
-  g_autofree char *missing = awaited ? campaign_missing_shard(&request->out, 1)
-                                     : campaign_missing_shard(folders->items, folders->count);
   if (merged && missing)
     results_add_problem(results, request->out, missing);
   return merged;
