@@ -367,7 +367,7 @@ static bool run_campaign(const Request *request, Results *results, json_t **yiel
   if (prepare(&session, &options, diagnostics)) {
     diag_flush(diagnostics, stderr);
     json_t *settings = settings_of(&session);
-    char *shared = campaign_shared_settings(settings);
+    char *shared = campaign_shared_settings(settings, session.compiler.version);
     results_note_input(results, shared, strlen(shared));
     free(shared);
     Store *store = store_open(request->out, settings, diagnostics);

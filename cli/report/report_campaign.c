@@ -508,8 +508,9 @@ bool report_campaign(Results *results, const char *folder, json_t *yield) {
   return complete;
 }
 
-char *campaign_shared_settings(const json_t *settings) {
+char *campaign_shared_settings(const json_t *settings, const char *compiler_version) {
   json_t *shared = json_deep_copy(settings);
+  line_set_text(shared, "compiler_version", compiler_version);
   json_object_del(shared, "--shard");
   char *text = json_dumps(shared, JSON_SORT_KEYS);
   json_decref(shared);
@@ -526,7 +527,7 @@ static json_t *shards_in(const json_t *state) {
     if (!jobs_parse_shard(json_field(settings, "--shard"), &shard))
       continue;
     g_autofree char *name = g_strdup_printf("%u/%u", shard.shard_index, shard.shard_count);
-    char *shared = campaign_shared_settings(settings);
+    char *shared = campaign_shared_settings(settings, json_field(value, "compiler_version"));
     json_object_set_new(json_table(campaigns, shared), name, json_integer(1));
     free(shared);
   }

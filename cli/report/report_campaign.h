@@ -9,7 +9,7 @@
 // `yield` is that of a run which has just ended, or NULL to judge each of the folder's parts.
 bool report_campaign(Results *results, const char *folder, json_t *yield);
 // What all shards of a campaign with these settings share, to be freed with free.
-char *campaign_shared_settings(const json_t *settings);
+char *campaign_shared_settings(const json_t *settings, const char *compiler_version);
 // Says which shard these folders lack, to be freed with g_free; or NULL.
 char *campaign_missing_shard(const char *const *folders, size_t count);
 // Adds the folders to the store, which remembers a shard that they lack until a later merge has it.

@@ -386,13 +386,14 @@ static void close_lanes(Campaign *campaign) {
     breeder_free(campaign->breeders[stage]);
 }
 
-static json_t *own_part(const Store *store) {
+static json_t *own_part(const Store *store, const Compiler *compiler) {
   json_t *parts = json_object_get(store->state, "parts");
   const char *self = json_field(store->state, "self");
   if (!json_is_object(json_object_get(parts, self)))
     json_object_set_new(parts, self, json_object());
   json_t *part = json_object_get(parts, self);
   json_object_set(part, "settings", json_object_get(store->state, "settings"));
+  json_object_set_new(part, "compiler_version", json_text(compiler->version));
   json_add_count(part, "runs", 1);
   return part;
 }
@@ -415,7 +416,7 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
                        .store = store,
                        .start = g_get_monotonic_time(),
                        .diagnostics = diagnostics,
-                       .part = own_part(store),
+                       .part = own_part(store, options->compiler),
                        .yield = json_object(),
                        .findings = json_object(),
                        .aliases = json_object(),
