@@ -442,9 +442,11 @@ static const char *unsettled_failure(const json_t *yield) {
     return "a failure waits in corpus/*/postponed-*.mir, for passes that this run left out";
   if (json_count(yield, "stopped_early"))
     return "--max-findings stopped it early; run it again";
-  return json_count(yield, "untried_seeds")
-             ? "it ended before it had tried all its --seeds; give it more --time or --runs"
-             : NULL;
+  if (json_count(yield, "untried_seeds"))
+    return "it ended before it had tried all its --seeds; give it more --time or --runs";
+  return json_count(yield, "untried_pipelines") ? "it ended before it had tried all its parts; "
+                                                  "give it more --time or --runs, or --only"
+                                                : NULL;
 }
 
 // Returns why the campaign cannot pass whatever its findings, or NULL.

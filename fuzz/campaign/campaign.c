@@ -355,6 +355,14 @@ static size_t count_left_out(const Campaign *campaign) {
   return count;
 }
 
+// The built-in selector reaches both of its passes at once, in all but a run of one function.
+static size_t count_untried_lanes(const Campaign *campaign) {
+  size_t count = 0;
+  for (size_t i = 0; i < campaign->options->pipeline_count; i++)
+    count += campaign->options->compiler->is_llc && !campaign->lanes[i].functions;
+  return count;
+}
+
 static void open_lanes(Campaign *campaign) {
   const CampaignOptions *options = campaign->options;
   campaign->lanes = g_new0(Lane, options->pipeline_count);
@@ -438,6 +446,7 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
     campaign.failed = true;
   for (unsigned i = 0; i < options->threads; i++)
     worker_free(&workers[i]);
+  json_add_count(campaign.yield, "untried_pipelines", (json_int_t)count_untried_lanes(&campaign));
   close_lanes(&campaign);
   json_add_count(campaign.yield, "postponed", (json_int_t)campaign.postponed);
   json_add_count(campaign.yield, "left_out", (json_int_t)count_left_out(&campaign));

@@ -27,7 +27,8 @@ typedef struct {
   // "stray_crashes", "stray_hangs" and "stray_failures" count failures that are no findings.
   // "interrupted" and "stopped_early", by its findings, are 1 or 0. The folder keeps them as
   // "last_run", which until then has only "running".
-  // "untried_seeds" counts those that no pipeline came to.
+  // "untried_seeds" counts those that no pipeline came to, and "untried_pipelines" those that got
+  // no function.
   json_t *yield;
 } CampaignStatus;
 
