@@ -28,6 +28,7 @@ typedef struct {
   Traits code;              // Of its output, for LLVM IR.
   char id[FINDING_ID_SIZE]; // Empty if that one came to nothing.
   uint64_t reductions;      // Of failures that it seemed to explain.
+  bool is_of_preparation;   // Then it explains no failure, which a later pass may have too.
 } Suspect;
 
 // One path through a function of the user's.

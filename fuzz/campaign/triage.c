@@ -2,6 +2,7 @@
 // a common fault fails hundreds a minute, so those that look like a known one are only counted.
 #include "fuzz/campaign/campaign_internal.h"
 
+#include "fuzz/generate/document.h"
 #include "fuzz/reduce/shrink.h"
 
 // The shares of a lane's effort that reducing may take.
@@ -9,13 +10,19 @@ static const double NEW_SHARE = 0.5, KNOWN_SHARE = 0.04;
 
 static size_t suspects_held(const Lane *lane) { return MIN(lane->suspect_count, MAX_SUSPECTS); }
 
-static Suspect *find_suspect(const Lane *lane, const Symptom *symptom, const Traits *traits) {
+static Suspect *find_alike(const Lane *lane, const Symptom *symptom, const Traits *traits,
+                           bool is_of_preparation) {
   for (size_t i = 0; i < suspects_held(lane); i++) {
     Suspect *suspect = &lane->suspects[i];
-    if (symptom_equal(&suspect->symptom, symptom) && traits_include(traits, &suspect->traits))
+    if (suspect->is_of_preparation == is_of_preparation &&
+        symptom_equal(&suspect->symptom, symptom) && traits_include(traits, &suspect->traits))
       return suspect;
   }
   return NULL;
+}
+
+static Suspect *find_suspect(const Lane *lane, const Symptom *symptom, const Traits *traits) {
+  return find_alike(lane, symptom, traits, false);
 }
 
 // Whether the output, too, holds all of a suspect's. A second look would then be wasted.
@@ -30,14 +37,15 @@ static bool is_plain_repeat(const Lane *lane, const Symptom *symptom, const Trai
 }
 
 static void add_suspect(Lane *lane, const Symptom *symptom, const Traits *traits,
-                        const MirFunction *output, const char *id) {
+                        const MirFunction *output, const char *id, bool is_of_preparation) {
   Traits code;
   traits_of_code(lane->pipeline->selector ? output : NULL, &code);
   if (code.count ? is_plain_repeat(lane, symptom, traits, &code)
-                 : find_suspect(lane, symptom, traits) != NULL)
+                 : find_alike(lane, symptom, traits, is_of_preparation) != NULL)
     return;
   Suspect *suspect = &lane->suspects[lane->suspect_count++ % MAX_SUSPECTS];
-  *suspect = (Suspect){.symptom = *symptom, .traits = *traits, .code = code};
+  *suspect = (Suspect){
+      .symptom = *symptom, .traits = *traits, .code = code, .is_of_preparation = is_of_preparation};
   g_strlcpy(suspect->id, id, sizeof suspect->id);
 }
 
@@ -51,7 +59,7 @@ static void suspect_in_lanes(Campaign *campaign, const Setting *setting, const M
     const Pipeline *pipeline = campaign->lanes[i].pipeline;
     if (setting->selector ? pipeline->selector == setting->selector
                           : string_starts_with(pipeline->passes, setting->passes))
-      add_suspect(&campaign->lanes[i], symptom, &traits, examination->target, id);
+      add_suspect(&campaign->lanes[i], symptom, &traits, examination->target, id, false);
   }
 }
 
@@ -269,17 +277,96 @@ static bool has_finding_like(const Lane *lane, const Symptom *symptom) {
   return false;
 }
 
+typedef struct {
+  const Judge *judge;
+  const CompileJob *job;
+  const Symptom *symptom;
+  MirFunction *output;
+} Preparing;
+
+static bool take_prepared(void *state, size_t index, const Compiled *compiled) {
+  Preparing *preparing = state;
+  const MirFunction *source = preparing->job->functions[index];
+  Symptom symptom;
+  if (compiled->function &&
+      judge_compiled(preparing->judge, &preparing->job->setting, source, compiled,
+                     preparing->symptom->needs_prover, &symptom) != JUDGED_WRONG) {
+    preparing->output = function_detach(compiled->function);
+    document_copy(preparing->output, source);
+  }
+  return false;
+}
+
+// What the lane's preparation makes of the failure's function, or NULL if that goes wrong itself.
+static MirFunction *prepare(const Judge *judge, const Lane *lane, const Failure *failure) {
+  // The output's embedded IR has the name, which must be that of a finding.
+  failure->sample.function->name = "f";
+  const MirFunction *function = failure->sample.function;
+  CompileJob job = {lane_setting(lane, failure->sample.subtarget), &function, 1,
+                    .receive = take_prepared};
+  Preparing preparing = {judge, &job, .symptom = &failure->symptom};
+  job.setting.passes = lane->pipeline->preparation;
+  job.state = &preparing;
+  compiler_run(judge->compiler, &job);
+  return preparing.output;
+}
+
+// One run of the compiler tells, which costs far less than to reduce it.
+static bool repeats_fault_of_preparation(Worker *worker, Lane *lane, const Failure *failure) {
+  {
+    CAMPAIGN_LOCK(worker->campaign);
+    if (!find_alike(lane, &failure->symptom, &failure->traits, true))
+      return false;
+  }
+  double start = campaign_seconds(worker->campaign);
+  MirFunction *prepared = prepare(&worker->judge, lane, failure);
+  bool repeats = !prepared && !judge_stopped(&worker->judge);
+  if (prepared)
+    mir_function_free(prepared);
+  CAMPAIGN_LOCK(worker->campaign);
+  lane->spent += campaign_seconds(worker->campaign) - start;
+  return repeats;
+}
+
+// Reducing may turn a later pass's failure into one of the preparation. It is then done again
+// without that.
+static bool make_finding(Worker *worker, const Lane *lane, const Failure *failure,
+                         Finding *finding) {
+  const KnownFaults *known = worker->campaign->options->known;
+  const char *preparation = lane->pipeline->preparation;
+  Setting setting = lane_setting(lane, failure->sample.subtarget);
+  if (!finding_make(&worker->judge, known, &setting, failure->sample.function, &failure->symptom,
+                    finding))
+    return false;
+  MirFunction *prepared =
+      string_equal(finding->pass, preparation) ? prepare(&worker->judge, lane, failure) : NULL;
+  if (!prepared)
+    return true;
+  setting.passes += strlen(preparation) + 1;
+  Finding later;
+  bool is_later =
+      finding_make(&worker->judge, known, &setting, prepared, &failure->symptom, &later);
+  finding_free(is_later ? finding : &later);
+  if (is_later)
+    *finding = later;
+  mir_function_free(prepared);
+  return true;
+}
+
 bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
   Campaign *campaign = worker->campaign;
   Failure failure;
   bool is_known;
   if (!take_pending(campaign, lane, within_budget, &failure, &is_known))
     return false;
+  if (repeats_fault_of_preparation(worker, lane, &failure)) {
+    mir_function_free(failure.sample.function);
+    return true;
+  }
   double start = campaign_seconds(campaign);
   Setting setting = lane_setting(lane, failure.sample.subtarget);
   Finding finding;
-  bool confirmed = finding_make(&worker->judge, campaign->options->known, &setting,
-                                failure.sample.function, &failure.symptom, &finding);
+  bool confirmed = make_finding(worker, lane, &failure, &finding);
   bool wanted = confirmed && !string_equal(finding.pass, lane->pipeline->preparation);
   bool has_joined = wanted && finding.unpinned && lift_or_join(worker, &finding);
   // Half reduced, it would get a cause of its own. But a run must not look clean when it is not.
@@ -300,10 +387,10 @@ bool triage_step(Worker *worker, Lane *lane, bool within_budget) {
                      : failure.symptom.kind == FAULT_HANG ? "stray_hangs"
                                                           : "stray_failures",
                      1);
-    // A hang that a longer wait did not confirm says nothing about the next one.
-    if (confirmed || failure.symptom.kind != FAULT_HANG)
+    // A false alarm, or a hang that a longer wait did not confirm, says nothing about the next one.
+    if (confirmed || (strays && failure.symptom.kind != FAULT_HANG))
       add_suspect(lane, &failure.symptom, &finding.traits, finding.examination.target,
-                  wanted ? finding.id : "");
+                  wanted ? finding.id : "", confirmed && !wanted);
     if (wanted)
       suspect_in_lanes(campaign, &finding.setting, finding.source, finding.incidental,
                        &finding.examination, finding.id);
