@@ -325,6 +325,12 @@ static bool check_seeds(const Campaign *campaign) {
     if (!count_waiting_seeds(campaign, first, end))
       return diag_file_error(campaign->diagnostics, options->seed_paths[first],
                              "no function here makes a seed for the passes of this campaign");
+    // A test file often has some, so they are no error.
+    for (size_t i = first; i < end; i++)
+      if (!count_waiting_seeds(campaign, i, i + 1))
+        diag_warning(campaign->diagnostics, (SourceLoc){0},
+                     "'%s' in %s makes no seed for the passes of this campaign",
+                     options->seeds[i]->name, options->seed_paths[i]);
   }
   return true;
 }
