@@ -293,9 +293,13 @@ void compiler_add_ir(Arena *arena, Compiler *compiler) {
 
 // ---- Seeds
 
-static void add_seed(Seeds *seeds, const MirFunction *function) {
+static void add_seed(Seeds *seeds, const char *path, const char *name, const MirFunction *function,
+                     Diagnostics *diagnostics) {
   if (function && function->blocks.count && !function->selected)
     VEC_PUSH(&seeds->arena, &seeds->functions, function_detach(function));
+  else
+    diag_warning(diagnostics, (SourceLoc){0}, "'%s' in %s makes no seed: %s", name, path,
+                 function ? "it has no generic code" : "it cannot be translated");
 }
 
 // The translator's output is the same on every subtarget, but for the calling convention.
@@ -315,7 +319,7 @@ static bool read_ir_seeds(Seeds *seeds, const char *path, Llc llc, Diagnostics *
     StringVec names = ir_outline_functions(input.outline);
     LlcBatch batch = pipeline_translate(&llc, &input, names.items, names.count);
     for (uint32_t i = 0; i < names.count; i++)
-      add_seed(seeds, batch.outcomes[i].function);
+      add_seed(seeds, path, names.items[i], batch.outcomes[i].function, diagnostics);
     llc_batch_free(&batch);
     ir_release(module);
   }
@@ -334,7 +338,7 @@ static bool read_seed_file(Seeds *seeds, const char *path, const Llc *llc,
   if (!module)
     return false;
   VEC_EACH (function, &module->functions)
-    add_seed(seeds, *function);
+    add_seed(seeds, path, (*function)->name, *function, diagnostics);
   mir_module_free(module);
   return true;
 }
