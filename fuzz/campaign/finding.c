@@ -36,16 +36,6 @@ static void pin_on_one_pass(const Judge *judge, Finding *finding) {
     mir_function_free(input);
 }
 
-// One pass may give undefined bits several uses, and the next lets those uses differ. Each is
-// within LLVM's rules, so neither can be reported.
-static bool rests_on_undef_between_passes(const Finding *finding) {
-  const json_t *counterexample = finding->examination.result.counterexample;
-  const char *text = json_field(counterexample, "text"), *target = strstr(text, "\nTarget:");
-  return strchr(finding->setting.passes, ',') &&
-         (strchr(json_field(counterexample, "expected"), '?') ||
-          (target && memchr(text, '?', (size_t)(target - text))));
-}
-
 void finding_traits(const Setting *setting, const MirFunction *source, Positions incidental,
                     const Symptom *symptom, Traits *traits) {
   traits->count = 0;
@@ -217,7 +207,7 @@ static bool make_from_mir(const Judge *judge, Finding *finding) {
     pin_on_one_pass(judge, finding);
   finding->pass = finding->setting.passes;
   finding->examination = judge_examine(judge, &finding->setting, finding->source, true);
-  bool holds = finding->examination.symptom.kind && !rests_on_undef_between_passes(finding);
+  bool holds = examination_holds(&finding->examination, &finding->setting);
   if (holds && judge->compiler->is_llc)
     finding->incidental =
         incidental_find(judge, &finding->setting, finding->source, &finding->examination.symptom);
@@ -276,18 +266,35 @@ bool finding_has_become_known(const Judge *judge, const KnownFaults *known, cons
   return matches;
 }
 
-bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *setting,
-                  const MirFunction *source, const Symptom *symptom, Finding *finding) {
+static Setting setting_that_shows(Setting setting, const Symptom *symptom) {
+  setting.verifies = symptom->kind == FAULT_VERIFIER;
+  setting.prints = symptom->needs_printer;
+  return setting;
+}
+
+static bool make(const Judge *judge, const Setting *setting, const MirFunction *source,
+                 const Symptom *symptom, Finding *finding) {
   *finding = (Finding){.setting = *setting, .examination.result = RESULT_INIT};
-  finding->setting.verifies = symptom->kind == FAULT_VERIFIER;
-  finding->setting.prints = symptom->needs_printer;
   finding->source = reduce_function(judge, &finding->setting, source, symptom);
   finding->source->name = "f";
-  if (!(setting->selector ? make_from_ir(judge, finding, *symptom, false)
-                          : make_from_mir(judge, finding)))
-    return false;
-  name(judge, known, finding);
-  return true;
+  return setting->selector ? make_from_ir(judge, finding, *symptom, false)
+                           : make_from_mir(judge, finding);
+}
+
+bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *setting,
+                  const MirFunction *source, const Symptom *symptom, Finding *finding) {
+  Setting showing = setting_that_shows(*setting, symptom);
+  bool holds = make(judge, &showing, source, symptom, finding);
+  // A real miscompile may have shrunk into a false alarm.
+  if (!holds && symptom->kind == FAULT_MISCOMPILE && !judge_stopped(judge)) {
+    Symptom doubted = *symptom;
+    doubted.needs_confirming = true;
+    finding_free(finding);
+    holds = make(judge, &showing, source, &doubted, finding);
+  }
+  if (holds)
+    name(judge, known, finding);
+  return holds;
 }
 
 bool finding_lift(const Judge *judge, const KnownFaults *known, Finding *finding) {

@@ -260,6 +260,32 @@ Examination judge_examine(const Judge *judge, const Setting *setting, const MirF
   return examining.examination;
 }
 
+// One pass may give undefined bits several uses, and the next lets those uses differ. Each is
+// within LLVM's rules, so neither can be reported.
+static bool rests_on_undef_between_passes(const Examination *examination, const Setting *setting) {
+  const json_t *counterexample = examination->result.counterexample;
+  const char *text = json_string_value(json_object_get(counterexample, "text")),
+             *expected = json_string_value(json_object_get(counterexample, "expected")),
+             *target = text ? strstr(text, "\nTarget:") : NULL;
+  return !setting->selector && strchr(setting->passes, ',') &&
+         ((expected && strchr(expected, '?')) ||
+          (target && memchr(text, '?', (size_t)(target - text))));
+}
+
+bool examination_holds(const Examination *examination, const Setting *setting) {
+  return examination->symptom.kind && !rests_on_undef_between_passes(examination, setting);
+}
+
+bool judge_confirms(const Judge *judge, const Setting *setting, const MirFunction *source,
+                    const Compiled *compiled) {
+  Examining examining = {judge, &(CompileJob){*setting, &source, .count = 1},
+                         .examination = {.result = RESULT_INIT}};
+  examine_output(&examining, 0, compiled);
+  bool confirms = examination_holds(&examining.examination, setting);
+  examination_free(&examining.examination);
+  return confirms;
+}
+
 void examination_free(Examination *examination) {
   MirFunction *functions[] = {examination->target, examination->source, examination->wrong.input,
                               examination->wrong.output};

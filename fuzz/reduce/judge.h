@@ -30,6 +30,7 @@ typedef struct {
   char text[SYMPTOM_SIZE]; // The message without names and numbers. Empty for a miscompile.
   bool needs_prover;       // Samples do not show it.
   bool needs_printer;      // Only the run to assembly shows it.
+  bool needs_confirming;   // A smaller function may only seem to have it.
   bool needs_effort;       // With no fault: the prover ran out of it.
 } Symptom;
 
@@ -68,6 +69,11 @@ typedef struct {
 
 Examination judge_examine(const Judge *judge, const Setting *setting, const MirFunction *source,
                           bool patient);
+// Whether it has found a fault that can be reported.
+bool examination_holds(const Examination *examination, const Setting *setting);
 void examination_free(Examination *examination);
+// Whether an examination of this output would hold.
+bool judge_confirms(const Judge *judge, const Setting *setting, const MirFunction *source,
+                    const Compiled *compiled);
 
 #endif

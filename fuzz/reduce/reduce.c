@@ -59,7 +59,9 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
   if ((needs_checker || compiled->fault) &&
       judge_compiled(reducer->judge, reducer->setting, candidate->function, compiled, prove,
                      &symptom) == JUDGED_WRONG &&
-      symptom_equal(&symptom, reducer->symptom)) {
+      symptom_equal(&symptom, reducer->symptom) &&
+      (!reducer->symptom->needs_confirming ||
+       judge_confirms(reducer->judge, reducer->setting, candidate->function, compiled))) {
     reducer->failing = candidate;
     reducer->needs_prover |= symptom.needs_prover;
   } else {
