@@ -249,6 +249,20 @@ static bool choose_subtargets(Session *session, Diagnostics *diagnostics) {
   return usable;
 }
 
+// With none, every function would only pass its inputs on.
+static bool has_operations(const Session *session, uint32_t families) {
+  bool found = false;
+  VEC_EACH (pipeline, &session->pipelines) {
+    for (uint32_t i = 0; i < session->subtargets.count && !found; i++) {
+      Generator *generator =
+          generator_new(&session->subtargets.items[i], pipeline->stage, families);
+      found = generator_has_operations(generator);
+      generator_free(generator);
+    }
+  }
+  return found;
+}
+
 // The built-in rules give shapes to try on llc too.
 static bool choose_breeders(const Session *session, BreederOptions breeders[STAGE_COUNT],
                             Diagnostics *diagnostics) {
@@ -258,8 +272,9 @@ static bool choose_breeders(const Session *session, BreederOptions breeders[STAG
   uint32_t families = is_llc ? FAMILIES_ALL : FAMILIES_INTEGER;
   if (ops && !families_parse(ops, &families, diagnostics))
     return false;
-  if (!(families & ~FAMILIES_WITHOUT_OPERATIONS))
-    return diag_error(diagnostics, (SourceLoc){0}, "--ops=%s has no operation", ops);
+  if (ops && !has_operations(session, families))
+    return diag_error(diagnostics, (SourceLoc){0},
+                      "--ops=%s has no operation for these passes and subtargets", ops);
   for (Stage stage = STAGE_GENERIC; stage < STAGE_COUNT; stage++) {
     bool for_builtin_selector = !is_llc && stage == STAGE_BANKED;
     breeders[stage] = (BreederOptions){

@@ -57,9 +57,6 @@ enum {
   FAMILIES_INTEGER = (FAMILY_ODD << 1) - 1,
   FAMILIES_FLOAT = (FAMILY_MODES << 1) - FAMILY_FLOAT_ARITH,
   FAMILIES_MEMORY = FAMILY_LOAD_STORE | FAMILY_ATOMIC,
-  // These only change what the others make.
-  FAMILIES_WITHOUT_OPERATIONS =
-      FAMILY_POISON | FAMILY_ODD | FAMILY_FAST_MATH | FAMILY_MODES | FAMILY_CONTROL_FLOW,
 };
 
 // Reads "logic,shift". There are sets, such as "all" and "float"; "no-NAME" takes one away.
