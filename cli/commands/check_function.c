@@ -263,11 +263,22 @@ bool check_own_target(Subject *subject, Result *result) {
   // Where llc adds to a function's own features, clang keeps them as they are.
   const char *mattr = llc->is_clang && own->features ? NULL : llc->mattr;
   char error[SUBTARGET_TEXT_SIZE];
-  if (own_subtarget(&subject->subtarget, own, configuration->cpu, triple, mattr, error) ==
-      SUBTARGET_OK)
-    return true;
-  result_set(result, VERDICT_UNSUPPORTED, "%s", error);
-  return false;
+  if (own_subtarget(&subject->subtarget, own, configuration->cpu, triple, mattr, error) !=
+      SUBTARGET_OK) {
+    result_set(result, VERDICT_UNSUPPORTED, "%s", error);
+    return false;
+  }
+  g_auto(GStrv) ignored = g_strsplit(llc->mattr && !mattr ? llc->mattr : "", ",", -1);
+  for (char **feature = ignored; *feature; feature++) {
+    if (**feature && !own_has_feature(own, configuration->cpu, triple, *feature)) {
+      result_set(result, VERDICT_UNSUPPORTED,
+                 "clang does not add -mattr=%s to a function's own \"target-features\"; make the "
+                 "IR again with it, or give --llc",
+                 *feature);
+      return false;
+    }
+  }
+  return true;
 }
 
 // A selector would pass such a function through, and its proof would say nothing.

@@ -10,5 +10,8 @@
 SubtargetStatus own_subtarget(Subtarget *subtarget, const IrFunction *own, const char *cpu,
                               const char *triple, const char *mattr,
                               char error[SUBTARGET_TEXT_SIZE]);
+// Whether a function with its own features is as one word of -mattr asks, without being given it.
+bool own_has_feature(const IrFunction *own, const char *cpu, const char *triple,
+                     const char *feature);
 
 #endif
