@@ -191,6 +191,14 @@ static Judged judge_within_budget(Batch *batch, const MirFunction *source, const
   return judged;
 }
 
+// Its file goes after this one try, and it may be a failure that only the prover shows.
+static Judged judge_postponed(const Batch *batch, const MirFunction *source,
+                              const Compiled *compiled, Symptom *symptom) {
+  Judge judge = batch->worker->judge;
+  judge.has_cause = true;
+  return judge_compiled(&judge, &batch->setting, source, compiled, true, symptom);
+}
+
 static bool receive(void *state, size_t index, const Compiled *compiled) {
   Batch *batch = state;
   Worker *worker = batch->worker;
@@ -205,7 +213,10 @@ static bool receive(void *state, size_t index, const Compiled *compiled) {
   bool is_new = corpus_lacks(corpus, &features);
   Failure failure;
   failure.symptom.needs_effort = false;
-  Judged judged = judge_within_budget(batch, sample->function, compiled, is_new, &failure.symptom);
+  Judged judged =
+      corpus_is_postponed(batch->files[index])
+          ? judge_postponed(batch, sample->function, compiled, &failure.symptom)
+          : judge_within_budget(batch, sample->function, compiled, is_new, &failure.symptom);
   record(batch, sample->function, compiled, judged, is_new);
   if (batch->seeds[index])
     note_seed_tried(worker->campaign, batch->seeds[index]);

@@ -165,7 +165,7 @@ static Judged judge_pipeline(const Judge *judge, RefineJob *job, Comparison comp
   }
   if (!prove)
     return JUDGED_SAME;
-  job->seconds = GLANCE_SECONDS;
+  job->seconds = judge->has_cause ? 0 : GLANCE_SECONDS;
   Judged judged = judge_and_free(refine_function(judge->brief, job), symptom);
   symptom->needs_prover = true;
   symptom->needs_effort = false;

@@ -16,6 +16,7 @@ typedef struct {
   Text *reason;                   // Optional: replaced by why a function is unsupported.
   bool (*stopped)(void *context); // Optional: asked before each long step.
   void *context;
+  bool has_cause; // To doubt the function: a proof of LLVM IR then gets all of `brief`'s time.
 } Judge;
 
 static inline bool judge_stopped(const Judge *judge) {
