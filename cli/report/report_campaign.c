@@ -439,7 +439,8 @@ static const char *unsettled_failure(const json_t *yield) {
   if (json_count(yield, "postponed"))
     return "it ended before a failure was looked into; run it again";
   if (json_count(yield, "left_out"))
-    return "a failure waits in corpus/*/postponed-*.mir, for passes that this run left out";
+    return "a failure waits in corpus/*/postponed-*.mir, for passes or a subtarget that "
+           "this run left out, or in a file that cannot be read";
   if (json_count(yield, "stopped_early"))
     return "--max-findings stopped it early; run it again";
   if (json_count(yield, "untried_seeds"))

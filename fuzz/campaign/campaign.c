@@ -340,11 +340,13 @@ static char *lane_folder_name(const Pipeline *pipeline) {
                     '_');
 }
 
-// The failures that earlier runs left to pipelines which this one does not have.
+// The failures that earlier runs left to pipelines or subtargets which this one does not have.
 static size_t count_left_out(const Campaign *campaign) {
   g_autofree char *parent = g_build_filename(campaign->store->folder, "corpus", NULL);
   g_auto(GStrv) folders = folder_list(parent);
   size_t count = 0;
+  for (size_t i = 0; i < campaign->options->pipeline_count; i++)
+    count += corpus_left_out_failures(campaign->lanes[i].corpus);
   for (char **folder = folders; *folder; folder++) {
     bool is_open = false;
     for (size_t i = 0; i < campaign->options->pipeline_count; i++) {
@@ -453,9 +455,9 @@ bool campaign_run(Store *store, const CampaignOptions *options, CampaignStatus *
   for (unsigned i = 0; i < options->threads; i++)
     worker_free(&workers[i]);
   json_add_count(campaign.yield, "untried_pipelines", (json_int_t)count_untried_lanes(&campaign));
+  json_add_count(campaign.yield, "left_out", (json_int_t)count_left_out(&campaign));
   close_lanes(&campaign);
   json_add_count(campaign.yield, "postponed", (json_int_t)campaign.postponed);
-  json_add_count(campaign.yield, "left_out", (json_int_t)count_left_out(&campaign));
   json_add_count(campaign.yield, "untried_seeds",
                  (json_int_t)count_waiting_seeds(&campaign, 0, options->seed_count));
   json_add_count(campaign.yield, "stopped_early", campaign.satisfied);

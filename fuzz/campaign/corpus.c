@@ -35,6 +35,7 @@ struct Corpus {
   Arena arena;
   StringVec *waiting; // File names, by subtarget.
   size_t untried;     // Postponed failures of earlier runs that have not been offered yet.
+  size_t left_out;
 };
 
 bool corpus_is_postponed(const char *file) {
@@ -64,6 +65,8 @@ Corpus *corpus_new(const char *folder, const Breeder *breeder) {
                arena_strdup(&corpus->arena, *name));
       corpus->untried += corpus_is_postponed(*name);
       mir_function_free(sample.function);
+    } else {
+      corpus->left_out += corpus_is_postponed(*name);
     }
   }
   return corpus;
@@ -213,6 +216,8 @@ size_t corpus_untried_failures(Corpus *corpus) {
   LOCK(corpus);
   return corpus->untried;
 }
+
+size_t corpus_left_out_failures(const Corpus *corpus) { return corpus->left_out; }
 
 size_t corpus_take_waiting(Corpus *corpus, Sample *samples, const char **files, size_t limit) {
   LOCK(corpus);

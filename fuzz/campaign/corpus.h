@@ -28,6 +28,8 @@ bool corpus_postpone(Corpus *corpus, const Sample *sample, bool is_known, Diagno
 bool corpus_is_postponed(const char *file);
 // How many of the new failures that earlier runs left have not been tried again.
 size_t corpus_untried_failures(Corpus *corpus);
+// How many more are for a subtarget that the breeder lacks, or cannot be read.
+size_t corpus_left_out_failures(const Corpus *corpus);
 
 // Up to `limit` waiting files, all of one subtarget. The caller frees the functions; the names last
 // as long as the corpus.
