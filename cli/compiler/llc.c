@@ -375,9 +375,36 @@ static bool refuse_program(const Llc *llc, const char *problem, Diagnostics *dia
                     problem);
 }
 
+// Its log has a dump after each pass, unless it failed: the log must then start with the cause.
+static ProcessResult run_with_dumps(Arena *arena, const Llc *llc) {
+  Llc dumping = *llc;
+  dumping.extra_arguments = (StringVec){0};
+  VEC_EACH (argument, &llc->extra_arguments)
+    VEC_PUSH(arena, &dumping.extra_arguments, *argument);
+  VEC_PUSH(arena, &dumping.extra_arguments, "-print-after-all");
+  ProcessResult process = run_on_probe(&dumping);
+  if (process.status == 0 || process.timed_out || !strstr(text_string(&process.log), "IR Dump "))
+    return process;
+  process_result_free(&process);
+  return run_on_probe(llc);
+}
+
+// llc runs a pass on LLVM IR too, and leaves the MIR as it is. Only a dump of MIR starts with `#`.
+static const char *find_pass_on_ir(Arena *arena, const char *passes, const char *log) {
+  g_auto(GStrv) list = g_strsplit(passes, ",", -1);
+  for (char **pass = list; *pass; pass++) {
+    const char *dump = line_holding(arena, log, arena_printf(arena, " (%s) ***", *pass));
+    if (dump && *dump != '#' && !passes_may_dump_ir(*pass))
+      return arena_printf(arena, "'%s' is a pass on LLVM IR, and would change no MIR", *pass);
+  }
+  // The probe has no loop, so a pass on loops shows only by what it requires.
+  return strstr(log, " (loop-simplify) ***") ? "a pass on loops of LLVM IR would change no MIR"
+                                             : NULL;
+}
+
 bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
-  ProcessResult process = run_on_probe(llc);
   Arena arena = {0};
+  ProcessResult process = run_with_dumps(&arena, llc);
   const char *log = text_string(&process.log), *problem;
   if (process.start_error)
     problem = process.start_error;
@@ -386,6 +413,8 @@ bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
   else if (!(problem = line_holding(&arena, log, "is not a recognized ")) &&
            !strstr(text_string(&process.output), "probe"))
     problem = "it prints no MIR";
+  else if (!problem)
+    problem = find_pass_on_ir(&arena, llc->passes, log);
   bool is_usable = !problem || broke_down(&process) || refuse_program(llc, problem, diagnostics);
   process_result_free(&process);
   arena_free(&arena);

@@ -60,6 +60,11 @@ static bool is_transformation(const char *pass) {
          !is_printer(pass);
 }
 
+bool passes_may_dump_ir(const char *pass) {
+  return is_analysis(pass) || is_printer(pass) ||
+         matches(pass, (const char *const[]){"mir-*", "machine-*", NULL});
+}
+
 bool passes_include(const char *passes, const char *pass) {
   g_auto(GStrv) list = g_strsplit(passes, ",", -1);
   for (char **each = list; *each; each++)

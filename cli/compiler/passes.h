@@ -14,5 +14,8 @@ const char *passes_refusal(Arena *arena, const char *passes, bool are_from_file)
 const char *passes_first_undone(const char *passes, const MirFunction *output);
 // What those that the compiler runs have to do with waits: a set of WaitsSpan.
 unsigned passes_span(const Llc *llc);
+// Whether llc may dump IR after the pass although it has a place among passes on MIR: it only
+// looks, or works on the machine code of a whole module.
+bool passes_may_dump_ir(const char *pass);
 
 #endif
