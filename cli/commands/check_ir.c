@@ -157,8 +157,10 @@ static void take_pipeline_options(CheckPlan *plan, Llc *llc) {
       VEC_PUSH(&plan->arena, &arguments, *argument);
   }
   llc->extra_arguments = arguments;
-  if (options->stop_after)
+  if (options->stop_after) {
     llc->stop = pipeline_stop_after(&plan->arena, options->stop_after);
+    llc->passes = NULL;
+  }
 }
 
 void check_choose_span(CheckPlan *plan, Llc *llc) {
