@@ -23,7 +23,7 @@ typedef struct {
   const char *out, *ops;
   double seconds;
   uint64_t seed, functions, new_findings, hasty_resources;
-  bool merge, shipped_known;
+  bool merge, shipped_known, global_isel;
   Llc llc;
   CompilerOptions compiler;
   StringVec rules, include_dirs, mutes, only, seeds, known, families;
@@ -454,6 +454,7 @@ static void declare_options(Options *options, Request *request) {
   options_list(
       options, "only", "PART", &request->only,
       "Fuzz only 'selectiondag' or 'globalisel', perhaps with '-O0' or '-O2', or 'passes'.");
+  options_flag(options, "global-isel", &request->global_isel, NULL);
   options_list(options, "seeds", "PATH", &request->seeds,
                "Mutate the functions of this .ll or .mir file, or of those in this folder.");
   options_list(options, "known", "PATH", &request->known,
@@ -504,6 +505,13 @@ static int check_and_fuzz(Options *options, Request *request) {
   if (options_given(options, "O") && request->llc.program)
     return usage_error("fuzz takes no -O; choose a level as in %s",
                        request->llc.passes ? "--llc-arg=-O0" : "--only=selectiondag-O0");
+  if (options_given(options, "global-isel") && request->llc.program && !request->llc.passes) {
+    if (request->only.count)
+      return usage_error("-global-isel cannot be used with --only, which chooses the selector");
+    VEC_PUSH(&options->arena, &request->only, request->global_isel ? "globalisel" : "selectiondag");
+    if (request->global_isel && !request->llc.is_clang)
+      VEC_PUSH(&options->arena, &request->only, "passes");
+  }
   if (request->llc.is_clang && request->only.count && is_wanted(request, "passes"))
     return usage_error("clang does not read MIR; give --llc=PROGRAM");
   if (request->only.count && (!request->llc.program || request->llc.passes))
