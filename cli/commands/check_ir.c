@@ -208,6 +208,19 @@ static const SourceFile *without_debug_values(Arena *arena, const SourceFile *ir
   return source_from_bytes(arena, ir->path, text, strlen(text), diagnostics);
 }
 
+// Past the selector, a function that GlobalISel gave up has SelectionDAG's code, and no mark of it.
+static void mark_fallbacks(Arena *arena, const Llc *llc, MirModule *module) {
+  bool has_candidate = false;
+  VEC_EACH (function, &module->functions)
+    has_candidate |= !(*function)->legalized;
+  Llc before = *llc;
+  before.stop =
+      arena_printf(arena, "-stop-before=%.*s", (int)strcspn(llc->passes, ","), llc->passes);
+  if (has_candidate && pipeline_has_pass(&before, "instruction-select"))
+    VEC_EACH (function, &module->functions)
+      (*function)->failed_isel |= !(*function)->legalized;
+}
+
 bool check_translate_ir(CheckPlan *plan, const Llc *llc, const SourceFile *ir, CheckFile *file,
                         Diagnostics *diagnostics) {
   Text mir = {0};
@@ -222,6 +235,8 @@ bool check_translate_ir(CheckPlan *plan, const Llc *llc, const SourceFile *ir, C
     else
       check_list_ir(file);
   }
+  if (file->module && llc->global_isel)
+    mark_fallbacks(&plan->arena, llc, file->module);
   // A function that stopped llc, or that it removed, has no code but gets a verdict.
   static const LlcOutcome removed = {LLC_DECLINED, .message = "llc emits no code for it"};
   MAP_EACH (function, &file->ir_lines) {
