@@ -43,14 +43,14 @@ static bool refuse(CheckPlan *plan, Configuration *configuration, SourceLoc loc,
   return loc.file || diag_error(diagnostics, loc, "%s", reason);
 }
 
-// Passes on the MIR of LLVM IR get it from the pipeline, which must come to the first of them.
-static bool probe_passes(Arena *arena, const Llc *llc, Diagnostics *diagnostics) {
+// On LLVM IR, passes get their input from the pipeline, which must stop at the first of them.
+static bool probe_first_pass(Arena *arena, const Llc *llc, Diagnostics *diagnostics) {
+  if (!llc->is_ir || !llc->passes || (llc->is_pipeline && !strchr(llc->passes, ',')))
+    return true;
   Llc first = *llc;
   first.passes = arena_strndup(arena, llc->passes, strcspn(llc->passes, ","));
   first.stop = pipeline_stop_after(arena, first.passes);
-  return llc_probe(llc, diagnostics) &&
-         (!llc->is_ir || string_equal(first.passes, default_passes) ||
-          pipeline_probe(&first, diagnostics));
+  return string_equal(first.passes, default_passes) || pipeline_probe(&first, diagnostics);
 }
 
 static bool probe_llc(CheckPlan *plan, Configuration *configuration, SourceLoc loc,
@@ -58,7 +58,8 @@ static bool probe_llc(CheckPlan *plan, Configuration *configuration, SourceLoc l
   Diagnostics probe = {0};
   const Llc *llc = &configuration->llc;
   bool usable =
-      (llc->is_pipeline ? pipeline_probe(llc, &probe) : probe_passes(&plan->arena, llc, &probe)) ||
+      ((llc->is_pipeline ? pipeline_probe : llc_probe)(llc, &probe) &&
+       probe_first_pass(&plan->arena, llc, &probe)) ||
       refuse(plan, configuration, loc,
              g_strchomp(strstr(probe.text.bytes, "error: ")) + strlen("error: "), diagnostics);
   diag_free(&probe);

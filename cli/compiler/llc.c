@@ -402,6 +402,19 @@ static const char *find_pass_on_ir(Arena *arena, const char *passes, const char 
                                              : NULL;
 }
 
+// llc dumps nothing after an analysis. A pass that is none shows whether dumps come through at all.
+static bool runs_only_analyses(Arena *arena, const Llc *llc, const char *log) {
+  // Those that are refused by name are only run to ask about a subtarget.
+  if (strstr(log, "IR Dump ") || passes_refusal(arena, llc->passes, false))
+    return false;
+  Llc other = *llc;
+  other.passes = "dead-mi-elimination";
+  ProcessResult process = run_with_dumps(arena, &other);
+  bool dumps = strstr(text_string(&process.log), "IR Dump ");
+  process_result_free(&process);
+  return dumps;
+}
+
 bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
   Arena arena = {0};
   ProcessResult process = run_with_dumps(&arena, llc);
@@ -413,6 +426,8 @@ bool llc_probe(const Llc *llc, Diagnostics *diagnostics) {
   else if (!(problem = line_holding(&arena, log, "is not a recognized ")) &&
            !strstr(text_string(&process.output), "probe"))
     problem = "it prints no MIR";
+  else if (!problem && runs_only_analyses(&arena, llc, log))
+    problem = arena_printf(&arena, "-run-pass=%s is an analysis, and changes no code", llc->passes);
   else if (!problem)
     problem = find_pass_on_ir(&arena, llc->passes, log);
   bool is_usable = !problem || broke_down(&process) || refuse_program(llc, problem, diagnostics);

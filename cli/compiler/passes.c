@@ -22,11 +22,20 @@ static bool matches(const char *pass, const char *const *patterns) {
 }
 
 static bool is_analysis(const char *pass) {
-  static const char *const patterns[] = {
-      "none",          "machineverifier", "verify",
-      "liveintervals", "livevars",        "livestacks",
-      "virtregmap",    "machine-loops",   "amdgpu-resource-usage",
-      "require<*",     "slotindexes",     NULL};
+  static const char *const patterns[] = {"none",
+                                         "machineverifier",
+                                         "verify",
+                                         "liveintervals",
+                                         "livevars",
+                                         "livestacks",
+                                         "virtregmap",
+                                         "machine-loops",
+                                         "amdgpu-resource-usage",
+                                         "require<*",
+                                         "slotindexes",
+                                         "*-aa",
+                                         "tbaa",
+                                         NULL};
   return matches(pass, patterns);
 }
 

@@ -184,6 +184,10 @@ static const char *check_span(Arena *arena, const Llc *llc, const char *log) {
     if (!(log = find_pass(log, *each)))
       return arena_printf(arena, "this pipeline has no pass '%s'%s", *each,
                           passes[1] ? " in that place" : "");
+  // What other passes bring in is listed too, but no span can start there.
+  if (llc->passes && !passes[1] && find_pass(log, "branch-relaxation"))
+    return arena_printf(
+        arena, "the pipeline cannot stop at '%s', which is only there for other passes", *passes);
   return NULL;
 }
 
