@@ -281,10 +281,12 @@ bool check_own_target(Subject *subject, Result *result) {
   return true;
 }
 
-// A selector would pass such a function through, and its proof would say nothing.
+// GlobalISel's passes would pass such a function through, and its proof would say nothing.
 static bool is_past_selection(const Configuration *configuration, const MirFunction *function) {
   if (!configuration->llc.program)
     return function->selected;
+  if (function->selected && !mir_has_generic_code(function))
+    return passes_end_on_generic_code(configuration->llc.passes);
   bool is_generic = function->legalized || mir_instr_count(function) <= 1;
   VEC_EACH (info, &function->regs)
     is_generic |= info->type.kind != MIR_TYPE_NONE;

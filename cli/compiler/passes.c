@@ -74,6 +74,20 @@ bool passes_may_dump_ir(const char *pass) {
          matches(pass, (const char *const[]){"mir-*", "machine-*", NULL});
 }
 
+bool passes_end_on_generic_code(const char *passes) {
+  static const char *const patterns[] = {"legalizer",
+                                         "regbankselect",
+                                         "localizer",
+                                         "instruction-select",
+                                         "amdgpu-*combiner",
+                                         "amdgpu-regbankselect",
+                                         "amdgpu-regbanklegalize",
+                                         "amdgpu-global-isel-*",
+                                         NULL};
+  const char *last = strrchr(passes, ',');
+  return matches(last ? last + 1 : passes, patterns);
+}
+
 bool passes_include(const char *passes, const char *pass) {
   g_auto(GStrv) list = g_strsplit(passes, ",", -1);
   for (char **each = list; *each; each++)

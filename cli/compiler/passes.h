@@ -7,6 +7,8 @@
 // Hyphens make no difference to these two, since LLVM keeps adding them to names.
 bool passes_start_with(const char *passes, const char *pass);
 bool passes_include(const char *passes, const char *pass);
+// Whether the last is one of GlobalISel's, up to its selector.
+bool passes_end_on_generic_code(const char *passes);
 // Why these passes are not to be run and judged, or NULL. A file may name only known passes, since
 // others write files. The user may name any but those that change nothing.
 const char *passes_refusal(Arena *arena, const char *passes, bool are_from_file);
