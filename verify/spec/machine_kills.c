@@ -81,6 +81,19 @@ static bool is_phi(const MirInstr *instr) {
   return string_equal(instr->opcode, "PHI") || string_equal(instr->opcode, "G_PHI");
 }
 
+// What was killed before the block concerns only one edge's operands. A mark on an earlier phi
+// concerns them all. Overwrites `killed`.
+static void check_phis(Kills *k, const MirBlock *block) {
+  memset(k->killed, 0, k->words * sizeof *k->killed);
+  for (const MirInstr *phi = block->first; phi && is_phi(phi); phi = phi->next) {
+    for (uint32_t i = 1; i < phi->operand_count; i++)
+      check_read(k, phi, &phi->operands[i]);
+    for (uint32_t i = 1; i < phi->operand_count; i++)
+      if (mir_is_reg(&phi->operands[i]) && phi->operands[i].flags & MIR_KILLED)
+        mark(k->killed, units_of(&phi->operands[i]), true);
+  }
+}
+
 // The marks of a bundle take effect together, so they are passed over.
 static void walk_block(Kills *k, const MirBlock *block) {
   bool in_bundle = false;
@@ -89,11 +102,10 @@ static void walk_block(Kills *k, const MirBlock *block) {
       continue;
     const MirOperand *first = instr->operands, *end = first + instr->operand_count;
     in_bundle |= instr->flags & MIR_OPENS_BUNDLE;
-    bool reads = !is_phi(instr);
-    for (const MirOperand *at = first; at < end && reads; at++)
+    for (const MirOperand *at = first; at < end && !is_phi(instr); at++)
       check_read(k, instr, at);
     for (const MirOperand *at = first; at < end && !in_bundle; at++)
-      if (mir_is_reg(at) && ((at->flags & MIR_KILLED && reads) ||
+      if (mir_is_reg(at) && (at->flags & MIR_KILLED ||
                              (at->flags & MIR_DEAD && (at->kind != MIR_VREG || !at->subreg))))
         mark(k->killed, units_of(at), true);
     for (const MirOperand *at = first; at < end; at++)
@@ -123,6 +135,7 @@ static bool walk_function(Kills *k, const Machine *machine, const Map *positions
   MirBlock *const *blocks = k->function->blocks.items;
   bool changed = false;
   for (uint32_t at = 0; at < k->function->blocks.count; at++) {
+    check_phis(k, blocks[at]);
     memcpy(k->killed, entries + at * k->words, k->words * sizeof *entries);
     walk_block(k, blocks[at]);
     for (const MirInstr *instr = blocks[at]->first; instr; instr = instr->next)
