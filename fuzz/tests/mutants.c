@@ -159,6 +159,9 @@ static bool change_order(Lab *lab, MirFunction *function, MirInstr *instr,
     other = other->next;
   if (!other->memory || reads_result(other, instr))
     return false;
+  // No store may write what an invariant load reads, which the runs that judge mutants ignore.
+  if (strstr(other->memory, "invariant") || (instr->memory && strstr(instr->memory, "invariant")))
+    return false;
   mir_remove(function, instr);
   mir_insert(function, other->block, other->next, instr);
   return true;
