@@ -52,6 +52,7 @@ static const char *choose_bank(const Instance *instance) {
 }
 
 static void add_function(const Instance *instance, json_t *counterexample) {
+  Cases none = {0};
   Instance shown = {instance->set,
                     instance->reader,
                     instance->parsed,
@@ -60,7 +61,7 @@ static void add_function(const Instance *instance, json_t *counterexample) {
                     instance->graph,
                     instance->pattern,
                     instance->subtarget,
-                    .cases = &(Cases){0},
+                    .cases = &none,
                     .shown = instance,
                     .bank = choose_bank(instance)};
   if (instance_build(&shown)) {
