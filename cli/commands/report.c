@@ -87,6 +87,9 @@ static int run_report(int argc, char **argv) {
     status = options.status;
   } else if (!options.arguments.count) {
     status = usage_error("report needs result files or campaign folders");
+  } else if (output && *report_for_name(&reports, output)) {
+    status = usage_error("-o %s and %s are the same kind of report; give one", output,
+                         *report_for_name(&reports, output));
   } else {
     bool uses_default = !output && !reports.json && !reports.junit && !reports.sarif &&
                         !reports.markdown && !reports.html && !reports.update_baseline;
