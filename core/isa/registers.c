@@ -152,6 +152,7 @@ bool amdgpu_class_facts(const char *name, ClassFacts *facts) {
     // "xexec_hi" still has the low half.
     facts->may_be_exec =
         has_specials && (!strcasestr(rest, "xexec") || strcasestr(rest, "xexec_hi"));
+    facts->may_be_exec_hi = has_specials && !strcasestr(rest, "xexec");
     facts->may_be_m0 = has_specials && !strcasestr(rest, "xm0");
     if (facts->width)
       return *rest == '\0' || *rest == '_';
@@ -160,7 +161,7 @@ bool amdgpu_class_facts(const char *name, ClassFacts *facts) {
     if (!take_number(&rest, &facts->width) || (*rest != '\0' && *rest != '_'))
       return false;
     if (facts->width == 1) {
-      *facts = (ClassFacts){CLASS_LANE_MASK, 0, false, facts->may_be_exec, true};
+      *facts = (ClassFacts){CLASS_LANE_MASK, 0, false, facts->may_be_exec, .may_be_m0 = true};
       return true;
     }
     facts->aligned = *rest && strstr(rest, "lign2");

@@ -46,7 +46,7 @@ typedef struct {
   ClassBank bank;
   unsigned width;
   bool aligned; // starts at an even register
-  bool may_be_exec, may_be_m0;
+  bool may_be_exec, may_be_m0, may_be_exec_hi;
 } ClassFacts;
 
 // `name` is in either case: "sreg_32_xm0_xexec", "VReg_64_Align2". A bank ("vgpr") is no class.

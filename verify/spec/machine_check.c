@@ -75,8 +75,11 @@ static bool register_facts(const Check *c, const MirOperand *operand, ClassFacts
     *facts = (ClassFacts){reg.kind == PHYS_VGPR   ? CLASS_VGPR
                           : reg.kind == PHYS_AGPR ? CLASS_AGPR
                                                   : CLASS_SGPR,
-                          reg.kind == PHYS_NULL ? 0 : reg.width, reg.first % 2 == 0,
-                          reg.kind == PHYS_EXEC, reg.kind == PHYS_M0};
+                          reg.kind == PHYS_NULL ? 0 : reg.width,
+                          reg.first % 2 == 0,
+                          reg.kind == PHYS_EXEC,
+                          reg.kind == PHYS_M0,
+                          reg.kind == PHYS_EXEC && reg.first};
     return true;
   }
   const MirRegInfo *info = mir_reg(c->function, operand->reg);
@@ -85,8 +88,8 @@ static bool register_facts(const Check *c, const MirOperand *operand, ClassFacts
     return false;
   SubregRange range;
   if (operand->subreg && amdgpu_subregister(operand->subreg, &range))
-    *facts = (ClassFacts){facts->bank, range.width, facts->aligned && range.offset % 64 == 0, false,
-                          false};
+    *facts =
+        (ClassFacts){facts->bank, range.width, .aligned = facts->aligned && range.offset % 64 == 0};
   return true;
 }
 
@@ -184,6 +187,8 @@ static void check_register(Check *c, const FormOperand *wanted, const MirOperand
   if (wanted->has_class && given.may_be_exec && !wanted->facts.may_be_exec &&
       (operand->kind == MIR_PHYSREG || !llvm_is_before(c->subtarget, 20)))
     fault(c, FAULT_REGISTER, "needs a register that cannot be EXEC as $%s", wanted->name);
+  if (wanted->excludes_exec_hi && given.may_be_exec_hi)
+    fault(c, FAULT_REGISTER, "needs a register that cannot be EXEC_HI as $%s", wanted->name);
   if (wanted->has_class && given.may_be_m0 && !wanted->facts.may_be_m0 && given.width == DWORD &&
       bank == CLASS_SGPR && !llvm_is_before(c->subtarget, 21))
     fault(c, FAULT_REGISTER, "needs a register that cannot be M0 as $%s", wanted->name);

@@ -47,7 +47,8 @@ typedef struct {
   bool is_signed;    // an immediate that must be written as a signed number
   bool is_unsigned;  // or as an unsigned one
   bool is_below_128; // the top bit of its register's number picks a half
-  bool is_read;      // by the semantics
+  bool excludes_exec_hi;
+  bool is_read; // by the semantics
 } FormOperand;
 
 // The registers that an instruction reads or writes without an operand for them.

@@ -87,6 +87,8 @@ static Form *access_forms(const FormMaker *maker, const char *opcode, const Memo
     *operand = access_operand(memory, opcode, name);
     if (string_equal(name, "soffset") && is_buffer && subtarget->generation < GFX12)
       operand->room = ROOM_INLINE;
+    else if (string_equal(name, "soffset") && string_starts_with(opcode, "SCRATCH_"))
+      operand->excludes_exec_hi = true;
     else if (string_equal(name, "saddr") && form->vector)
       operand->facts.may_be_exec = // LLVM gives these a wider class.
           memory->access->is_to_local || string_starts_with(opcode, "FLAT_ATOMIC");
