@@ -12,14 +12,22 @@ static void replace_source(Finding *finding, MirFunction *source) {
   finding->source = source;
 }
 
+// For examinations by the dozen, each of which may run out of time.
+static Judge without_patience(const Judge *judge) {
+  Judge hasty = *judge;
+  hasty.examiner = judge->refiner;
+  return hasty;
+}
+
 // Runs the passes one at a time, each on the output of the last, until one goes wrong.
 static void pin_on_one_pass(const Judge *judge, Finding *finding) {
   g_auto(GStrv) passes = g_strsplit(finding->setting.passes, ",", -1);
   MirFunction *input = function_detach(finding->source);
+  Judge hasty = without_patience(judge);
   for (char **pass = passes; *pass && input && !judge_stopped(judge); pass++) {
     Setting alone = finding->setting;
     alone.passes = arena_strdup(&finding->arena, *pass);
-    Examination step = judge_examine(judge, &alone, input, false);
+    Examination step = judge_examine(&hasty, &alone, input, false);
     if (step.symptom.kind) {
       finding->setting = alone;
       if (pass != passes)
@@ -289,8 +297,9 @@ bool finding_make(const Judge *judge, const KnownFaults *known, const Setting *s
   if (!holds && symptom->kind == FAULT_MISCOMPILE && !judge_stopped(judge)) {
     Symptom doubted = *symptom;
     doubted.needs_confirming = true;
+    Judge hasty = without_patience(judge);
     finding_free(finding);
-    holds = make(judge, &showing, source, &doubted, finding);
+    holds = make(&hasty, &showing, source, &doubted, finding);
   }
   if (holds)
     name(judge, known, finding);

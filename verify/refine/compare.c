@@ -93,9 +93,10 @@ static bool agree_lane_by_lane(Pair *pair, unsigned samples, uint64_t seed) {
   return agree;
 }
 
-// A pipeline may round as a flag permits or merge accesses, so only a replayed difference counts.
+// A pipeline may round as a flag permits or merge accesses, and a sample makes up the value of an
+// approximate operation. Then only a replayed difference counts.
 static bool is_confirmed(Pair *pair, TermModel *model) {
-  if (!pair->job->is_from_ir)
+  if (!pair->job->is_from_ir && (has_events(pair) || !pair->target.floats))
     return !has_events(pair);
   Result result = RESULT_INIT;
   Task task = {pair->refiner, pair->job, .result = &result};
