@@ -7,7 +7,7 @@
 ; upstream: https://github.com/llvm/llvm-project/pull/196418
 ; pass: amdgpu-isel
 ; needs: G_U(DIV|REM)
-; needs: G_SEXT|G_ASHR
+; needs: G_SEXT|G_ASHR|u(div|rem) i32 -\d
 
 target triple = "amdgcn-amd-amdhsa"
 
