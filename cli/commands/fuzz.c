@@ -6,6 +6,7 @@
 #include "cli/compiler/passes.h"
 #include "cli/compiler/pipeline.h"
 #include "cli/report/report_campaign.h"
+#include "cli/report/shards.h"
 #include "cli/support/output.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/reduce/builtin.h"

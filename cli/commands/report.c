@@ -1,6 +1,7 @@
 // giselle report: merges result files and campaign folders.
 #include "cli/report/report_campaign.h"
 #include "cli/report/result_files.h"
+#include "cli/report/shards.h"
 #include "cli/support/output.h"
 
 #include <glib.h>

@@ -27,6 +27,24 @@ void json_add_count(json_t *object, const char *key, json_int_t amount) {
   json_object_set_new(object, key, json_integer(json_count(object, key) + amount));
 }
 
+void json_add_figures(json_t *totals, json_t *figures) {
+  const char *key;
+  json_t *value;
+  json_object_foreach(figures, key, value) {
+    json_t *total = json_object_get(totals, key);
+    if (json_is_object(value)) {
+      if (!json_is_object(total))
+        json_object_set_new(totals, key, total = json_object());
+      json_add_figures(total, value);
+    } else if (json_is_real(value)) {
+      json_object_set_new(totals, key,
+                          json_real(json_number_value(total) + json_real_value(value)));
+    } else {
+      json_add_count(totals, key, json_integer_value(value));
+    }
+  }
+}
+
 // ---- Files ----
 
 static int by_text(const void *a, const void *b) {

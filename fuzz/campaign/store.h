@@ -80,5 +80,7 @@ static inline json_int_t json_count(const json_t *object, const char *key) {
 json_t *json_table(json_t *object, const char *key);
 // Adds to the number under `key`.
 void json_add_count(json_t *object, const char *key, json_int_t amount);
+// Adds each number, also in nested objects, to the one under the same key.
+void json_add_figures(json_t *totals, json_t *figures);
 
 #endif
